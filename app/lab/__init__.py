@@ -1,0 +1,1 @@
+"""What the numbers mean at the bench: trials, verdicts, recommendations and validations."""

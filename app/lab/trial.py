@@ -1,0 +1,100 @@
+"""A trial: what was set, what was measured, and every measured row."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+Setting = float | str
+Settings = tuple[Setting, ...]
+"""One value for each factor, in the factors' order: a float for a number, the label for a category."""
+
+Goal = Literal["maximize", "minimize", "target", "watch"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Quantity:
+    name: str
+    """The header as typed, unit included. Unique within a trial."""
+    unit: str | None = None
+    """In its usual spelling, so that equal units compare equal."""
+    short: str = ""
+    """The name without its unit, where that differs."""
+
+    @property
+    def label(self) -> str:
+        return self.short or self.name
+
+
+@dataclass(frozen=True, kw_only=True)
+class Factor(Quantity):
+    kind: Literal["number", "category"] = "number"
+    given: bool = False
+    """A given factor can't be chosen. It is always a category."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Response(Quantity):
+    goal: Goal = "maximize"
+    target: float | None = None
+    low: float | None = None
+    high: float | None = None
+    """The scale's ends: 0 and 100 for a percentage, 0 and None for a count or size, 1 and 5 for such a score."""
+    out_of: str | None = None
+    """What a percentage is a share of, such as "Explants plated", where the sheet says."""
+
+
+class Measurement(NamedTuple):
+    """One response in one row: a value, a percentage of `total`, or a mean of `n` with its `se`."""
+
+    value: float
+    total: float | None = None
+    se: float | None = None
+    n: int = 1
+    column: int | None = None
+    """The source column, from 0."""
+    excluded: str | None = None
+    """The reason that a person gave for leaving it out."""
+
+
+@dataclass(slots=True)
+class Observation:
+    settings: Settings
+    results: dict[str, Measurement]
+    """By response name. What was not measured is absent."""
+    round: str = ""
+    blocks: tuple[str, ...] = ()
+    """One label for each of the trial's blocks; empty where it was not recorded."""
+    vessel: str = ""
+    """Rows that share treatment, round, blocks and a vessel name are averaged into one replicate."""
+    scored: str = ""
+    sheet: str = ""
+    row: int | None = None
+    """The source row, from 1."""
+    id: int | None = None
+
+    def place(self, response: str) -> str:
+        """Where a result was typed, or nothing if it came from no file."""
+        return place(self.sheet, self.row, self.results[response].column) if self.row else ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    factors: tuple[Factor, ...]
+    responses: tuple[Response, ...]
+    observations: tuple[Observation, ...] = ()
+    blocks: tuple[str, ...] = ()
+
+    def treatments(self) -> list[Settings]:
+        """The distinct settings, sorted so that nothing depends on the order of the rows."""
+        return sorted({observation.settings for observation in self.observations})
+
+
+def column_letters(column: int) -> str:
+    """A spreadsheet's name for a column counted from 0."""
+    before, last = divmod(column, 26)
+    return (column_letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def place(sheet: str, row: int, column: int | None = None) -> str:
+    """Name a cell or a row as a spreadsheet does. `row` counts from 1, `column` from 0."""
+    cell = f"row {row}" if column is None else f"cell {column_letters(column)}{row}"
+    return f'sheet "{sheet}", {cell}' if sheet else cell
