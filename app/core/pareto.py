@@ -1,9 +1,16 @@
 """Pareto fronts. Costs are (points, objectives), and lower is better."""
 
+from functools import partial
+
 import moocore
 import numpy as np
 
 from app.core.arrays import Array, Indices
+
+# The exact hypervolume takes time that grows exponentially with the objectives.
+MOST_EXACT_OBJECTIVES = 5
+MOST_EXACT_POINTS = 8
+DIRECTIONS = 20_000
 
 
 def ranks(costs: Array, violations: Array) -> Indices:
@@ -29,6 +36,22 @@ def crowding(costs: Array, rank: Indices) -> Array:
         gap[1:-1][inner] = (value[2:] - value[:-2])[inner] / (np.ptp(value) or 1.0)
         room[order] += gap
     return room
+
+
+def hypervolume(costs: Array, reference: Array) -> float:
+    """The volume between the points and `reference`; higher is better. Points that don't beat `reference` add nothing.
+
+    Beyond five objectives it is an estimate, the same at every call.
+    """
+    inside = costs[(costs < reference).all(axis=1)]
+    if not len(inside):
+        return 0.0
+    # The estimate is at its best in a cube.
+    span = reference - inside.min(axis=0)
+    measure = moocore.hypervolume
+    if len(span) > MOST_EXACT_OBJECTIVES and len(inside) > MOST_EXACT_POINTS:
+        measure = partial(moocore.hv_approx, nsamples=DIRECTIONS)
+    return float(measure((inside - reference) / span, ref=np.zeros(len(span))) * span.prod())
 
 
 def _dense_rank(values: Array) -> Indices:

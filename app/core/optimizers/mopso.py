@@ -1,0 +1,32 @@
+"""Multi-objective particle swarm (Coello, Pulido and Lechuga 2004), with crowding as the measure of sparseness."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from app.core.optimizers.base import Found, Problem
+from app.core.optimizers.fields import Generations, MutationCount, PopulationSize
+from app.core.optimizers.operators import mutate, tournament
+from app.core.optimizers.population import Population
+from app.core.optimizers.swarm import Swarm
+
+
+class MultiObjectiveSwarm(Swarm):
+    title: ClassVar[str] = "Multi-objective particle swarm"
+    many_objectives: ClassVar[bool] = True
+
+    population: PopulationSize = 100
+    generations: Generations = 500
+    mutation: MutationCount = 0.2
+
+    def run(self, problem: Problem, rng: np.random.Generator) -> Found:
+        own = Population.scattered(self.population, problem, rng)
+        archive = own.archive(self.population)
+        points, speeds = own.points, np.zeros_like(own.points)
+        for _ in range(self.generations):
+            leaders = archive.points[tournament(len(archive.points), (self.population,), rng)]
+            points, speeds = self.fly(points, speeds, own.points, leaders, rng)
+            swarm = Population.at(mutate(points, self.mutation, rng), problem)
+            points, own = swarm.points, own.challenged_by(swarm)
+            archive = swarm.join(archive).archive(self.population)
+        return archive
