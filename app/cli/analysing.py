@@ -1,0 +1,85 @@
+"""`explant analyse` and `explant predict`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from app import sheets
+from app.cli.options import Source, contents
+from app.cli.printing import print_json, print_list, print_table
+from app.lab.analysis import Analysis, fit
+from app.lab.answer import all_notes
+from app.lab.documents import analysis_document, prediction_document, verdicts_document
+from app.lab.goals import Goals, parse_limit, parse_step
+from app.lab.method import Method
+from app.lab.pick import recommend
+from app.lab.prediction import Estimates, predict
+from app.lab.trial import Settings
+from app.lab.words import describe, listed, number
+
+
+def analyse(source: Source, model: str, optimizer: str | None, steps: list[str], limits: list[str]) -> None:
+    trial, notes = source.trial()
+    goals = Goals(
+        limits=tuple(parse_limit(text, [*trial.factors, *trial.responses]) for text in limits),
+        steps=dict(parse_step(text, trial.factors) for text in steps),
+    )
+    analysis = fit(trial, Method(model=model, optimizer=optimizer, seed=source.seed).checked())
+    result = recommend(analysis, goals)
+    notes = all_notes(analysis, result) + notes
+    if source.json:
+        print_json(analysis_document(analysis, result) | {"notes": notes})
+        return
+    print(notes[0], end="\n\n")
+    _print_predictions(analysis, [pick.settings for pick in result.picks], [pick.predicted for pick in result.picks])
+    _print_verdicts(analysis)
+    print_list("Notes", notes[1:])
+
+
+def predict_rows(source: Source, at: Path, model: str) -> None:
+    trial, notes = source.trial()
+    treatments = sheets.read_settings(contents(at), at.name, trial)
+    analysis = fit(trial, Method(model=model, seed=source.seed).checked())
+    predictions = predict(analysis, treatments)
+    inside = analysis.layout.within_tested(treatments).tolist()
+    if unreliable := [each.response.label for each in analysis.fits if each.verdict == "unreliable"]:
+        notes.insert(0, f"Predictions of {listed(unreliable)} are unreliable.")
+    if outside := [str(row) for row, within in enumerate(inside, 1) if not within]:
+        notes.insert(0, f"These predictions lie outside what was tested, and are guesses: number {listed(outside, 20)}.")
+    if source.json:
+        rows = [
+            prediction_document(trial.factors, settings, estimates) | {"within_tested": within}
+            for settings, estimates, within in zip(treatments, predictions, inside, strict=True)
+        ]
+        print_json({"predictions": rows, "responses": verdicts_document(analysis), "notes": notes})
+        return
+    _print_predictions(analysis, treatments, predictions)
+    _print_verdicts(analysis)
+    print_list("Notes", notes)
+
+
+def _print_predictions(analysis: Analysis, treatments: Sequence[Settings], predictions: Sequence[Estimates]) -> None:
+    rows = []
+    for settings, estimates in zip(treatments, predictions, strict=True):
+        rows.append([describe(analysis.factors, settings)])
+        for each in analysis.fits:
+            estimate = estimates.get(each.name)
+            span = f" ({each.span(estimate.low, estimate.high)})" if estimate and estimate.margin else ""
+            rows[-1].append(each.amount(estimate.mean) + span if estimate else "not measured")
+    print_table(["Settings", *(f"{each.response.label} (90% range)" for each in analysis.fits)], rows)
+
+
+def _print_verdicts(analysis: Analysis) -> None:
+    print_table(
+        ["Response", "Treatments", "They differ", "Predictions", "Held-out Q²", "Held-out RMSE"],
+        (
+            [
+                row["name"],
+                str(row["treatments"]),
+                {True: "yes", False: "no", None: "unknown"}[row["treatments_differ"]],
+                row["verdict"],
+                number(row["q2"], 2),
+                number(row["rmse"], each.decimals + 1),
+            ]
+            for row, each in zip(verdicts_document(analysis), analysis.fits, strict=True)
+        ),
+    )

@@ -1,0 +1,116 @@
+"""The commands. Each imports what it needs when it runs, so that the light ones start at once."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.options import Source, with_source
+from app.cli.printing import print_json, print_list, print_table
+from app.errors import UserError
+from app.lab.documents import trial_document
+from app.lab.words import number
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+Data = Annotated[Path | None, typer.Option(metavar="DIR", help="Where experiments are kept.", show_default=False)]
+ModelName = Annotated[str, typer.Option(metavar="NAME", help="The model to train.")]
+
+
+@cli.callback()
+def explant() -> None:
+    """From a tissue-culture trial to the medium to try next. With no command, `serve` runs."""
+
+
+@cli.command()
+def serve(
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
+    host: str = "127.0.0.1",
+    data: Data = None,
+    browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+) -> None:
+    """Start the web app and one worker."""
+    from app.cli.serving import serve
+
+    serve(host, port, data, browser)
+
+
+@cli.command()
+def worker(data: Data = None) -> None:
+    """Start one more worker."""
+    from app.cli.serving import work
+
+    work(data)
+
+
+@cli.command()
+@with_source
+def read(source: Source) -> None:
+    """Show how a file is understood."""
+    reading = source.reading()
+    questions = [f"{question.text} Answer with {question.flag}." for question in reading.open_questions]
+    document = trial_document(reading.trial)
+    if source.json:
+        print_json(document | {"notes": list(reading.notes), "questions": questions})
+        return
+    print_table(
+        ["Column", "Role", "Unit", "Goal"], ([c.name, c.role, c.unit or "", c.goal or ""] for c in reading.columns)
+    )
+    names = [response.name for response in reading.trial.responses]
+    rows = []
+    for treatment in document["treatments"]:
+        rows.append([value if isinstance(value, str) else number(value) for value in treatment["settings"].values()])
+        for result in map(treatment["results"].get, names):
+            error = f" ± {result['se']:.3g}" if result and result["se"] is not None else ""
+            rows[-1].append(f"{result['mean']:.4g}{error} (n = {result['n']})" if result else "not measured")
+    print_table([factor.name for factor in reading.trial.factors] + names, rows)
+    print_list("Notes", reading.notes)
+    print_list("Questions", questions)
+
+
+@cli.command()
+@with_source
+def analyse(
+    source: Source,
+    model: ModelName = "gp",
+    optimizer: Annotated[str | None, typer.Option(metavar="NAME", help="The optimiser to search with.")] = None,
+    step: Annotated[list[str] | None, typer.Option(metavar="NAME=X", help="The step that you can dispense.")] = None,
+    limit: Annotated[list[str] | None, typer.Option(metavar="NAME<=X", help='Or >=, or a sum: "A + B<=X".')] = None,
+) -> None:
+    """Give verdicts, recommendations and the front."""
+    from app.cli.analysing import analyse
+
+    analyse(source, model, optimizer, step or [], limit or [])
+
+
+@cli.command()
+@with_source
+def predict(
+    source: Source,
+    at: Annotated[Path, typer.Option(metavar="SETTINGS_FILE", help="A sheet with a column for each factor.")],
+    model: ModelName = "gp",
+) -> None:
+    """Predict the results of each row of settings, in order."""
+    from app.cli.analysing import predict_rows
+
+    predict_rows(source, at, model)
+
+
+def run() -> None:
+    # The matrices are small, so BLAS threads only fight each other and the other processes. Children inherit this.
+    for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8")  # A Windows pipe has no µ or ≤ by default.
+    arguments = sys.argv[1:]
+    if not arguments or (arguments[0].startswith("-") and arguments != ["--help"]):
+        arguments = ["serve", *arguments]
+    try:
+        cli(arguments, prog_name="explant")
+    except UserError as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)

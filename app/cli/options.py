@@ -1,0 +1,99 @@
+"""The flags that the file commands share, and reading a file with them."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from app import sheets
+from app.errors import UnreadableFileError, UserError
+from app.lab.capacity import MAX_BYTES
+from app.lab.trial import Trial
+from app.sheets.answers import Answers, ColumnAnswer
+from app.sheets.reading import Reading
+
+
+def _names(help: str) -> Any:
+    return typer.Option(help=help, metavar="NAME", show_default=False, rich_help_panel="Reading the file")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A trial file, and what the flags say about it."""
+
+    file: Annotated[Path, typer.Argument(help="The trial's spreadsheet.", show_default=False)]
+    sheet: Annotated[list[str] | None, _names("Read this sheet only.")] = None
+    factor: Annotated[list[str] | None, _names("A factor. Naming one makes the named ones the only factors.")] = None
+    given: Annotated[list[str] | None, _names("A factor that can't be chosen, such as the genotype.")] = None
+    maximize: Annotated[list[str] | None, _names("A response to raise. Naming one leaves out the unnamed.")] = None
+    minimize: Annotated[list[str] | None, _names("A response to lower.")] = None
+    ignore: Annotated[list[str] | None, _names("A column to leave out.")] = None
+    total: Annotated[list[str] | None, _names("The column that counts are out of.")] = None
+    answer: Annotated[list[str] | None, _names("KEY=REPLY, for a question that names this flag.")] = None
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same answer.")] = 0
+    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
+
+    def answers(self) -> Answers:
+        columns: dict[str, ColumnAnswer] = {}
+        for names, answer in (
+            (self.factor, ColumnAnswer(role="factor")),
+            (self.given, ColumnAnswer(role="given")),
+            (self.maximize, ColumnAnswer(role="response", goal="maximize")),
+            (self.minimize, ColumnAnswer(role="response", goal="minimize")),
+            (self.ignore, ColumnAnswer(role="ignore")),
+            (self.total, ColumnAnswer(role="total")),
+        ):
+            for name in (" ".join(name.split()) for name in names or ()):
+                # A given factor is a factor, so the two flags agree.
+                if columns.get(name, answer) != answer and (columns[name].role, answer.role) != ("factor", "given"):
+                    raise UserError(f'"{name}" is given two different roles.', "Name it with one flag.")
+                columns[name] = answer
+        return Answers(
+            columns=columns,
+            only_named_factors=bool(self.factor or self.given),
+            only_named_responses=bool(self.maximize or self.minimize),
+            sheets=self.sheet,
+            replies=dict(reply.rpartition("=")[::2] for reply in self.answer or ()),
+        )
+
+    def reading(self) -> Reading:
+        """The reading, which may still hold questions."""
+        reading = sheets.read(contents(self.file), self.file.name, self.answers())
+        if reading.problems and not reading.open_questions:
+            raise reading.problems[0]
+        return reading
+
+    def trial(self) -> tuple[Trial, list[str]]:
+        """The trial and the reader's notes, once nothing is in doubt."""
+        reading = self.reading()
+        for question in reading.open_questions:
+            raise UserError(question.text, f"Answer with {question.flag}.")
+        return reading.trial, list(reading.notes)
+
+
+def contents(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            # One byte past the limit is enough for the reader to refuse it.
+            return file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UnreadableFileError(f"The file can't be opened ({error.strerror}).", "Check its name.", str(path)) from None
+
+
+def with_source(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command all of Source's flags in place of its first parameter."""
+    shared = inspect.signature(Source).parameters
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    @wraps(command)
+    def wrapper(**flags: Any) -> None:
+        command(Source(**{name: flags.pop(name) for name in shared}), **flags)
+
+    parameters = [each.replace(kind=inspect.Parameter.KEYWORD_ONLY) for each in (*shared.values(), *own)]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapper

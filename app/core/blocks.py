@@ -1,0 +1,98 @@
+"""Treatment means and the replicate spread, allowing for shifts between rounds and blocks."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import fdtrc
+
+from app.core.arrays import Array, Indices
+
+
+@dataclass(frozen=True)
+class Results:
+    """Independent results. One that is itself a mean has a weight above 1."""
+
+    treatments: Indices
+    """Numbered from 0, with none missing."""
+    values: Array
+    weights: Array
+    squares: float = 0.0
+    freedom: int = 0
+    """The sum of squares inside the results that are means, and its degrees of freedom."""
+
+
+@dataclass(frozen=True)
+class Means:
+    means: Array
+    weights: Array
+    """How many replicates each mean is worth: fewer than it has, where a shift had to be estimated."""
+    variance: float | None
+    """The pooled variance of one replicate."""
+    freedom: int
+    shifts: Array
+    """What was taken off each result."""
+
+
+def pooled_means(results: Results, blocks: Sequence[Indices] = ()) -> Means:
+    """Fit treatments as fixed effects and blocks as random ones.
+
+    Shifts are learnt only by comparing a treatment with itself, and shrink to nothing where replicates explain them,
+    so a single repeated control can't move a whole round on the strength of noise.
+    """
+    treatments, values, weights = results.treatments, results.values, results.weights
+    n = np.bincount(treatments, weights)
+    means = np.bincount(treatments, weights * values) / n
+    residuals = values - means[treatments]
+    residuals[np.abs(residuals) < 1e-12 * np.abs(values)] = 0
+    squares = float(weights @ residuals**2) + results.squares
+    freedom = len(values) - len(n) + results.freedom
+    plain = Means(means, n, squares / freedom if freedom else None, freedom, np.zeros(len(values)))
+    if not blocks or not squares:
+        return plain
+
+    # Every level of every block is one column of the design.
+    starts = np.cumsum([0, *(labels.max() + 1 for labels in blocks)])
+    columns, width = np.array(blocks) + starts[:-1, None], starts[-1]
+    shares, crossed = np.zeros((len(n), width)), np.zeros((width, width))
+    for first in columns:
+        np.add.at(shares, (treatments, first), weights / n[treatments])
+        for second in columns:
+            np.add.at(crossed, (first, second), weights)
+    strengths, directions = np.linalg.eigh(crossed - shares.T @ (shares * n[:, None]))
+    known = strengths > 1e-8
+    evidence = directions.T @ np.bincount(columns.ravel(), np.tile(weights * residuals, len(blocks)), width)
+    explained, rank = float((evidence[known] ** 2 / strengths[known]).sum()), int(known.sum())
+    if not 0 < rank < freedom:
+        return plain
+    variance = max(squares - explained, 0.0) / (freedom - rank)
+    between = (explained - rank * variance) / strengths[known].sum()
+    if between <= 0:
+        return plain
+
+    damped = strengths * known + max(variance / between, 1e-9)
+    effects = directions @ (evidence * known / damped)
+    shifts = effects[columns].sum(axis=0)
+    shifts -= np.average(shifts, weights=weights)
+    unbalance = (shares - np.average(shares, axis=0, weights=n)) @ directions
+    worth = 1 / (1 / n + (unbalance**2 / damped).sum(axis=1))
+    return Means(means - np.bincount(treatments, weights * shifts) / n, worth, variance, freedom - rank, shifts)
+
+
+def chance_of_no_difference(means: Means, groups: Indices) -> float | None:
+    """The F test's p value for treatments that differ within their groups; None without replicates."""
+    contrasts = len(groups) - len(np.unique(groups))
+    if means.variance is None or not contrasts:
+        return None
+    between = float(means.weights @ centred(means.means, groups, means.weights) ** 2) / contrasts
+    if not means.variance:
+        return float(between < 1e-20)
+    return float(fdtrc(contrasts, means.freedom, between / means.variance))
+
+
+def centred(values: Array, groups: Indices, weights: Array | None = None) -> Array:
+    """Each value less the mean of its group."""
+    groups = np.unique(groups, return_inverse=True)[1]
+    weights = np.ones(len(values)) if weights is None else weights
+    differences: Array = values - (np.bincount(groups, weights * values) / np.bincount(groups, weights))[groups]
+    return differences

@@ -1,0 +1,52 @@
+"""How close predictions come, and how wide a range must be to hold 90% of new results."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from app.core.arrays import Array
+
+COVERAGE = 0.9
+
+
+@dataclass(frozen=True)
+class Scores:
+    r2: float | None
+    rmse: float
+    mae: float
+    mbe: float
+    """Predicted minus observed."""
+    mare: float | None
+    """None where an observed value is 0."""
+    r: float | None
+
+
+def score(observed: Array, predicted: Array) -> Scores:
+    errors = predicted - observed
+    varies = np.ptp(observed) > 0
+    return Scores(
+        r2=float(1 - np.mean(errors**2) / observed.var()) if varies else None,
+        rmse=float(np.sqrt(np.mean(errors**2))),
+        mae=float(np.abs(errors).mean()),
+        mbe=float(errors.mean()),
+        mare=float(np.abs(errors / observed).mean()) if observed.all() else None,
+        r=float(np.corrcoef(observed, predicted)[0, 1]) if varies and predicted.std() > 0 else None,
+    )
+
+
+def t_value(freedom: float, coverage: float = COVERAGE) -> float:
+    """How many standard errors either side hold that share of a t distribution."""
+    return float(stdtrit(freedom, (1 + coverage) / 2))
+
+
+def range_factor(errors: Array, spreads: Array, treatments: int) -> float:
+    """What to multiply a model's spread by for a 90% range, from its held-out errors.
+
+    With enough treatments it is the conformal quantile, which assumes no shape for the errors. With few, that would
+    be the single largest error, so a t quantile on their root mean square stands in.
+    """
+    ratios = np.abs(errors) / spreads
+    if treatments >= 20:
+        return float(np.quantile(ratios, min(COVERAGE * (treatments + 1) / treatments, 1)))
+    return t_value(max(treatments - 1, 1)) * float(np.sqrt(np.mean(ratios**2)))

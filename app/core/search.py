@@ -1,0 +1,132 @@
+"""Searching regions for the front, and for its point nearest the ideal."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from app.core.arrays import Array, Indices, Mask
+from app.core.optimizers.base import Optimizer, Problem
+from app.core.optimizers.nsga2 import Nsga2
+from app.core.pareto import ranks
+from app.core.region import Region, excess
+
+Judge = Callable[[Array], tuple[Array, Array]]
+"""Settings (n, factors) to costs (n, objectives), and how far each misses the limits on responses."""
+Scalar = Callable[[Array], Array]
+"""Costs (n, objectives) to one cost each."""
+
+# Tiers of violation: a limit on a response yields to a limit on settings, and that to the tested region.
+BREAKS_SETTINGS = 1e3
+OUTSIDE = 1e7
+
+
+@dataclass(frozen=True)
+class Candidates:
+    x: Array
+    costs: Array
+    violations: Array
+
+    def take(self, rows: Indices | Mask) -> Self:
+        return type(self)(self.x[rows], self.costs[rows], self.violations[rows])
+
+    def best_first(self, scalar: Scalar) -> Indices:
+        """The one ranking rule: limits, then distance from the ideal, then the smaller settings."""
+        return np.lexsort((*self.x.T[::-1], self.costs.sum(axis=1), scalar(self.costs).round(9), self.violations))
+
+    def best(self, scalar: Scalar) -> Self:
+        return self.take(self.best_first(scalar)[:1])
+
+    def on_front(self) -> Mask:
+        front: Mask = ranks(self.costs, self.violations) == 0
+        return front
+
+
+def merge(*parts: Candidates) -> Candidates:
+    """All the parts' candidates, each once."""
+    x, first = np.unique(np.concatenate([part.x for part in parts]), axis=0, return_index=True)
+    costs, violations = np.concatenate([p.costs for p in parts]), np.concatenate([p.violations for p in parts])
+    return Candidates(x, costs[first], violations[first])
+
+
+def violations(outside: Array, settings: Array, responses: Array) -> Array:
+    tiers = OUTSIDE * (1 + outside) * (outside > 0) + BREAKS_SETTINGS * (1 + np.minimum(settings, 999)) * (settings > 0)
+    total: Array = tiers + np.minimum(responses, 999) * (settings == 0)
+    return total
+
+
+@dataclass(frozen=True)
+class Distance:
+    """The weighted distance from the ideal point."""
+
+    ideal: Array
+    weights: Array
+    """Each objective's weight, divided by its observed range."""
+
+    def shortfalls(self, costs: Array) -> Array:
+        shortfalls: Array = np.maximum(costs - self.ideal, 0) * self.weights
+        return shortfalls
+
+    def __call__(self, costs: Array) -> Array:
+        distances: Array = np.linalg.norm(self.shortfalls(costs), axis=1)
+        return distances
+
+
+def automatic(region: Region) -> Optimizer:
+    """A short NSGA-II run, since `Search.polish` finishes the job."""
+    return Nsga2(generations=min(12 * max(region.size, 1), 80))
+
+
+class Search:
+    """One region's search. Each distinct setting is predicted once, however often the optimiser visits it."""
+
+    def __init__(self, region: Region, judge: Judge, optimizer: Optimizer, seed: int) -> None:
+        self.region, self._judge, self._optimizer = region, judge, optimizer
+        self._rng = np.random.default_rng(seed)
+        self._seen: dict[bytes, Array] = {}
+        self.found = self.evaluate(region.x)
+
+    def evaluate(self, x: Array) -> Candidates:
+        keys = [row.tobytes() for row in x]
+        fresh = {key: index for index, key in enumerate(keys) if key not in self._seen}
+        if fresh:
+            new = x[list(fresh.values())]
+            costs, misses = self._judge(new)
+            broken = violations(self.region.violation(new), excess(self.region.limits, new), misses)
+            self._seen.update(zip(fresh, np.column_stack([costs, broken]), strict=True))
+        judged = np.array([self._seen[key] for key in keys])
+        return Candidates(x, judged[:, :-1], judged[:, -1])
+
+    def explore(self) -> None:
+        """Find the front, and each objective's own optimum."""
+        if self._optimizer.many_objectives:
+            self._run(lambda costs: costs)
+        for objective in np.eye(self.found.costs.shape[1]):
+            self.aim(objective.__rmatmul__)
+
+    def aim(self, scalar: Scalar) -> None:
+        """Find the best point by one measure."""
+        if not self._optimizer.many_objectives:
+            self._run(lambda costs: scalar(costs)[:, None])
+        self.polish(scalar)
+
+    def polish(self, scalar: Scalar) -> None:
+        """Walk the lattice from the best point so far. A front of many objectives is too sparse to hold the best."""
+        best = self.found.best(scalar)
+        for _ in range(40 if self.region.size else 0):
+            better = merge(best, self.evaluate(self.region.neighbours(best.x[0]))).best(scalar)
+            if np.array_equal(better.x, best.x):
+                break
+            best = better
+        self.found = merge(self.found, best)
+
+    def _run(self, objectives: Scalar) -> None:
+        def evaluate(points: Array) -> tuple[Array, Array]:
+            judged = self.evaluate(self.region.decode(points))
+            return objectives(judged.costs), judged.violations
+
+        if self.region.size:
+            result = self._optimizer.run(Problem(self.region.size, evaluate), self._rng)
+            found = merge(self.found, self.evaluate(self.region.decode(result.points)))
+            self.found = found.take(found.violations < OUTSIDE)

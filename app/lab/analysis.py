@@ -1,0 +1,165 @@
+"""An analysis: each response's model, scored on treatments that it has not seen."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel
+
+from app import __version__
+from app.core.blocks import centred
+from app.core.held_out import hold_out, on_scale
+from app.core.models.base import Model, Sample
+from app.core.scores import Scores, range_factor, score
+from app.errors import TooLittleDataError, UnsuitableModelError
+from app.lab.cautions import design_cautions, round_cautions
+from app.lab.flags import Flag, prediction_flags, replicate_flags
+from app.lab.layout import Layout
+from app.lab.method import Method, Progress, silent
+from app.lab.replicates import replicates
+from app.lab.summary import Summary, summarise
+from app.lab.trial import Factor, Quantity, Response, Settings, Trial
+from app.lab.verdict import Verdict, judge
+from app.lab.words import counted, listed
+
+
+class Assessment(BaseModel):
+    """How well one model does on one response. The lists follow the summary's rows."""
+
+    q2: float | None
+    held_out_scores: Scores
+    training_scores: Scores
+    held_out: list[float | None]
+    """Each treatment's mean prediction when held out."""
+    fitted: list[float]
+    range_factor: float
+
+
+class ResponseFit(Summary):
+    model: str
+    state: dict[str, Any] | None = None
+    assessment: Assessment | None = None
+    """Both are None where there was nothing to learn: one treatment, or equal means."""
+
+    @property
+    def q2(self) -> float | None:
+        return self.assessment.q2 if self.assessment else None
+
+    @property
+    def verdict(self) -> Verdict:
+        return judge(self.q2, len(self.rows))
+
+
+class Analysis(BaseModel):
+    factors: tuple[Factor, ...]
+    treatments: list[Settings]
+    fits: list[ResponseFit]
+    flags: list[Flag]
+    cautions: list[str]
+    """What bears on the answer, and is shown beside it."""
+    notes: list[str]
+    method: Method
+    version: str = __version__
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.factors, self.treatments)
+
+    @cached_property
+    def models(self) -> dict[str, Model]:
+        return {fit.name: self.method.restore(fit.name, fit.state) for fit in self.fits if fit.state}
+
+    @property
+    def responses(self) -> list[Response]:
+        return [fit.response for fit in self.fits]
+
+    @property
+    def quantities(self) -> list[Quantity]:
+        return [*self.factors, *self.responses]
+
+
+def measured_layout(trial: Trial) -> Layout:
+    """The treatments that have a result which counts."""
+    rows = (row for row in trial.observations if any(result.excluded is None for result in row.results.values()))
+    return Layout(trial.factors, sorted({row.settings for row in rows}))
+
+
+def check_comparable(layout: Layout) -> None:
+    """Refuse a trial in which there is nothing to choose between."""
+    if len(set(layout.groups.tolist())) < len(layout.treatments):
+        return
+    given = listed(factor.label for factor in layout.factors if factor.given)
+    found = f"one treatment for each {given}" if given else counted(len(layout.treatments), "treatment")
+    raise TooLittleDataError(
+        f"There are results for only {found}, which is too little to model.",
+        "Test at least one more setting, and upload the results together. About ten treatments make a good start.",
+    )
+
+
+def fit(trial: Trial, method: Method | None = None, progress: Progress = silent) -> Analysis:
+    """Train and cross-validate a model for each response."""
+    method = method or Method()
+    layout = measured_layout(trial)
+    check_comparable(layout)
+    fits, flags, notes = [], [], []
+    cautions = design_cautions(trial, layout)
+    for index, response in enumerate(trial.responses):
+        found = replicates(trial, response.name)
+        if not found:
+            notes.append(f"{response.label} has no results, and is left out.")
+            continue
+        summary = summarise(response, found, layout)
+        fitted = ResponseFit(**{f: getattr(summary, f) for f in Summary.model_fields}, model=method.model_for(summary.name))
+        flags += replicate_flags(summary, found, layout)
+        cautions += round_cautions(summary, found, layout)
+        if summary.varies:
+
+            def tell(done: float, index: int = index, label: str = response.label) -> None:
+                progress(f"Learning {label}", (index + done) / len(trial.responses))
+
+            model, fitted.assessment = assess(summary, layout, method, tell)
+            fitted.state = model.model_dump(mode="json")
+            held_out = np.array(fitted.assessment.held_out, dtype=float)
+            flags += prediction_flags(summary, found, layout, np.where(np.isnan(held_out), summary.means, held_out))
+        fits.append(fitted)
+    if shifted := [each.response.label for each in fits if each.shifted]:
+        notes.append(f"The means of {listed(shifted)} allow for shifts between rounds or blocks.")
+    return Analysis(
+        factors=trial.factors,
+        treatments=list(layout.treatments),
+        fits=fits,
+        flags=flags,
+        cautions=cautions,
+        notes=notes,
+        method=method,
+    )
+
+
+def assess(summary: Summary, layout: Layout, method: Method, tell: Callable[[float], None]) -> tuple[Model, Assessment]:
+    """Score the method's model on held-out treatments, and train it on them all."""
+    sample, folds = summary.sample(layout), method.folds(len(summary.rows))
+    trainer, done = method.trainer(summary.name), iter(range(len(folds) + 1))
+
+    def train(part: Sample) -> Model:
+        tell(next(done) / (len(folds) + 1))
+        try:
+            return trainer(part)
+        except UnsuitableModelError as error:
+            raise UnsuitableModelError(error.why, error.fix or "Choose another model.", summary.name) from error
+
+    held = hold_out(sample, train, folds)
+    model = train(sample)
+    fitted = on_scale(model.predict(sample.x), sample.low, sample.high)
+    scores = score(sample.y[held.rows], held.predicted)
+    # Telling one genotype from another is no skill at choosing a medium, so Q² is judged within given levels.
+    variance = float(np.mean(centred(sample.y, layout.groups[summary.rows]) ** 2))
+    times, totals = (np.bincount(held.rows, weights, len(sample.y)) for weights in (None, held.predicted))
+    return model, Assessment(
+        q2=1 - scores.rmse**2 / variance if variance > 1e-12 * sample.y.var() else None,
+        held_out_scores=scores,
+        training_scores=score(sample.y, fitted),
+        held_out=[total / count if count else None for total, count in zip(totals, times, strict=True)],
+        fitted=fitted.tolist(),
+        range_factor=range_factor(held.predicted - sample.y[held.rows], held.spread, np.count_nonzero(times)),
+    )

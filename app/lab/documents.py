@@ -1,0 +1,73 @@
+"""The JSON that other programs read. Keys may be added, and are never renamed."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from app.lab.replicates import plain_means
+from app.lab.trial import Factor, Settings, Trial
+
+if TYPE_CHECKING:  # Reading a file must not wait for scipy to load.
+    from app.lab.analysis import Analysis
+    from app.lab.prediction import Estimates
+    from app.lab.recommendation import Recommendations
+
+Document = dict[str, Any]
+
+
+def named(factors: Sequence[Factor], settings: Settings) -> Document:
+    return {factor.name: value for factor, value in zip(factors, settings, strict=True)}
+
+
+def trial_document(trial: Trial) -> Document:
+    means = {response.name: plain_means(trial, response.name) for response in trial.responses}
+    return {
+        "factors": [{"name": f.name, "kind": f.kind, "unit": f.unit, "given": f.given} for f in trial.factors],
+        "responses": [{"name": r.name, "goal": r.goal, "unit": r.unit, "out_of": r.out_of} for r in trial.responses],
+        "blocks": list(trial.blocks),
+        "treatments": [
+            {
+                "settings": named(trial.factors, settings),
+                "results": {name: vars(found[settings]) for name, found in means.items() if settings in found},
+            }
+            for settings in trial.treatments()
+        ],
+    }
+
+
+def prediction_document(factors: Sequence[Factor], settings: Settings, estimates: "Estimates") -> Document:
+    predicted = {name: {"mean": e.mean, "low": e.low, "high": e.high} for name, e in estimates.items()}
+    return {"settings": named(factors, settings), "predicted": predicted}
+
+
+def verdicts_document(analysis: "Analysis") -> list[Document]:
+    return [
+        {
+            "name": fit.name,
+            "model": fit.model,
+            "verdict": fit.verdict,
+            "treatments_differ": fit.differ,
+            "q2": fit.q2,
+            "rmse": fit.assessment.held_out_scores.rmse if fit.assessment else None,
+            "treatments": len(fit.rows),
+        }
+        for fit in analysis.fits
+    ]
+
+
+def analysis_document(analysis: "Analysis", result: "Recommendations") -> Document:
+    factors = analysis.factors
+    return {
+        "responses": verdicts_document(analysis),
+        "basis": result.basis,
+        "recommendations": [
+            prediction_document(factors, pick.settings, pick.predicted)
+            | {"tested": pick.tested, "option": pick.option or None, "unmet_limits": list(pick.unmet)}
+            for pick in result.picks
+        ],
+        "front": [
+            prediction_document(factors, point.settings, point.predicted)
+            for level in result.levels
+            for point in level.front
+            if point.overall
+        ],
+    }

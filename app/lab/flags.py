@@ -1,0 +1,60 @@
+"""Odd values. They are pointed out, and stay in the data until a person excludes them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.core.arrays import Array
+from app.core.outliers import far_from_prediction, far_from_replicates
+from app.lab.layout import Layout
+from app.lab.replicates import Replicate
+from app.lab.summary import Summary, numbered
+from app.lab.trial import Settings
+from app.lab.words import amount, describe
+
+
+@dataclass(frozen=True)
+class Flag:
+    response: str
+    settings: Settings
+    text: str
+    mean_without: float | None
+    """The treatment's mean if the value were left out; None if nothing would remain."""
+    observations: tuple[int, ...] = ()
+    """The stored rows that it concerns."""
+
+
+def replicate_flags(summary: Summary, found: Sequence[Replicate], layout: Layout) -> list[Flag]:
+    singles = [r for r in found if r.n == 1]
+    if not singles:
+        return []
+    flags = []
+    for index in far_from_replicates(np.array([r.value for r in singles]), numbered([r.settings for r in singles])):
+        odd = singles[index]
+        others = [r for r in found if r.settings == odd.settings and r is not odd]
+        rest = float(np.average([r.value for r in others], weights=[r.n for r in others]))
+        why = f"is far from its other replicates, which average {summary.amount(rest)}"
+        flags.append(_flag(summary, layout, odd, why, rest))
+    return flags
+
+
+def prediction_flags(summary: Summary, found: Sequence[Replicate], layout: Layout, held_out: Array) -> list[Flag]:
+    """Only for a lone result: replicates that agree with each other are believed."""
+    flags = []
+    for position in far_from_prediction(summary.means, held_out, summary.noise):
+        own = [r for r in found if layout.rows[r.settings] == summary.rows[position]]
+        if len(own) == 1:
+            why = f"is far from the {summary.amount(held_out[position])} that the other treatments suggest"
+            flags.append(_flag(summary, layout, own[0], why, None))
+    return flags
+
+
+def _flag(summary: Summary, layout: Layout, odd: Replicate, why: str, rest: float | None) -> Flag:
+    rows = sorted(odd.rows, key=lambda row: row.row or 0)
+    where = rows[0].place(summary.name)
+    text = (
+        f"{summary.response.label} of {amount(odd.value, summary.response)} at {describe(layout.factors, odd.settings)}"
+        f"{f' ({where})' if where else ''} {why}."
+    )
+    return Flag(summary.name, odd.settings, text, rest, tuple(row.id for row in rows if row.id is not None))

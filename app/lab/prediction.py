@@ -1,0 +1,90 @@
+"""What to expect from a treatment, with its 90% range."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.core.arrays import Array, Mask
+from app.core.held_out import floored, on_scale
+from app.core.scores import t_value
+from app.lab.analysis import Analysis, ResponseFit
+from app.lab.trial import Settings
+
+NORMAL_90 = 1.645
+
+
+@dataclass(frozen=True)
+class Estimate:
+    mean: float
+    low: float | None = None
+    high: float | None = None
+    """The 90% range for the mean of a new treatment at the trial's usual replication."""
+    margin: float | None = None
+    """Half that range's width, before it was cut to the response's scale."""
+    n: int | None = None
+    """The replicates behind an observed mean. None for a model's prediction."""
+    total: float | None = None
+    """How many explants an observed percentage is out of."""
+    covered: bool = True
+    """False where the response was never measured at settings like these."""
+
+
+Estimates = dict[str, Estimate]
+
+
+def predict(analysis: Analysis, treatments: Sequence[Settings]) -> list[Estimates]:
+    """The models' predictions for each treatment, by response name."""
+    x = analysis.layout.encode(treatments)
+    predictions: list[Estimates] = [{} for _ in treatments]
+    for fit in analysis.fits if treatments else ():
+        margins: Sequence[float | None] = [None] * len(x)
+        if fit.assessment:
+            spread = floored(analysis.models[fit.name].spread(x), fit.means)
+            # However well the model did, a new mean is never surer than its replicates allow.
+            least = NORMAL_90 * np.sqrt((fit.variance or 0.0) / fit.usual_n)
+            margins = np.maximum(fit.assessment.range_factor * spread, least).tolist()
+        columns = zip(expected(analysis, fit, x).tolist(), margins, covered(analysis, fit, x).tolist(), strict=True)
+        for estimates, (mean, margin, inside) in zip(predictions, columns, strict=True):
+            estimates[fit.name] = Estimate(mean, *ends(fit, mean, margin), margin, covered=inside)
+    return predictions
+
+
+def observe(analysis: Analysis, settings: Settings) -> Estimates:
+    """A tested treatment's own means, with ranges from the pooled replicate spread."""
+    estimates = {}
+    for fit in analysis.fits:
+        position = fit.positions.get(analysis.layout.rows[settings])
+        if position is not None:
+            mean, margin = float(fit.means[position]), None
+            if fit.variance:
+                margin = t_value(fit.freedom) * float(np.sqrt(fit.noise[position] + fit.variance / fit.usual_n))
+            low, high = ends(fit, mean, margin)
+            estimates[fit.name] = Estimate(mean, low, high, margin, fit.n[position], fit.totals[position] or None)
+    return estimates
+
+
+def expected(analysis: Analysis, fit: ResponseFit, x: Array) -> Array:
+    means = analysis.models[fit.name].predict(x) if fit.state else np.full(len(x), fit.means.mean())
+    return on_scale(means, fit.response.low, fit.response.high)
+
+
+def covered(analysis: Analysis, fit: ResponseFit, x: Array) -> Mask:
+    """Whether settings lie among those at which a response with gaps was measured."""
+    inside = np.ones(len(x), dtype=bool)
+    if len(fit.rows) < len(analysis.treatments):
+        layout = analysis.layout
+        for wanted, measured, tested, levels in zip(x.T, layout.x[fit.rows].T, layout.x.T, layout.levels, strict=True):
+            if levels:
+                inside &= np.isin(wanted, measured)
+            else:
+                within = np.clip(wanted, tested.min(), tested.max())
+                inside &= (within >= measured.min()) & (within <= measured.max())
+    return inside
+
+
+def ends(fit: ResponseFit, mean: float, margin: float | None) -> tuple[float | None, float | None]:
+    if margin is None:
+        return None, None
+    low, high = on_scale(np.array([mean - margin, mean + margin]), fit.response.low, fit.response.high).tolist()
+    return low, high

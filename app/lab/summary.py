@@ -1,0 +1,121 @@
+"""What the replicates alone say about one response: its means, its spread, and whether treatments differ."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from pydantic import BaseModel
+
+from app.core.arrays import Array, Indices, SavedArray
+from app.core.blocks import Means, Results, chance_of_no_difference, pooled_means
+from app.core.held_out import on_scale
+from app.core.models.base import Sample
+from app.lab.layout import Layout
+from app.lab.replicates import Replicate
+from app.lab.trial import Response
+from app.lab.words import amount, decimals_for, number
+
+MOST_BLOCK_LEVELS = 500
+
+
+class Summary(BaseModel):
+    response: Response
+    rows: list[int]
+    """The treatments in which it was measured. The arrays follow this order."""
+    means: SavedArray
+    """After any allowance for rounds and blocks."""
+    n: list[int]
+    totals: list[float]
+    """How many explants each percentage is out of, or 0."""
+    weights: SavedArray
+    variance: float | None
+    """The pooled variance of one replicate."""
+    freedom: int
+    differ: bool | None
+    shifted: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.response.name
+
+    @property
+    def varies(self) -> bool:
+        return len(self.rows) > 1 and bool(np.ptp(self.means) > 1e-12 * np.abs(self.means).max())
+
+    @cached_property
+    def usual_n(self) -> int:
+        return int(np.median(self.n)) if self.n else 1
+
+    @cached_property
+    def positions(self) -> dict[int, int]:
+        return {row: position for position, row in enumerate(self.rows)}
+
+    @cached_property
+    def decimals(self) -> int:
+        return decimals_for(self.means)
+
+    @property
+    def noise(self) -> Array:
+        """Pooled, because a treatment's own SE is 0 whenever a few replicates happen to agree."""
+        return (self.variance or 0.0) / self.weights
+
+    def amount(self, value: float | None) -> str:
+        return amount(value, self.response, self.decimals)
+
+    def span(self, low: float | None, high: float | None) -> str:
+        return f"{number(low, self.decimals)} to {self.amount(high)}"
+
+    def sample(self, layout: Layout) -> Sample:
+        return Sample(layout.x[self.rows], self.means, self.noise, layout.levels, self.response.low, self.response.high)
+
+
+def numbered(labels: Sequence[object]) -> Indices:
+    """Number labels in order of first appearance."""
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.intp)
+
+
+def pool(found: Sequence[Replicate], by_round: bool = False) -> Means:
+    """Means by treatment, in the replicates' order, or with `by_round` by treatment and round."""
+    results = Results(
+        treatments=numbered([(r.settings, r.round if by_round else "") for r in found]),
+        values=np.array([r.value for r in found]),
+        weights=np.array([r.n for r in found], dtype=float),
+        squares=sum(r.squares for r in found),
+        freedom=sum(r.freedom for r in found),
+    )
+    blocks = [numbered([r.round for r in found])]
+    # Shelf 1 in one round is not shelf 1 in the next.
+    blocks += [numbered([(r.round, r.blocks[index]) for r in found]) for index in range(len(found[0].blocks))]
+    return pooled_means(results, [labels for labels in blocks if 0 < labels.max() < MOST_BLOCK_LEVELS])
+
+
+def summarise(response: Response, found: Sequence[Replicate], layout: Layout) -> Summary:
+    """`found` is the response's replicates, sorted by treatment, and not empty."""
+    values = [r.value for r in found]
+    # A later round may go past the scale that the first one suggested.
+    response = replace(
+        response,
+        low=response.low if response.low is not None and min(values) >= response.low else None,
+        high=response.high if response.high is not None and max(values) <= response.high else None,
+    )
+    treatments = numbered([r.settings for r in found])
+    rows = [layout.rows[settings] for settings in dict.fromkeys(r.settings for r in found)]
+    pooled = pool(found)
+    chance = chance_of_no_difference(pooled, layout.groups[rows])
+    summary = Summary(
+        response=response,
+        rows=rows,
+        means=on_scale(pooled.means, response.low, response.high),
+        n=np.bincount(treatments, [r.n for r in found]).tolist(),
+        totals=np.bincount(treatments, [r.total for r in found]).tolist(),
+        weights=pooled.weights,
+        variance=pooled.variance,
+        freedom=pooled.freedom,
+        differ=None if chance is None else chance < 0.05,
+        shifted=bool(np.abs(pooled.weights - np.bincount(treatments, [r.n for r in found])).max() > 1e-6),
+    )
+    if len(rows) > 1 and not summary.varies:
+        summary.differ = False
+    return summary

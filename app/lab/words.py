@@ -1,0 +1,56 @@
+"""The one way to write a number, a setting and a list."""
+
+from collections.abc import Iterable, Sequence
+from math import floor, log10
+
+from app.lab.trial import Factor, Quantity, Setting, Settings
+
+
+def number(value: float | None, decimals: int | None = None) -> str:
+    """With no `decimals`, up to six significant digits, as settings need."""
+    if value is None:
+        return "–"
+    if decimals is None:
+        text = f"{value:.{max(5 - floor(log10(abs(value) or 1)), 0)}f}"
+        text = text.rstrip("0").rstrip(".") if "." in text else text
+    else:
+        text = f"{round(value, decimals) + 0.0:.{decimals}f}"
+    return text.replace("-", "−")
+
+
+def decimals_for(values: Iterable[float]) -> int:
+    """Enough decimals for about three digits of the largest value, and two of the differences."""
+    values = list(values) or [0.0]
+    size, span = max(map(abs, values)) or 1.0, max(values) - min(values)
+    return max(2 - floor(log10(size * 2)), 1 - floor(log10(max(span, size / 1e4))) if span else 0, 0)
+
+
+def amount(value: Setting | None, quantity: Quantity, decimals: int | None = None) -> str:
+    """A value with its unit, such as "1.5%" or "2 mg/L"."""
+    if isinstance(value, str):
+        return value
+    unit = quantity.unit if value is not None else None
+    return number(value, decimals) + ("" if not unit else unit if unit == "%" else f" {unit}")
+
+
+def shown(factors: Sequence[Factor], settings: Settings) -> list[tuple[Factor, Setting]]:
+    """The settings worth naming: all that can be chosen and are not zero, or every zero if nothing was added."""
+    chosen = [(factor, value) for factor, value in zip(factors, settings, strict=True) if not factor.given]
+    return [(factor, value) for factor, value in chosen if value != 0] or chosen
+
+
+def describe(factors: Sequence[Factor], settings: Settings, with_given: bool = True) -> str:
+    """A treatment in a phrase, such as "NaOCl 1.5%, Immersion time 15 min"."""
+    given = [(f, value) for f, value in zip(factors, settings, strict=True) if f.given and with_given]
+    return ", ".join(f"{factor.label} {amount(value, factor)}" for factor, value in given + shown(factors, settings))
+
+
+def listed(items: Iterable[str], most: int = 6, last: str = "and") -> str:
+    names = list(items)
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1} more"]
+    return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
