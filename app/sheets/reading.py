@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from app.errors import UserError
-from app.lab.trial import Goal, Trial
+from app.lab.trial import Goal, Setting, Trial
 from app.sheets.answers import Role
 
 Mark = Literal["header", "taken", "skipped", "problem"]
@@ -74,6 +74,8 @@ class Reading:
     questions: Sequence[Question] = ()
     problems: Sequence[UserError] = ()
     """What stops the analysis until a role, a filter or the file is changed."""
+    earlier: dict[str, Setting] = field(default_factory=dict)
+    """For a file that joins an experiment: what each new factor was in the earlier rounds."""
 
     @property
     def open_questions(self) -> list[Question]:

@@ -1,0 +1,150 @@
+"""The child process: a workbook on standard input, its cells as JSON on standard output.
+
+The arguments are the limits on memory, rows and columns. It is run by path, and imports nothing from `app`.
+"""
+
+import contextlib
+import datetime
+import io
+import json
+import posixpath
+import re
+import sys
+import zipfile
+from xml.etree import ElementTree
+from xml.parsers import expat
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+_BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
+UNCALCULATED = "=formula"
+"""Stands for a formula that was saved without its result, which would otherwise pass for a blank."""
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.15g}"
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ", "minutes").removesuffix(" 00:00")
+    return "" if value is None else str(value)
+
+
+class Formats:
+    """What an .xlsx file shows and calamine leaves out: per cent signs, leading zeros, hidden rows, bare formulas."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        links = self._tree("xl/_rels/workbook.xml.rels")
+        targets = {link.get("Id"): posixpath.join("/xl", link.get("Target", ""))[1:] for link in links}
+        self._paths = {
+            sheet.get("name"): targets[link]
+            for sheet in self._tree("xl/workbook.xml").iterfind(".//{*}sheet")
+            for key, link in sheet.items()
+            if key.endswith("}id")
+        }
+        styles = self._tree("xl/styles.xml")
+        codes = _BUILT_IN_FORMATS | {
+            entry.get("numFmtId", ""): entry.get("formatCode", "") for entry in styles.iterfind("{*}numFmts/*")
+        }
+        used = (codes.get(style.get("numFmtId", ""), "") for style in styles.iterfind("{*}cellXfs/*"))
+        self._codes = {str(i): code for i, code in enumerate(used) if "%" in code or re.fullmatch("00+", code)}
+
+    def _tree(self, path: str) -> ElementTree.Element:
+        present = path in self._archive.namelist()
+        return ElementTree.fromstring(self._archive.read(path) if present else b"<none/>")
+
+    def apply(self, sheet: str, rows: list[list[str]]) -> list[int]:
+        """Rewrite the cells as they are shown, and return the numbers of the hidden rows."""
+        xml = self._archive.read(self._paths[sheet])
+        hidden: list[int] = []
+        if not self._codes and not re.search(rb'[<:]f[ >]|hidden="[1t]', xml):
+            return hidden
+        row = column = -1
+
+        def start(tag: str, attributes: dict[str, str]) -> None:
+            nonlocal row, column
+            tag = tag.rpartition(":")[2]
+            if tag == "row":
+                row, column = int(attributes.get("r", row + 2)) - 1, -1
+                if attributes.get("hidden") in ("1", "true"):
+                    hidden.append(row + 1)
+            elif tag == "c":
+                column = _column(attributes["r"]) if "r" in attributes else column + 1
+                cell.clear()
+                cell.update(attributes)
+                if (code := self._codes.get(attributes.get("s", ""))) and inside() and cell.get("t", "n") == "n":
+                    rows[row][column] = _shown(rows[row][column], code)
+            elif tag == "f" and inside() and not rows[row][column] and cell.get("t") != "str":
+                rows[row][column] = UNCALCULATED
+
+        def inside() -> bool:
+            return row < len(rows) and column < len(rows[row])
+
+        cell: dict[str, str] = {}
+        parser = expat.ParserCreate()
+        parser.StartElementHandler = start
+        parser.Parse(xml, True)
+        return hidden
+
+
+def _column(reference: str) -> int:
+    number = 0
+    for letter in reference.rstrip("0123456789"):
+        number = number * 26 + ord(letter) - ord("A") + 1
+    return number - 1
+
+
+def _shown(text: str, code: str) -> str:
+    if "%" not in code:
+        return text.zfill(len(code)) if text.isdigit() else text
+    # A quoted or escaped sign is only decoration: the cell already holds 85.
+    scale = 100 if "%" in re.sub(r'"[^"]*"|\\.', "", code) else 1
+    try:
+        return f"{float(text) * scale:.13g}%"
+    except ValueError:
+        return text
+
+
+def parse(data: bytes, max_rows: int, max_columns: int) -> dict[str, object]:
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
+    parts = archive.namelist() if archive else []
+    formats = Formats(archive) if archive and "xl/workbook.xml" in parts else None
+    sheets = []
+    for about in workbook.sheets_metadata:
+        if about.typ != SheetTypeEnum.WorkSheet:
+            continue
+        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=formats is not None or archive is None)
+        last_row, last_column = sheet.end or (0, 0)
+        if last_column >= max_columns:
+            return {"too_many": "columns", "count": last_column + 1, "sheet": about.name}
+        if last_row >= max_rows:
+            return {"too_many": "rows", "count": last_row, "sheet": about.name}
+        values = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
+        merges = [(*first, *last) for first, last in sheet.merged_cell_ranges or ()]
+        del sheet
+        rows = [list(map(_text, values.pop())) for _ in range(len(values))][::-1]
+        hidden_rows = formats.apply(about.name, rows) if formats else []
+        sheets.append((about.name, rows, merges, about.visible != SheetVisibleEnum.Visible, hidden_rows))
+    return {"sheets": sheets, "formats": formats is not None}
+
+
+def main() -> None:
+    memory, max_rows, max_columns = map(int, sys.argv[1:])
+    if sys.platform != "win32":
+        import resource
+
+        # macOS has the call and may refuse it.
+        with contextlib.suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+    try:
+        result = parse(sys.stdin.buffer.read(), max_rows, max_columns)
+    except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError, expat.ExpatError, KeyError, ValueError):
+        result = {}
+    sys.stdout.write(json.dumps(result, separators=(",", ":")))
+
+
+if __name__ == "__main__":
+    main()

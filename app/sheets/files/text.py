@@ -1,0 +1,84 @@
+"""Text files, and cells pasted from a spreadsheet."""
+
+import csv
+import io
+import re
+from collections import Counter
+
+from app.errors import UnreadableFileError
+from app.lab.capacity import MAX_BYTES
+from app.sheets.files.cells import Sheet, Workbook, tidy_rows
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
+_SAMPLE_LINES = 200
+# The comma of a hand-typed 2,4-D separates nothing.
+_UNQUOTED_NAME = re.compile(r'("[^"]*")|(?<![^,\n])((?:[^,"\n]*?(?<![\d.])2,4-?[Dd]\b)+[^,"\n]*)')
+_SAVE_AGAIN = 'Open your results in a spreadsheet program, and save them as .xlsx or "CSV UTF-8".'
+
+
+def load_text(data: bytes, filename: str) -> Workbook:
+    text = _decode(data, filename).replace("\r\n", "\n").replace("\r", "\n")
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
+        delimiter, text = declared[1], text[declared.end() :]
+    else:
+        delimiter = _delimiter(text)
+    if delimiter == ",":
+        text = _UNQUOTED_NAME.sub(lambda match: match[1] or f'"{match[2]}"', text) if "2,4" in text else text
+    try:
+        lines = _spaced(text) if delimiter == " " else csv.reader(_lines(text), delimiter=delimiter, strict=False)
+        rows = tidy_rows(lines, filename)
+    except (csv.Error, ValueError) as error:
+        raise UnreadableFileError(
+            "The text can't be split into cells: a quotation mark may be left open.", _SAVE_AGAIN, filename
+        ) from error
+    return Workbook(filename, (Sheet("", rows),), delimiter)
+
+
+def _decode(data: bytes, filename: str) -> str:
+    import chardet
+
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
+    text = data.decode(encoding, errors="replace") if encoding else ""
+    if data and (not encoding or re.match(r"\s*(%PDF|\{\\rtf|<[?!a-zA-Z])", text) or "\0" in text):
+        raise UnreadableFileError(
+            "This is not a spreadsheet or a table of text. It may be a picture or a document.", _SAVE_AGAIN, filename
+        )
+    return text
+
+
+def _lines(text: str) -> io.StringIO:
+    # A lone quotation mark is a ditto, and would otherwise swallow the rows below it.
+    return io.StringIO(re.sub(r'(?m)(?:^|(?<=\t))"(?=\t)', "〃", text))
+
+
+def _delimiter(text: str) -> str:
+    import clevercsv
+
+    lines = [line[:4000] for line in text.strip().split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
+    # A tab or semicolon on most lines is never an accident, while decimal commas can outnumber either.
+    for mark in "\t;|":
+        if sum(mark in line for line in lines) > len(lines) / 2:
+            return mark
+    if (
+        sum(
+            bool(re.fullmatch(r"[^,]*( +-?\d+([.,]\d+)?){2,} *", re.sub(r"(?<=\d),(?=\d)", ".", line)))
+            for line in lines
+        )
+        > len(lines) / 2
+    ):
+        return " "
+    present = [mark for mark in ",;\t" if any(mark in line for line in lines)]
+    if len(present) > 1 and (dialect := clevercsv.Sniffer().sniff("\n".join(lines), delimiters=present)):
+        return str(dialect.delimiter or ",")
+    return present[0] if present else " "
+
+
+def _spaced(text: str) -> list[list[str]]:
+    """Columns set apart by spaces: by wide gaps if that gives a table, so that names may hold single spaces."""
+    lines = [re.sub(r" *(±|\+/-) *", "±", line.strip()) for line in text.split("\n")]
+    wide = [re.split(r" {2,}", line) for line in lines]
+    widths = Counter(len(row) for row in wide if any(row))
+    if widths and widths[1] < widths.total() / 2 and max(widths.values()) >= 0.7 * widths.total():
+        return wide
+    cell = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^)\]]*[)\]])?)')
+    return [[quoted or bare for quoted, bare in cell.findall(line)] for line in lines]

@@ -1,0 +1,125 @@
+"""Everything that the reader has to say or ask about a file."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from app.errors import UnreadableFileError, UserError
+from app.lab.trial import place
+from app.sheets.answers import Answers, ColumnAnswer
+from app.sheets.reading import Question
+from app.sheets.table import Field, Origin, Table
+from app.sheets.words import collapse
+
+MAX_PROBLEMS = 20
+MAX_QUESTIONS = 60
+
+
+def listed(items: Iterable[object], limit: int = 5) -> str:
+    """ "A, B and C", cut short where the list is long."""
+    texts = [str(item) for item in items]
+    if len(texts) > limit + 1:
+        texts[limit:] = [f"{len(texts) - limit:,} more"]
+    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
+def quoted(items: Iterable[str], limit: int = 5) -> str:
+    return listed((f'"{item if len(item) <= 80 else item[:77] + "..."}"' for item in items), limit)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+class Journal:
+    def __init__(self, answers: Answers, filename: str) -> None:
+        self.answers = answers
+        self.filename = filename
+        self.columns = {collapse(name): answer for name, answer in answers.columns.items()}
+        self.left_out = {collapse(name): texts for name, texts in answers.leave_out.items()}
+        self.unfiltered: dict[str, list[str]] = {}
+        """Each column's first distinct texts before rows were left out, so that a filter can be undone."""
+        self.questions: dict[str, Question] = {}
+        self.skipped: dict[Origin, str] = {}
+        self.header_rows: set[Origin] = set()
+        self.first_headers: dict[str, int] = {}
+        self.used_sheets: set[str] = set()
+        self.taken_whole: set[Origin] = set()
+        """Rows that were used without being rows of the table: a key's, or those of a table on its side."""
+        self.faulty: set[tuple[Origin, int | None]] = set()
+        self._replies = {collapse(key): reply.strip() for key, reply in answers.replies.items()}
+        self._notes: dict[str, None] = {}
+        self._problems: dict[str, UserError] = {}
+
+    def answer(self, name: str) -> ColumnAnswer:
+        return self.columns.get(name) or ColumnAnswer()
+
+    def note(self, text: str) -> None:
+        self._notes[text] = None
+
+    def skip(self, origins: Iterable[Origin], reason: str) -> None:
+        """`reason` completes "Skipped as ..."."""
+        self.skipped |= dict.fromkeys(origins, reason)
+
+    def ask(
+        self, key: str, text: str, choices: dict[str, str] | None = None, default: str | None = None, flag: str = ""
+    ) -> str | None:
+        """Put a question, and return the reply. A default closes the question, and leaves it open to change."""
+        reply = self._replies.get(key) or default
+        if choices and reply is not None and reply not in choices:
+            self.problem(f'"{reply}" is not a reply to: {text}', f"Reply with one of {quoted(choices, 20)}.")
+            reply = None
+        if len(self.questions) < MAX_QUESTIONS or (reply is None and not self.is_waiting):
+            flag = flag or f'--answer "{key}={"|".join(choices) if choices else "VALUE"}"'
+            self.questions[key] = Question(key, text, flag, choices or {}, reply)
+        return reply
+
+    @property
+    def open_keys(self) -> list[str]:
+        return [key for key, question in self.questions.items() if question.reply is None]
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self.open_keys)
+
+    def problem(self, why: str, fix: str, where: str = "") -> None:
+        self.refuse(UnreadableFileError(why, fix, where or self.filename))
+
+    def refuse(self, error: UserError) -> None:
+        self._problems[str(error)] = error
+
+    def bad_cells(self, table: Table, field: Field, rows: Sequence[int], why: str, fix: str) -> None:
+        """A problem with each of these cells. Each cell's text is put before `why`."""
+        self.faulty.update((table.origins[i], field.sources[i]) for i in rows)
+        for i in rows[: MAX_PROBLEMS + 1]:
+            text = quoted([field.cells[i]]) if field.cells[i] else "The cell"
+            self.problem(f"{text} {why}", fix, f"{cell_place(table, field, i)} ({field.name})")
+
+    @property
+    def problems(self) -> list[UserError]:
+        found = list(self._problems.values())
+        if len(found) > MAX_PROBLEMS:
+            found[MAX_PROBLEMS:] = [
+                UnreadableFileError("There are more problems than these.", "Mend these first.", self.filename)
+            ]
+        return found
+
+    @property
+    def notes(self) -> list[str]:
+        rows: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for origin, reason in self.skipped.items():
+            rows[reason, origin.sheet].append(origin.row)
+        places: dict[str, list[str]] = defaultdict(list)
+        for (reason, sheet), numbers in rows.items():
+            where = f"row{'s' if len(numbers) > 1 else ''} {listed(sorted(numbers))}"
+            places[reason].append(f'{where} of "{sheet}"' if sheet else where)
+        return [*self._notes, *(f"Skipped as {reason}: {'; '.join(found)}." for reason, found in places.items())]
+
+
+def cell_place(table: Table, field: Field, row: int) -> str:
+    origin = table.origins[row]
+    return place(*origin, field.sources[row]) if origin.row else f"treatment {row + 1}"
+
+
+def rows_with(field: Field, texts: Iterable[str]) -> list[int]:
+    wanted = set(texts)
+    return [i for i, cell in enumerate(field.cells) if cell in wanted] if wanted else []

@@ -1,0 +1,122 @@
+"""Cuts a sheet's regions out as tables."""
+
+import re
+from bisect import bisect
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import zip_longest
+
+from app.lab.trial import column_letters, place
+from app.sheets import words
+from app.sheets.files.cells import Row, Sheet
+from app.sheets.headers import read_header, with_unit
+from app.sheets.journal import Journal
+from app.sheets.layouts.regions import Region, Scanner
+from app.sheets.layouts.tiers import at, column_names, column_tiers, filled
+from app.sheets.table import Field, Origin, Table, added
+from app.sheets.values import DITTO, read_value
+
+UNNAMED = "it has no name"
+_SAMPLE = 300
+
+
+def find_tables(sheet: Sheet, journal: Journal, delimiter: str) -> list[Table]:
+    chosen = journal.answers.header_rows.get(sheet.name)
+    if chosen is not None and not (0 < chosen <= len(sheet.rows) and sheet.rows[chosen - 1]):
+        where = place(sheet.name, chosen)
+        journal.problem("This row is empty, so it can't be the header.", "Choose the row with the names.", where)
+        chosen = None
+    tables = []
+    for rows in _side_by_side(sheet.rows):
+        scanner = Scanner(rows, chosen and chosen - 1)
+        captions = [scanner.text(i) for i in scanner.captions]
+        journal.skip((Origin(sheet.name, i + 1) for i in scanner.captions), "titles or notes")
+        for region in scanner.regions:
+            journal.header_rows.update(Origin(sheet.name, i + 1) for i in region.header)
+            journal.skip((Origin(sheet.name, i + 1) for i in region.repeats), "a repeat of the header")
+            if region.body:
+                journal.first_headers.setdefault(sheet.name, region.header[-1] + 1)
+                table = replace(_cut(sheet, rows, region), captions=captions)
+                _check_widths(table, rows, journal, delimiter)
+                tables.append(_with_sections(table, region, journal))
+    return tables
+
+
+def _side_by_side(rows: Sequence[Row]) -> list[Sequence[Row]]:
+    """Split at an empty column where a second table starts: one that repeats the first one's leading name."""
+    top = [row for row in rows[:_SAMPLE] if row]
+    used = sorted({j for row in top for j in filled(row)})
+    for start in (j for j in used[2:-1] if j - 1 not in used):
+        left = {at(row, j).casefold() for row in top[:10] for j in used[:2] if j < start}
+        right = [at(row, start).casefold() for row in top[:10]]
+        shared = [text for text in right if text in left and read_value(text).kind == "text"]
+        if shared and not words.has(shared[0], "replicate", "mean") and not re.fullmatch(r"r\d|i+", shared[0]):
+            first = [row[: max((j + 1 for j in filled(row[:start])), default=0)] for row in rows]
+            second = [("",) * start + row[start:] if row[start:] else () for row in rows]
+            return [first, *_side_by_side(second)]
+    return [rows]
+
+
+def _cut(sheet: Sheet, rows: Sequence[Row], region: Region) -> Table:
+    width = max(len(rows[i]) for i in (*region.header, *region.body))
+    columns = [list(column) for column in zip_longest(*(rows[i] for i in region.body), fillvalue="")]
+    columns += [[""] * len(region.body) for _ in range(width - len(columns))]
+    for merge in sheet.merges:
+        if merge.top > region.header[-1] and merge.left < width and at(rows[merge.top], merge.left):
+            for k in range(bisect(region.body, merge.top), bisect(region.body, merge.bottom)):
+                columns[merge.left][k] = DITTO
+    merges = [merge for merge in sheet.merges if merge.top < len(rows)]
+    tiers = column_tiers(rows, region.header, merges, width)
+    dose = read_header(region.title) if region.title else None
+    fields = []
+    for j, (name, cells) in enumerate(zip(column_names(tiers), columns, strict=True)):
+        if name and dose and dose.is_dose and read_header(name).is_dose:
+            name = with_unit(name, dose.unit)
+        if name or any(cells):
+            label = name or f"Column {column_letters(j)}"
+            fields.append(Field(label, cells, [j] * len(cells), tiers[j], reason="" if name else UNNAMED))
+    origins = [Origin(sheet.name, i + 1) for i in region.body]
+    return Table((), origins, sheet.name, region.title).having(fields)
+
+
+def _check_widths(table: Table, rows: Sequence[Row], journal: Journal, delimiter: str) -> None:
+    """Where commas or spaces part the cells, one too many or too few puts the rest under the wrong names."""
+    last = table.fields[-1]
+    if delimiter not in (",", " ") or journal.answer(last.name).role:
+        return
+    if last.reason == UNNAMED and last.is_numeric and not any(len(field.tiers) > 1 for field in table.fields):
+        origin = next(origin for origin, cell in zip(table.origins, last.cells, strict=True) if cell)
+        journal.problem(
+            "This row has more cells than the header has names. A decimal comma or a space may have split a cell.",
+            f'Save the file as .xlsx, name every column, or ignore "{last.name}".',
+            place(*origin),
+        )
+    elif delimiter == " ":
+        for origin in [origin for origin in table.origins if len(rows[origin.row - 1]) < len(table.fields)][:3]:
+            journal.problem(
+                "This row has fewer cells than the header has names, and spaces don't show which are missing.",
+                "Type NA where there is no result and no spaces within a name, or save the file as .xlsx.",
+                place(*origin),
+            )
+
+
+def _with_sections(table: Table, region: Region, journal: Journal) -> Table:
+    """Lone headings between the rows, such as each cultivar's name, become a column."""
+    headings = {row: text for row, text in region.sections.items() if row < region.body[-1]}
+    if headings and min(headings) > region.body[0] and region.title:
+        first = headings[min(headings)]
+        if region.repeats or words.fold(first).split()[:1] == words.fold(region.title).split()[:1]:
+            headings = {-1: region.title} | headings
+    if len(headings) < 2 or min(headings) > region.body[0]:
+        if headings:
+            headings = {-1: "First rows"} | headings if min(headings) > region.body[0] else {}
+        if not headings:
+            return table
+    starts = sorted(headings)
+    cells = [headings[starts[bisect(starts, row) - 1]] for row in region.body]
+    if len(set(cells)) < 2:
+        return table
+    for row in starts:
+        journal.skipped.pop(Origin(table.sheet, row + 1), None)
+        journal.header_rows.update([Origin(table.sheet, row + 1)] if row >= 0 else [])
+    return table.having([replace(added("Heading", cells), is_heading=True), *table.fields])

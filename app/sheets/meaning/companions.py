@@ -1,0 +1,170 @@
+"""The columns and footnotes that go with a response: its total, its SE or SD, and its n."""
+
+import re
+from dataclasses import dataclass
+from math import sqrt
+
+from app.sheets import words
+from app.sheets.journal import quoted, rows_with
+from app.sheets.meaning.amounts import Amounts
+from app.sheets.meaning.naming import partner
+from app.sheets.meaning.uses import CHOSEN, Use
+from app.sheets.values import read_value
+
+Numbers = list[float | None]
+
+
+@dataclass
+class Companions:
+    spread: Use | None = None
+    n: Use | None = None
+    total: Use | None = None
+    is_own_total: bool = False
+
+
+def find_companions(uses: list[Use], amounts: Amounts) -> dict[Use, Companions]:
+    responses = [use for use in uses if use.role == "response"]
+    found = {use: Companions() for use in responses}
+    named = {use.field: use for use in uses if use.role in ("response", "ignore")}
+    shared: list[Use] = []
+    for use in sorted(uses, key=lambda use: use.role == "se"):
+        if use.role not in ("se", "sd", "n", "total"):
+            continue
+        before = [other for other in uses[: uses.index(use)] if other.field in named and other.field.is_numeric]
+        is_spread = use.role in ("se", "sd")
+        is_tied = is_spread or words.fold(use.name).endswith((" n", "out of"))
+        field = partner(use.field, list(named), use.role) if is_tied else None
+        owner = named[field] if field else before[-1] if before and is_spread else None
+        if owner is None:
+            shared.append(use)
+        elif owner in found and is_spread:
+            found[owner].spread = use
+        elif owner in found and use.role == "n":
+            found[owner].n = use
+        elif owner in found:
+            found[owner].total, found[owner].is_own_total = use, True
+    for use, companions in found.items():
+        companions.n = companions.n or _nearest(use, uses, shared, "n")
+        companions.total = companions.total or _nearest(use, uses, shared, "total")
+    _count_out_of_n(found, amounts)
+    return found
+
+
+def _nearest(response: Use, uses: list[Use], shared: list[Use], role: str) -> Use | None:
+    """Of several such columns, a total comes before its counts and an n after its mean."""
+    position = uses.index(response)
+    before = [use for use in uses[:position] if use in shared and use.role == role][::-1]
+    after = [use for use in uses[position:] if use in shared and use.role == role]
+    leads = role == "total" or not any(
+        use.role == "response" for use in uses[: uses.index((before or after or uses)[-1])]
+    )
+    return next(iter(before + after if leads else after + before), None)
+
+
+def _count_out_of_n(found: dict[Use, Companions], amounts: Amounts) -> None:
+    """A column called n holds the replicates behind a mean, or else what a count is out of."""
+    for use, companions in found.items():
+        n, field = companions.n, use.field
+        if not n or companions.total or companions.spread or n.reason == CHOSEN or not could_be_count(use, n, amounts):
+            continue
+        if words.has(field.header.short, "share"):
+            reply: str | None = "total"
+        elif field.header.sounds_measured:
+            continue
+        else:
+            reply = amounts.journal.ask(
+                f"total:{use.name}",
+                f'Is "{use.name}" a count out of "{n.name}"?',
+                {"total": "Yes, make it a percentage", "mean": f'No, it is a mean of "{n.name}" replicates'},
+                flag=f'--total "{n.name}", or --answer "total:{use.name}=mean"',
+            )
+        if reply != "mean":
+            companions.total, companions.n, companions.is_own_total = n, None, True
+    in_use = {companions.n for companions in found.values() if companions.spread}
+    for companions in found.values():
+        if companions.total and companions.total.role == "n" and companions.total not in in_use:
+            companions.total.take("total", "what counts are out of")
+    for companions in found.values():
+        if companions.n and companions.n.role == "total":
+            companions.total, companions.n = companions.n, None
+
+
+def is_bare_count(use: Use, amounts: Amounts) -> bool:
+    values = use.field.values.values()
+    is_plain = not any(value.unit or value.spread is not None or value.total for value in values)
+    return use.field.is_whole and is_plain and not amounts.stated_unit(use) and not use.field.header.scale
+
+
+def could_be_count(use: Use, total: Use, amounts: Amounts) -> bool:
+    pairs = set(zip(use.field.levels, total.field.levels, strict=True))
+    fits = all(count <= size for count, size in pairs if isinstance(count, float) and isinstance(size, float))
+    return fits and is_bare_count(use, amounts)
+
+
+def read_numbers(use: Use, amounts: Amounts, whole: bool = False) -> Numbers:
+    """A companion's number in each row."""
+    values = amounts.read(use)[0]
+    values |= {text: read_value(text.lstrip("± ")) for text in values if text.startswith("±")}
+    numbers = {
+        text: value.number
+        for text, value in values.items()
+        if value.kind == "number" and value.number >= 0 and (value.number.is_integer() or not whole)
+    }
+    bad = [
+        text for text, value in values.items() if text not in numbers and value.kind in ("number", "range", "fraction")
+    ]
+    why = f"is not a {'whole ' if whole else ''}number of 0 or more."
+    amounts.journal.bad_cells(
+        amounts.table, use.field, rows_with(use.field, bad), why, "Correct it, or empty the cell."
+    )
+    return [numbers.get(cell) for cell in use.field.cells]
+
+
+class Spreads:
+    """What ± means in this file, and how many replicates stand behind a mean."""
+
+    def __init__(self, amounts: Amounts) -> None:
+        self._journal = amounts.journal
+        self._text = " | ".join([*amounts.table.captions, *amounts.table.names])
+
+    def is_sd(self, name: str) -> bool:
+        for text in (name, self._text):
+            sentences = [part for part in text.split("|") if "±" in part or "+/-" in part or words.has(part, "mean")]
+            said = [role for role in ("se", "sd") if any(words.has(part, role) for part in sentences)]
+            if len(said) == 1:
+                break
+        guess = said[0] if len(said) == 1 else "se"
+        if text == name and len(said) == 1:
+            return guess == "sd"
+        choices = {"se": "The standard error (SE)", "sd": "The standard deviation (SD)"}
+        reply = self._journal.ask("spread", "What is the number after ±?", choices, guess) or guess
+        source = "as the sheet says" if len(said) == 1 else "since the sheet does not say"
+        self._journal.note(
+            f"The number after ± is read as the {reply.upper()}{f', {source}' if reply == guess else ''}."
+        )
+        return reply == "sd"
+
+    def replicates(self) -> int | None:
+        found = {int(n) for n in re.findall(r"\bn\s*=\s*(\d{1,4})\b", self._text, re.IGNORECASE)}
+        for match in re.finditer(r"\b(\d{1,4}) ([a-z]+)", words.fold(self._text)):
+            if words.says(match[2], "replicate", "n") and match[2] != "n":
+                found.add(int(match[1]))
+        guess = str(found.pop()) if len(found) == 1 else "unknown"
+        reply = self._journal.ask("n", "How many replicates is each mean made of?", default=guess) or guess
+        if reply.isascii() and reply.isdigit() and 0 < int(reply) < 100_000:
+            self._journal.note(f"Each mean is taken to be of {int(reply)} replicates.")
+            return int(reply)
+        if reply != "unknown":
+            self._journal.problem(
+                f"{quoted([reply])} is not a number of replicates.", 'Type a whole number, or "unknown".'
+            )
+        self._journal.note("The sheet does not say how many replicates each mean is made of.")
+        return None
+
+    def standard_error(self, spread: float | None, n: int | None, is_sd: bool) -> float | None:
+        if spread is None or not is_sd:
+            return spread
+        if not n:
+            self._journal.note("An SD can't be used without the number of replicates, and is left out.")
+            return None
+        return spread / sqrt(n)

@@ -1,0 +1,121 @@
+"""A later file's columns, matched to the experiment that it joins."""
+
+from app.lab.trial import Factor, Quantity, Response, Setting, Trial
+from app.sheets import units, words
+from app.sheets.answers import Role
+from app.sheets.headers import read_header
+from app.sheets.journal import Journal
+from app.sheets.meaning.naming import BLOCK_PREFIX
+from app.sheets.meaning.settings import spelling
+from app.sheets.meaning.uses import FACTOR_ROLES, Use
+from app.sheets.values import clean, read_value
+
+_MATCHED = "as in earlier rounds"
+
+
+def _key(name: str) -> object:
+    """The same for BA and BAP, or for "Shoots" and "No. of shoots"."""
+    header = read_header(name)
+    rest = words.substance_pattern().sub(" ", words.unaccented(header.short))
+    stems = {word.removesuffix("s") for word in words.without(rest, "filler", "amount", "mean", "percent").split()}
+    named = frozenset(words.substances_in(header.short))
+    return (named, frozenset(stems)) if named or stems else name.casefold()
+
+
+def _role(quantity: Factor | Response) -> Role:
+    if isinstance(quantity, Response):
+        return "response"
+    return "given" if quantity.given else "factor" if quantity.kind == "number" else "category"
+
+
+def _fits(use: Use, quantity: Quantity) -> bool:
+    """Whether the units could be of the same thing."""
+    unit = use.field.header.unit
+    if not unit or not quantity.unit:
+        return unit != "%" or isinstance(quantity, Factor)
+    return units.ratio(unit, quantity.unit, molar_mass=1) is not None
+
+
+def _join(use: Use, quantity: Factor | Response, journal: Journal) -> None:
+    use.known = quantity
+    use.take(_role(quantity), _MATCHED)
+    if use.name != quantity.name:
+        journal.note(f'"{use.name}" is taken as "{quantity.name}" of the earlier rounds.')
+    unit = use.field.header.unit or journal.answer(use.name).unit or any(v.unit for v in use.field.values.values())
+    if quantity.unit and quantity.unit != "%" and not unit and use.name != quantity.name:
+        journal.note(f'"{use.name}" has no unit, and is taken to be in {quantity.unit}.')
+
+
+def match_by_name(uses: list[Use], known: Trial, journal: Journal) -> None:
+    for is_exact in (True, False):
+        for quantity in _unmatched(uses, known):
+            allowed = (None, "response") if isinstance(quantity, Response) else (None, *FACTOR_ROLES)
+            free = [use for use in uses if not use.known and journal.answer(use.name).role in allowed]
+            if is_exact:
+                found = [use for use in free if use.name == quantity.name]
+            else:
+                found = [use for use in free if _key(use.name) == _key(quantity.name) and _fits(use, quantity)]
+            if len(found) == 1 and not any(use.field.parent == found[0].name for use in uses):
+                _join(found[0], quantity, journal)
+    for use in uses:
+        name = use.name.removeprefix(BLOCK_PREFIX)
+        block = next((block for block in known.blocks if spelling(block) == spelling(name)), "")
+        if block and not use.known and journal.answer(use.name).role in (None, "block"):
+            use.block = block
+            use.take("block", _MATCHED)
+
+
+def _unmatched(uses: list[Use], known: Trial) -> list[Factor | Response]:
+    taken = {use.known.name for use in uses if use.known}
+    return [quantity for quantity in (*known.factors, *known.responses) if quantity.name not in taken]
+
+
+def match_by_asking(uses: list[Use], known: Trial, journal: Journal) -> bool:
+    """Ask about each new column that could be a known one renamed. Returns whether all are settled."""
+    is_settled = True
+    for use in uses:
+        if use.known or not (use.is_factor or use.role == "response"):
+            continue
+        candidates = {quantity.name: quantity for quantity in _unmatched(uses, known) if _could_be(use, quantity)}
+        if not candidates:
+            continue
+        choices = {name: f'"{name}" of the earlier rounds' for name in candidates} | {"new": "Something new"}
+        reply = journal.ask(f"match:{use.name}", f'"{use.name}" is not in the earlier rounds. What is it?', choices)
+        is_settled &= reply is not None
+        if reply in candidates:
+            _join(use, candidates[reply], journal)
+    return is_settled
+
+
+def _could_be(use: Use, quantity: Factor | Response) -> bool:
+    if isinstance(quantity, Response) != (use.role == "response"):
+        return False
+    if isinstance(quantity, Factor) and quantity.kind == "number" and use.role != "factor":
+        return False
+    own, other = use.field.header.substance, read_header(quantity.name).substance
+    return own == other if own and other else _fits(use, quantity)
+
+
+def ask_setting(factor: Factor, key: str, question: str, levels: list[Setting], journal: Journal) -> Setting | None:
+    """One setting of a factor, for all the rows that lack it."""
+    hint = (
+        f" Type a number{f' in {factor.unit}' if factor.unit else ''}, or 0 for none."
+        if factor.kind == "number"
+        else ""
+    )
+    reply = journal.ask(key, question + hint)
+    if reply is None:
+        return None
+    if factor.kind == "category":
+        return next((level for level in levels if spelling(str(level)) == spelling(reply)), words.collapse(reply))
+    value = read_value(reply)
+    substance = read_header(factor.name).substance
+    ratio = units.ratio(value.unit, factor.unit or "", substance and substance.molar_mass) if value.unit else 1
+    if value.kind == "number" and ratio:
+        return clean(value.number * ratio)
+    if value.kind == "fraction" and value.total:
+        return clean(value.number / value.total)
+    if value.kind == "dash" or words.says(reply, "control"):
+        return 0.0
+    journal.problem(f'"{reply}" is not a setting of "{factor.name}".', hint.strip())
+    return None

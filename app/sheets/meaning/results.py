@@ -1,0 +1,280 @@
+"""A response's cells as measurements."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from app.lab.trial import Measurement, Response
+from app.sheets import units, words
+from app.sheets.journal import cell_place, counted, quoted, rows_with
+from app.sheets.meaning import outcomes
+from app.sheets.meaning.amounts import Amounts
+from app.sheets.meaning.companions import Companions, Numbers, Spreads, could_be_count, is_bare_count, read_numbers
+from app.sheets.meaning.goals import goal_in_words, read_goal
+from app.sheets.meaning.uses import CHOSEN, Use
+from app.sheets.table import FEW
+from app.sheets.values import Value, read_value, typed
+
+_ONE_NUMBER = "Enter the number that you measured, or leave the cell empty if you did not measure it."
+
+
+@dataclass
+class ResultColumn:
+    use: Use
+    response: Response
+    results: list[Measurement | None]
+    successes: list[str] | None = None
+    """For outcomes in words."""
+
+
+def read_results(use: Use, companions: Companions, amounts: Amounts) -> ResultColumn:
+    field, journal = use.field, amounts.journal
+    guess = goal_in_words(use.name)
+    successes = None
+    scale = field.header.scale
+    is_known_number = use.known is not None and use.known.unit != "%"
+    if scores := outcomes.plus_scores(field):
+        journal.note(f'"{use.name}" is read as a score: each + is one point.')
+        results, unit, out_of, scale = _from_words(use, amounts, scores), None, None, (0.0, max(scores.values()))
+    elif outcomes.is_outcome(field, companions.total is not None) and len(field.counts) <= FEW and not is_known_number:
+        shares, successes = outcomes.read_outcomes(field, journal)
+        results, unit, out_of = _from_words(use, amounts, shares, total=1), "%", outcomes.EACH_ROW
+        if not field.header.sounds_measured and not outcomes.is_yes_no(field) and not field.is_numeric:
+            guess = "minimize" if successes and all(words.says(text, "spoilt") for text in successes) else "maximize"
+    else:
+        results, unit, out_of = _from_numbers(use, companions, amounts)
+    if isinstance(use.known, Response):
+        _check_known(use, use.known, results, amounts)
+        return ResultColumn(use, use.known, results, successes)
+    goal, target = read_goal(use.name, guess, journal)
+    low, high = _scale(use, unit, scale, {result.value for result in results if result}, amounts)
+    short = "" if field.header.short == use.name else field.header.short
+    response = Response(name=use.name, unit=unit, short=short, goal=goal, target=target, low=low, high=high)
+    return ResultColumn(use, replace(response, out_of=out_of), results, successes)
+
+
+def _from_words(
+    use: Use, amounts: Amounts, numbers: dict[str, float], total: int | None = None
+) -> list[Measurement | None]:
+    _note_unmeasured(use, amounts, [t for t, v in use.field.values.items() if t not in numbers and v.kind != "blank"])
+    cells = list(zip(use.field.cells, use.field.sources, strict=True))
+    made = {
+        (text, column): Measurement(numbers[text], total, column=column)
+        for text, column in set(cells)
+        if text in numbers
+    }
+    return [made.get(cell) for cell in cells]
+
+
+def _note_unmeasured(use: Use, amounts: Amounts, texts: Sequence[str]) -> None:
+    if texts:
+        cells = counted(sum(use.field.counts[text] for text in texts), "cell")
+        amounts.journal.note(f'In "{use.name}", {quoted(texts)} is read as not measured ({cells}).')
+
+
+def _numeric(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, Value]:
+    """The cells that hold a result. Each of the others gets a note, a question or a problem."""
+    field, journal = use.field, amounts.journal
+    found = {text: value for text, value in values.items() if value.is_numeric}
+    unmeasured, bad, doubtful = [], [], []
+    for text, value in values.items():
+        if value.kind == "missing" or (
+            value.kind == "text" and words.says(text, "spoilt") and not words.has(text, "no")
+        ):
+            unmeasured.append(text)
+        elif value.kind == "dash" or (
+            value.kind == "text" and len(text) > 1 and not any(map(str.isdigit, text)) and text[0] != "="
+        ):
+            doubtful.append(text)
+        elif value.kind in ("text", "date"):
+            bad.append(text)
+    for text in doubtful[:8]:
+        where = cell_place(amounts.table, field, field.cells.index(text))
+        choices = {"skip": "It was not measured", "zero": "Zero"}
+        default = "skip" if values[text].kind == "dash" else None
+        reply = journal.ask(
+            f"word:{use.name}:{text}", f'What does "{text}" mean in {where} ({use.name})?', choices, default
+        )
+        if reply == "zero":
+            found[text] = Value("number")
+            journal.note(f'In "{use.name}", "{text}" is read as 0.')
+        elif reply:
+            unmeasured.append(text)
+    _note_unmeasured(use, amounts, unmeasured)
+    formulas = [text for text in bad if text.startswith("=")]
+    for texts, why, fix in (
+        (field.texts_of("range"), "is a range, and a result needs one number.", _ONE_NUMBER),
+        (
+            formulas,
+            "is a formula that was saved without its result.",
+            "Open the file in a spreadsheet and save it again.",
+        ),
+        ([text for text in bad + doubtful[8:] if text not in formulas], "is not a number.", _ONE_NUMBER),
+    ):
+        journal.bad_cells(amounts.table, field, rows_with(field, texts), why, fix)
+    if marked := next((text for text, value in found.items() if value.marks), None):
+        journal.note(f'Letters and stars after the numbers in "{use.name}", as in "{marked}", are left out.')
+    return found
+
+
+def _from_numbers(
+    use: Use, companions: Companions, amounts: Amounts
+) -> tuple[list[Measurement | None], str | None, str | None]:
+    field = use.field
+    values, unit = amounts.read(use)
+    values = _numeric(use, values, amounts)
+    totals, out_of, is_count = _totals(use, companions, unit, amounts)
+    has_fractions = any(value.kind == "fraction" for value in values.values())
+    if has_fractions and not is_count and unit != "%":
+        bare = [text for text, value in values.items() if value.kind == "number" and value.number]
+        why = "has no total, while other cells in the column have."
+        if not (use.known and use.known.unit == "%"):
+            amounts.journal.bad_cells(amounts.table, field, rows_with(field, bare), why, "Type it like 7/20.")
+    if has_fractions or is_count:
+        unit, out_of = "%", out_of or "the total typed in each cell"
+        amounts.journal.note(
+            f'"{use.name}" is read as a percentage of {out_of if not companions.total else quoted([out_of])}.'
+        )
+    scale, unit = (1.0, unit) if has_fractions or is_count else _percent_scale(use, values, unit, amounts)
+    spreads, sizes, is_sd = _spreads(use, companions, values, unit, amounts)
+    rules = Spreads(amounts)
+    impossible: set[tuple[object, ...]] = set()
+
+    def measure(key: tuple[str, int | None, float | None, float | None, float | None]) -> Measurement | None:
+        text, column, total, spread, n = key
+        if (value := values.get(text)) is None:
+            return None
+        ratio = scale
+        if value.kind == "fraction" or is_count:
+            total = value.total if value.kind == "fraction" else total
+            if total == 0 == value.number:
+                return None
+            if not total or not 0 <= value.number <= total:
+                impossible.add(key)
+                return None
+            ratio = 100 / total
+        spread = spread if value.spread is None else value.spread
+        se = rules.standard_error(spread, int(n or 0), is_sd)
+        number = value.number if ratio == 1 else round(value.number * ratio, 11)
+        return Measurement(number + 0.0, total or None, se and se * ratio, int(n or 1), column)
+
+    keys = list(zip(field.cells, field.sources, totals, spreads, sizes, strict=True))
+    made = {key: measure(key) for key in set(keys)}
+    rows = [i for i, key in enumerate(keys) if key in impossible] if impossible else []
+    why = "is more than its total, or has no total."
+    amounts.journal.bad_cells(amounts.table, field, rows, why, "Correct the count or the total.")
+    return [made[key] for key in keys], unit, out_of
+
+
+def _totals(use: Use, companions: Companions, unit: str | None, amounts: Amounts) -> tuple[Numbers, str | None, bool]:
+    """Each row's total, its name, and whether the cells are counts still to be made percentages."""
+    header, total, rows = use.field.header, companions.total, len(use.field.cells)
+    is_share = words.has(header.short, "share") and not words.has(header.short, "score", "size", "period")
+    if header.out_of and not words.has(header.short, "score") and not unit:
+        return [header.out_of] * rows, typed(header.out_of), True
+    if total and unit == "%" and (is_share or companions.is_own_total):
+        return read_numbers(total, amounts, whole=True), total.name, False
+    is_known_share = use.known is not None and use.known.unit == "%"
+    if (
+        total
+        and not unit
+        and (is_bare_count(use, amounts) or use.field.kinds["fraction"])
+        and (is_known_share or not use.known)
+    ):
+        is_rate = words.has(header.short, "rate") and not could_be_count(use, total, amounts)
+        if not is_rate and (
+            is_share or companions.is_own_total or is_known_share or _is_counted_out_of(use, total, amounts)
+        ):
+            return read_numbers(total, amounts, whole=True), total.name, True
+    if is_known_share and not unit and is_bare_count(use, amounts) and getattr(use.known, "out_of", None):
+        question = f'"{use.name}" was a percentage before. Type "%" if it is one here, or the number that it is out of.'
+        reply = amounts.journal.ask(f"out of:{use.name}", question)
+        if reply and (size := read_value(reply)).kind == "number" and size.number > 0:
+            return [size.number] * rows, reply, True
+        if reply and reply != "%":
+            amounts.journal.problem(f'"{reply}" is not a total for "{use.name}".', 'Type a number, or "%".')
+    return [None] * rows, None, False
+
+
+def _is_counted_out_of(use: Use, total: Use, amounts: Amounts) -> bool:
+    """Shoots are not a share of the explants, however few they are. An unknown name may be."""
+    if words.has(use.name, "score", "size") or not could_be_count(use, total, amounts):
+        return False
+    is_sized = words.has(use.name, "higher") and not words.has(use.name, "starters", "plants")
+    if total.reason == CHOSEN:
+        return not is_sized or sum(field.header.sounds_measured for field in amounts.table.fields) == 1
+    if is_sized:
+        return False
+    question = f'Is "{use.name}" a count out of "{total.name}"?'
+    flag = f'--total "{total.name}", or --answer "total:{use.name}=no"'
+    choices = {"yes": "Yes, make it a percentage", "no": "No"}
+    return amounts.journal.ask(f"total:{use.name}", question, choices, flag=flag) == "yes"
+
+
+def _percent_scale(use: Use, values: dict[str, Value], unit: str | None, amounts: Amounts) -> tuple[float, str | None]:
+    """0.35 under a name such as "Rooting (%)" may be 35%."""
+    name = use.field.header.short
+    if unit is None and (words.has(name, "percent") or (use.known and use.known.unit == "%")):
+        unit = "%"
+    bare = [value.number for value in values.values() if not value.unit]
+    is_share = words.has(name, "share") and not words.has(name, "score", "size") and not use.known
+    if not bare or not (unit == "%" or (unit is None and is_share)) or min(bare) < 0 or not 0 < max(bare) <= 1:
+        return 1, unit
+    example = max(bare)
+    reply = amounts.journal.ask(
+        f"percent:{use.name}",
+        f'Does {example:.3g} in "{use.name}" mean {example * 100:.3g}%?',
+        {"yes": "Yes", "no": "No, take the numbers as they are"},
+    )
+    if reply != "yes":
+        return 1, unit
+    amounts.journal.note(f'"{use.name}" is read as a percentage: {example:.3g} is {example * 100:.3g}%.')
+    values |= {text: value._replace(number=value.number / 100) for text, value in values.items() if value.unit}
+    return 100, "%"
+
+
+def _spreads(
+    use: Use, companions: Companions, values: dict[str, Value], unit: str | None, amounts: Amounts
+) -> tuple[Numbers, Numbers, bool]:
+    """Each row's spread and n from other columns, and whether the spread is an SD."""
+    rules = Spreads(amounts)
+    nothing: Numbers = [None] * len(use.field.cells)
+    spreads, is_sd = nothing, False
+    in_cells = any(value.spread is not None for value in values.values())
+    if in_cells:
+        is_sd = rules.is_sd(use.name)
+    elif companions.spread:
+        ratio = units.ratio(amounts.stated_unit(companions.spread) or amounts.stated_unit(use) or "", unit or "") or 1
+        spreads = [spread and spread * ratio for spread in read_numbers(companions.spread, amounts)]
+        is_sd = companions.spread.role == "sd"
+    if companions.n:
+        return spreads, read_numbers(companions.n, amounts, whole=True), is_sd
+    return spreads, [rules.replicates()] * len(nothing) if in_cells or companions.spread else nothing, is_sd
+
+
+def _scale(
+    use: Use, unit: str | None, stated: tuple[float, float] | None, values: set[float], amounts: Amounts
+) -> tuple[float | None, float | None]:
+    least, most = min(values, default=0), max(values, default=0)
+    name = use.field.header.short
+    ends = (0.0, 100.0) if unit == "%" else stated
+    if ends is None and unit is None and words.has(name, "score") and use.field.header.out_of:
+        ends = (0.0, use.field.header.out_of)
+    if ends and ends[0] <= least and most <= ends[1]:
+        return ends
+    if ends and values:
+        outside = typed(most if most > ends[1] else least)
+        amounts.journal.note(f'"{use.name}" holds {outside}, which is outside {ends[0]:g} to {ends[1]:g}. Check it.')
+    elif unit is None and words.has(name, "score") and use.field.is_whole and 2 < most <= 5:
+        low = min(least, 1.0)
+        amounts.journal.note(f'"{use.name}" is taken as a score from {low:g} to 5.')
+        return low, 5.0
+    return 0.0 if least >= 0 else None, None
+
+
+def _check_known(use: Use, known: Response, results: list[Measurement | None], amounts: Amounts) -> None:
+    low = -float("inf") if known.low is None else known.low
+    high = float("inf") if known.high is None else known.high
+    if outside := [result.value for result in results if result and not low <= result.value <= high]:
+        amounts.journal.note(
+            f'"{use.name}" holds {typed(outside[0])}, which is off its scale in earlier rounds. Check it.'
+        )

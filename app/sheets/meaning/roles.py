@@ -1,0 +1,224 @@
+"""Each column's role: from what the user said, from its name, and from the pattern of its values."""
+
+from typing import cast
+
+from app.sheets import words
+from app.sheets.answers import Role
+from app.sheets.journal import Journal
+from app.sheets.layouts.extraction import UNNAMED
+from app.sheets.meaning import structure
+from app.sheets.meaning.bookkeeping import ask_role, settle_code, settle_headings, settle_strays, settle_time
+from app.sheets.meaning.naming import by_name
+from app.sheets.meaning.uses import CHOSEN, FACTOR_ROLES, Use, fields_of
+from app.sheets.table import FEW, Field
+
+
+def assign_roles(uses: list[Use], journal: Journal) -> None:
+    """Give a role to each column that has none."""
+    leads = _from_names(uses, journal)
+    _from_values([use for use in uses if use not in leads and not use.field.is_heading], journal)
+    _keep_only_named(uses, journal)
+    for use, lead in leads.items():
+        if lead == "code":
+            settle_code(use, uses, journal)
+    for use, lead in sorted(leads.items(), key=lambda item: item[1] == "date"):
+        if lead != "code":
+            settle_time(use, uses, journal, is_date=lead == "date")
+    settle_headings(uses, journal)
+    settle_strays(uses, journal)
+    _keep_only_named(uses, journal)
+
+
+def _from_names(uses: list[Use], journal: Journal) -> dict[Use, str]:
+    fields = [use.field for use in uses]
+    parents = {field.parent for field in fields}
+    leads = {}
+    for use in uses:
+        field = use.field
+        chosen = journal.answer(use.name).role
+        inherited = journal.answer(field.parent).role if field.parent else None
+        if use.name in parents and chosen in (None, "factor"):
+            use.take("ignore", field.reason)
+        elif chosen and not use.known:
+            use.take(chosen, CHOSEN)
+        elif use.role:
+            continue
+        elif inherited == "ignore":
+            use.take("ignore", CHOSEN)
+        elif field.role:
+            use.take(field.role, field.reason)
+        elif journal.answer(use.name).goal or journal.answer(use.name).successes:
+            use.take("response", CHOSEN)
+        elif not field.is_heading and (found := by_name(field, fields)):
+            if found[0] in ("code", "period", "date"):
+                leads[use] = found[0]
+            else:
+                use.take(cast("Role", found[0]), found[1])
+    return leads
+
+
+def _keep_only_named(uses: list[Use], journal: Journal) -> None:
+    answers = journal.answers
+    for use in uses:
+        if use.is_fixed or journal.answer(use.field.parent).role == "factor":
+            continue
+        if (use.is_factor and answers.only_named_factors) or (use.role == "response" and answers.only_named_responses):
+            use.take("ignore", "it was not named")
+
+
+def _from_values(uses: list[Use], journal: Journal) -> None:
+    """Settings are typed to the left of results, so each column is judged by which side of the first result it is on."""
+    for use in uses:
+        if use.role is None and _is_plainly_measured(use.field):
+            use.take("response", "its name" if use.field.header.sounds_measured else "its values")
+    first = _first_result(uses)
+    for side in (uses[:first], uses[first:]):
+        # Names are surer than patterns, and patterns are judged against what the names gave.
+        for use in sorted(side, key=lambda use: not use.field.header.sounds_set):
+            if use.role is None and use.field.is_numeric:
+                _judge_numbers(use, uses, journal, is_left=uses.index(use) < first)
+            elif use.role is None:
+                _judge_words(use, uses, journal, is_left=uses.index(use) < first)
+    _doubt_first_result(uses, journal)
+
+
+def _is_plainly_measured(field: Field) -> bool:
+    header = field.header
+    if structure.has_result_cells(field):
+        return True
+    if header.sounds_set or words.has(header.short, "start"):
+        return False
+    is_named = header.sounds_measured or words.has(header.short, "measured")
+    if field.is_numeric:
+        return is_named or field.kinds["fraction"] > field.counts.total() / 2 < len(field.counts) * 2
+    return is_named and (structure.is_yes_no(field) or _holds_outcomes(field) or field.kinds["range"] > 0)
+
+
+def _holds_outcomes(field: Field) -> bool:
+    texts = field.texts_of("text")
+    known = [text for text in texts[:FEW] if words.says(text, "spoilt", "sound")]
+    is_grave = any(words.has(text, "loss", "survival", "share") for text in known)
+    return len(texts) <= FEW and is_grave and len(known) >= len(texts) / 2 and not words.has(field.name, "unsure")
+
+
+def _first_result(uses: list[Use]) -> int:
+    if found := [i for i, use in enumerate(uses) if use.role == "response"]:
+        return found[0]
+    unknown = [i for i, use in enumerate(uses) if use.role is None and not _is_plainly_set(use.field)]
+    could_be = [i for i in unknown if uses[i].field.is_numeric or structure.is_yes_no(uses[i].field)] or unknown
+    if not could_be:
+        return len(uses)
+    first = could_be[-1]
+    while first - 1 in could_be and first > 1 and not structure.is_designed(uses[first - 1].field):
+        first -= 1
+    return first
+
+
+def _is_plainly_set(field: Field) -> bool:
+    return field.header.sounds_set and not field.header.sounds_measured
+
+
+def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> None:
+    field, header = use.field, use.field.header
+    factors = fields_of(uses, *FACTOR_ROLES)
+    designed = structure.is_designed(field)
+    before = uses[: uses.index(use)]
+    if field.reason == UNNAMED:
+        if structure.has_labels(field) and not before and len(field.counts) == len(field.cells):
+            use.take("ignore", "it numbers the rows")
+        else:
+            ask_role(use, journal, "factor" if is_left else "response")
+    elif words.has(header.short, "start") and not (designed or header.is_dose):
+        ask_role(use, journal, "ignore", default="ignore")
+        use.reason = "it was measured at the start" if use.role == "ignore" else use.reason
+    elif _is_plainly_set(field) or words.has(header.short, "start"):
+        set_before = any(other.is_factor for other in before)
+        if is_left or designed or len(field.counts) == 1 or not set_before or _follows(field, factors):
+            use.take("factor", "its name")
+        else:
+            ask_role(use, journal, "response")
+    elif header.sounds_set:
+        is_set = is_left and (designed or (header.substance and header.is_dose and header.unit) or not before)
+        use.take("factor" if is_set and (header.unit != "%" or header.substance) else "response", "its name and values")
+    elif not is_left:
+        if designed and factors and len(field.cells) > 8 and structure.is_crossed(field, factors):
+            ask_role(use, journal, "factor")
+        else:
+            use.take("response", "it comes after the settings")
+    else:
+        _judge_unknown_setting(use, uses, journal)
+
+
+def _follows(field: Field, factors: list[Field]) -> bool:
+    """Whether it has few levels, and is the same in all the replicates of a treatment."""
+    has_replicates = structure.combinations(factors) <= len(field.cells) / 2
+    return has_replicates and structure.determine(factors, [field])
+
+
+def _judge_unknown_setting(use: Use, uses: list[Use], journal: Journal) -> None:
+    """A column of numbers with an unknown name, left of the results."""
+    field = use.field
+    position = uses.index(use)
+    first = next((i for i, other in enumerate(uses) if other.role == "response"), _first_result(uses))
+    rivals = [other.field for other in uses[:first] if other is not use and (other.role is None or other.is_factor)]
+    numbered = any(other.role in ("vessel", "explant") for other in uses)
+    if structure.is_counter(field) and rivals:
+        if structure.determine([field], rivals) and position == 0:
+            use.take("ignore", "it numbers the treatments or rows")
+            return
+        is_last = not any(other.field in rivals for other in uses[position:])
+        if (is_last or position == 0) and not numbered and not structure.determine(rivals, [field]):
+            ask_role(use, journal, "vessel")
+            return
+    if structure.is_designed(field) or not rivals or len(field.counts) == 1:
+        use.take("factor", "it has a few levels, as a setting does")
+    elif any(other.role in ("vessel", "explant") for other in uses[:position]):
+        use.take("response", "it differs between replicates")
+    else:
+        ask_role(use, journal, "factor")
+
+
+def _judge_words(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> None:
+    field, header = use.field, use.field.header
+    designed = structure.is_designed(field)
+    has_results = any(other.role == "response" for other in uses)
+    others = [other.field for other in uses if other.is_factor or (other.role is None and other.field.header.is_dose)]
+    after_replicate = any(other.role in ("vessel", "explant") for other in uses[: uses.index(use)])
+    if _is_plainly_set(field) and (is_left or designed or len(field.counts) == 1 or not others):
+        use.take("factor" if header.is_dose and field.numbers else "category", "its name")
+    elif structure.is_yes_no(field) or _holds_outcomes(field):
+        if is_left and designed and not after_replicate:
+            ask_role(use, journal, "category")
+        else:
+            use.take("response", "it holds outcomes")
+    elif header.sounds_measured and others and not (is_left and designed):
+        if has_results or len(field.counts) > FEW:
+            use.take("ignore", "it describes the cultures in words")
+        else:
+            use.take("response", "its name")
+    elif not is_left:
+        if designed and field.counts.total() == len(field.cells):
+            ask_role(use, journal, "category")
+        else:
+            use.take("ignore", "it holds words, after the results")
+    elif structure.has_labels(field) or len(field.counts) == len(field.cells):
+        # Unknown numbers have yet to be judged, and count here as the settings that they most likely are.
+        peers = [other for other in uses[: _first_result(uses)] if other.role is None and other.field.is_numeric]
+        settle_code(use, [*uses, *(Use(other.field, "factor") for other in peers)], journal)
+    elif field.counts.total() < len(field.cells) / 2:
+        ask_role(use, journal, "ignore")
+    else:
+        use.take("category", "it holds a few labels")
+
+
+def _doubt_first_result(uses: list[Use], journal: Journal) -> None:
+    """A size that was chosen, such as the length of the explants, is named like a result and laid out like a factor."""
+    responses = [use for use in uses if use.role == "response"]
+    factors = fields_of(uses, *FACTOR_ROLES)
+    if len(responses) < 2 or responses[0].is_fixed or not responses[0].field.is_numeric:
+        return
+    use = responses[0]
+    leads = any(other.is_factor or other.role == "vessel" for other in uses[uses.index(use) : uses.index(responses[1])])
+    crossed = structure.is_designed(use.field) and structure.is_crossed(use.field, factors)
+    if crossed and (leads or not factors or words.has(use.name, "size")):
+        ask_role(use, journal, "factor")

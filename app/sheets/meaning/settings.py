@@ -1,0 +1,179 @@
+"""A factor's cells as settings."""
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from app.lab.trial import Factor, Setting
+from app.sheets import units, words
+from app.sheets.journal import Journal, cell_place, counted, quoted, rows_with
+from app.sheets.meaning.amounts import Amounts
+from app.sheets.meaning.uses import Use
+from app.sheets.table import FEW
+from app.sheets.values import Value, clean, typed, yes_or_no
+
+_SAME_DOSE = 0.015
+"""4.4 µM of BA is how people write 1 mg/L."""
+
+
+class SettingColumn(NamedTuple):
+    factor: Factor
+    settings: list[Setting | None]
+    """None where a row's setting is not known."""
+
+
+def read_settings(use: Use, amounts: Amounts, needed: Sequence[bool], earlier: Sequence[Setting]) -> SettingColumn:
+    """`needed` marks the rows that have results, and `earlier` holds the factor's levels in earlier rounds."""
+    field = use.field
+    texts = {cell for cell, is_needed in zip(field.cells, needed, strict=True) if is_needed}
+    meanings: dict[str, Setting]
+    if use.role == "factor":
+        meanings, unit = _numbers(use, amounts, texts, [level for level in earlier if isinstance(level, float)])
+    else:
+        meanings, unit = (
+            dict(_labels(use, amounts.journal, [str(level) for level in earlier])),
+            amounts.stated_unit(use),
+        )
+    settings = [meanings.get(cell) for cell in field.cells]
+    if "" in texts:
+        _fill_blanks(use, amounts, settings, [i for i, cell in enumerate(field.cells) if not cell and needed[i]])
+    factor = (
+        use.known
+        if isinstance(use.known, Factor)
+        else Factor(
+            name=use.name,
+            unit=unit,
+            short="" if field.header.short == use.name else field.header.short,
+            kind="number" if use.role == "factor" else "category",
+            given=use.role == "given",
+        )
+    )
+    return SettingColumn(factor, settings)
+
+
+def _numbers(use: Use, amounts: Amounts, texts: set[str], tested: list[float]) -> tuple[dict[str, Setting], str | None]:
+    journal, field = amounts.journal, use.field
+    values, unit = amounts.read(use)
+    scale, unit = _hidden_percent(use, amounts, unit)
+    found: dict[str, Setting] = {}
+    zeros, bad = [], []
+    for text, value in values.items():
+        if text not in texts or value.kind == "raised":
+            continue
+        if value.kind == "fraction" and value.total:
+            found[text] = clean(value.number / value.total)
+        elif value.kind == "number" and not value.marks.strip("*†‡ "):
+            found[text] = _dose(use, value, tested, journal) if value.is_converted else clean(value.number * scale)
+        elif value.kind == "dash" or words.says(text, "control") or _is_zero_control(text):
+            found[text] = 0.0
+            zeros.append(text)
+        else:
+            bad.append(text)
+    if zeros:
+        journal.note(f'In "{use.name}", {quoted(zeros)} is read as 0.')
+    fix = "Type one number, leave out these rows, or make the column a category."
+    journal.bad_cells(amounts.table, field, rows_with(field, bad), "is not a number, and the other settings are.", fix)
+    return found, unit
+
+
+def _is_zero_control(text: str) -> bool:
+    return words.has(text, "control") and words.without(text, "control") in ("0", "0 0")
+
+
+def _dose(use: Use, value: Value, tested: list[float], journal: Journal) -> float:
+    """A converted dose, without the false digits that would set it apart from the same dose in another round."""
+    nearest = min(tested, key=lambda level: abs(level - value.number), default=0.0)
+    dose = float(f"{value.number:.4g}") + 0.0
+    if abs(nearest - value.number) > _SAME_DOSE * abs(nearest):
+        return dose
+    if dose != nearest:
+        journal.note(f'In "{use.name}", {typed(dose)} {value.unit} is taken as the {typed(nearest)} used before.')
+    return nearest
+
+
+def _hidden_percent(use: Use, amounts: Amounts, unit: str | None) -> tuple[float, str | None]:
+    """Older workbook formats give 0.005 for a cell that shows 0.5%."""
+    numbers, substance = use.field.numbers, use.field.header.substance
+    could_be = unit == "%" or (
+        unit is None and (substance is None or substance.kind == "sterilant" or substance.name == "sucrose")
+    )
+    if amounts.workbook.percent_formats_known or not could_be or not numbers or not 0 < numbers[-1] <= 0.3:
+        return 1, unit
+    reply = amounts.journal.ask(
+        f"percent:{use.name}",
+        f'Does {typed(numbers[-1])} in "{use.name}" show as {typed(numbers[-1] * 100)}% in the sheet?',
+        {"yes": "Yes", "no": "No, it shows as it is here"},
+    )
+    return (100, "%") if reply == "yes" else (1, unit)
+
+
+def _fill_blanks(use: Use, amounts: Amounts, settings: list[Setting | None], rows: list[int]) -> None:
+    field, journal = use.field, amounts.journal
+    none: Setting = 0.0 if use.role == "factor" else "none"
+    # Where a dose is never typed as 0, a blank is how the lab writes it.
+    is_dose = field.header.is_dose or units.dimension(field.header.unit) == "photon_flux"
+    is_plain = use.role == "factor" and is_dose and 0.0 not in settings and not field.blanks_unsure
+    reply = journal.ask(
+        f"blank:{use.name}",
+        f'"{use.name}" is empty in {counted(len(rows), "row")} with results, first in '
+        f"{cell_place(amounts.table, field, rows[0])}. What does that mean?",
+        {"none": "None was used", "above": "The same as the row above", "skip": "It is not known: skip these rows"},
+        "none" if is_plain else None,
+    )
+    if reply == "skip":
+        journal.skip((amounts.table.origins[i] for i in rows), f'rows without "{use.name}"')
+    elif reply:
+        meaning = "none used" if reply == "none" else "the same as the row above"
+        journal.note(f'An empty cell in "{use.name}" is read as {meaning}.')
+        last: Setting | None = None
+        for i, cell in enumerate(field.cells):
+            last = settings[i] = settings[i] if cell else none if reply == "none" else last
+        orphans = [i for i in rows if settings[i] is None and not any(field.cells[:i])][:3]
+        journal.bad_cells(amounts.table, field, orphans, "is empty, with nothing above it.", "Type the setting.")
+
+
+def spelling(label: str) -> str:
+    """What is left of a label without its case, accents and spacing. The digits of 01 and 2.10 stay as typed."""
+    plain = words.unaccented(label).casefold().strip("'\"‘’“” ").replace("⁄", "/")
+    return re.sub(r"(?<=[^\W\d])[\s._-]+(?=\w)|(?<=\d)[\s_-]+(?=[^\W\d])|\s+(?=\W)|(?<=\W)\s+|(?<=[a-z])\.$", "", plain)
+
+
+def _labels(use: Use, journal: Journal, earlier: list[str]) -> dict[str, str]:
+    """Each text's level: one category typed in two ways is one level."""
+    counts = use.field.counts
+    is_yes_no = len(counts) <= FEW and all(yes_or_no(text) is not None for text in counts)
+
+    def key(text: str) -> object:
+        if use.role == "category" and is_yes_no:
+            return yes_or_no(text)
+        substance = (
+            words.substance(text) if use.role == "category" and text[0].isalnum() and text[-1].isalnum() else None
+        )
+        return substance.name if substance else spelling(text) or text
+
+    levels: dict[object, str] = {}
+    for text in (*filter(None, earlier), *sorted(counts, key=lambda text: (-counts[text], text))):
+        levels.setdefault(key(text), text)
+    found = {text: text if text in earlier else levels[key(text)] for text in counts}
+    for text in sorted(counts):
+        level = found[text]
+        is_sure = level != text
+        if not is_sure and len(levels) <= FEW and text not in earlier:
+            usual = [other for other in levels.values() if other in earlier or counts[other] > 2 * counts[text]]
+            level = next((other for other in usual if _is_slip(text, other)), text)
+        if level != text:
+            choices = {"yes": "Yes, they are the same", "no": "No, they differ"}
+            question = f'In "{use.name}", is "{text}" the same as "{level}"?'
+            is_same = journal.ask(f"same:{use.name}:{text}", question, choices, "yes" if is_sure else None) == "yes"
+            found[text] = level if is_same else text
+            if is_same:
+                journal.note(f'In "{use.name}", "{text}" is read as "{level}".')
+    return found
+
+
+def _is_slip(text: str, other: str) -> bool:
+    first, second = spelling(text), spelling(other)
+    if min(len(first), len(second)) < 5 or re.findall(r"[\d+]+", first) != re.findall(r"[\d+]+", second):
+        return False
+    return not words.substance(text) and SequenceMatcher(None, first, second).ratio() >= 0.83

@@ -1,0 +1,75 @@
+"""What the pattern of a column's values says about it, in any language."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+
+from app.sheets import words
+from app.sheets.table import FEW, Field
+from app.sheets.values import yes_or_no
+
+_LABEL = re.compile(r"[^\W\d]{0,12}[\s#._-]*\d+[\w./-]*|[A-Za-z]|[IVX]{1,4}")
+
+
+def combinations(fields: Sequence[Field]) -> int:
+    return len(set(zip(*(field.levels for field in fields), strict=True))) or 1
+
+
+def determine(fields: Sequence[Field], others: Sequence[Field]) -> bool:
+    """Whether rows that agree in `fields` always agree in `others`."""
+    return combinations(fields) == combinations([*fields, *others])
+
+
+def is_designed(field: Field) -> bool:
+    """Few levels, used evenly or in long runs: what is set looks so, and what is measured seldom does."""
+    counts = Counter(level for level in field.levels if level != "")
+    rows = counts.total()
+    if not 1 < len(counts) <= rows / 2:
+        return False
+    sizes = [counts[level] for level in sorted(counts, key=lambda level: (isinstance(level, str), level))]
+    usual, times = Counter(sizes).most_common(1)[0]
+    # A control or a centre point is often used more or less than the other levels.
+    is_even = sizes == sizes[::-1] or (usual > 1 and times >= max(len(sizes) - 1, 2))
+    return is_even or sum(1 for _ in groupby(field.levels)) <= rows / 3
+
+
+def is_crossed(field: Field, others: Sequence[Field]) -> bool:
+    """Whether each of its levels meets each combination of the others equally often."""
+    cells = Counter(zip(field.levels, *(other.levels for other in others), strict=True))
+    levels = combinations([field])
+    return levels > 1 and len(cells) == levels * combinations(others) and len(set(cells.values())) == 1
+
+
+def is_counter(field: Field) -> bool:
+    """1, 2, 3 and so on."""
+    numbers = field.numbers
+    return field.is_whole and not field.header.unit and numbers == list(range(1, len(numbers) + 1)) and len(numbers) > 1
+
+
+def has_labels(field: Field) -> bool:
+    """Whether its values only tell things apart, as 1, 2, 3 or T1, T2 or A, B do."""
+    texts = [text for text in list(field.counts)[:FEW] if not words.says(text, "control", "missing")]
+    if field.header.unit or any(
+        entry.kind == "basal" for entry in filter(None, map(words.substance, texts)) if entry.name[-1].isalpha()
+    ):
+        return False
+    if field.is_numeric:
+        return field.is_whole or len(field.counts) == len(field.cells) < len(texts)
+    return bool(texts) and sum(bool(_LABEL.fullmatch(text)) for text in texts) >= 0.7 * len(texts)
+
+
+def is_yes_no(field: Field) -> bool:
+    if len(field.counts) > FEW:
+        return False
+    texts = [text for text, value in field.values.items() if value.kind not in ("missing", "blank")]
+    replies = [yes_or_no(text) is not None or set(text) in ({"+"}, {"x"}, {"X"}) for text in texts]
+    others = [text for text, is_reply in zip(texts, replies, strict=True) if not is_reply]
+    said = any(is_reply and field.values[text].kind != "dash" for text, is_reply in zip(texts, replies, strict=True))
+    return said and all(text in ("0", "1") or words.says(text, "spoilt") for text in others)
+
+
+def has_result_cells(field: Field) -> bool:
+    """Means with ±, which nobody sets. A temperature of 25 ± 2 is the exception."""
+    spread = sum(field.counts[text] for text, value in field.values.items() if value.spread is not None)
+    return spread > field.counts.total() / 2 and field.header.unit != "°C"
