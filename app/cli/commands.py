@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from app.cli import bench, planning
 from app.cli.options import Source, with_source
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import UserError
@@ -97,6 +98,10 @@ def predict(
     from app.cli.analysing import predict_rows
 
     predict_rows(source, at, model)
+
+
+cli.add_typer(planning.commands)
+cli.add_typer(bench.commands)
 
 
 def run() -> None:

@@ -76,7 +76,11 @@ def point_cautions(analysis: Analysis, point: Point) -> list[str]:
     """What to know about one recommendation."""
     labels = {quantity.name: quantity.label for quantity in analysis.quantities}
     cautions = [f"Falls short of {listed(point.unmet)}."] if point.unmet else []
-    unknown = [f.response.label for f in analysis.fits if f.name not in point.predicted or not point.predicted[f.name].covered]
+    if not point.within_tested:
+        cautions.append("These settings lie outside what was tested, so the predictions are guesses.")
+    unknown = [
+        f.response.label for f in analysis.fits if f.name not in point.predicted or not point.predicted[f.name].covered
+    ]
     if unknown:
         cautions.append(f"{listed(unknown)} was not measured at settings like these.")
     if point.edges:

@@ -10,8 +10,7 @@ from app.core.region import Bound, excess
 from app.core.search import Candidates, Distance, violations
 from app.lab.analysis import Analysis, ResponseFit
 from app.lab.goals import Goals, Limit
-from app.lab.prediction import covered, expected
-from app.lab.recommendation import Basis
+from app.lab.prediction import Basis, covered, expected
 
 
 def _bound(limit: Limit, columns: tuple[int, ...]) -> Bound:

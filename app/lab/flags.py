@@ -18,11 +18,10 @@ from app.lab.words import amount, describe
 class Flag:
     response: str
     settings: Settings
+    value: float
     text: str
     mean_without: float | None
     """The treatment's mean if the value were left out; None if nothing would remain."""
-    observations: tuple[int, ...] = ()
-    """The stored rows that it concerns."""
 
 
 def replicate_flags(summary: Summary, found: Sequence[Replicate], layout: Layout) -> list[Flag]:
@@ -51,10 +50,9 @@ def prediction_flags(summary: Summary, found: Sequence[Replicate], layout: Layou
 
 
 def _flag(summary: Summary, layout: Layout, odd: Replicate, why: str, rest: float | None) -> Flag:
-    rows = sorted(odd.rows, key=lambda row: row.row or 0)
-    where = rows[0].place(summary.name)
+    where = min(odd.rows, key=lambda row: row.row or 0).place(summary.name)
     text = (
         f"{summary.response.label} of {amount(odd.value, summary.response)} at {describe(layout.factors, odd.settings)}"
         f"{f' ({where})' if where else ''} {why}."
     )
-    return Flag(summary.name, odd.settings, text, rest, tuple(row.id for row in rows if row.id is not None))
+    return Flag(summary.name, odd.settings, odd.value, text, rest)

@@ -13,8 +13,9 @@ from app.lab.criteria import Criteria
 from app.lab.goals import Goals
 from app.lab.leaders import decides_the_best, rank_tested
 from app.lab.method import Progress, silent
-from app.lab.prediction import observe, predict
-from app.lab.recommendation import Basis, Level, Point, Recommendations
+from app.lab.prediction import Basis, expect
+from app.lab.recommendation import Level, Point, Recommendations
+from app.lab.trial import Settings
 from app.lab.words import counted, listed
 
 MOST_LEADERS = 12
@@ -47,6 +48,15 @@ def recommend(analysis: Analysis, goals: Goals | None = None, progress: Progress
         cautions=list(_flag_cautions(criteria)),
         notes=notes,
     )
+
+
+def own_choice(analysis: Analysis, result: Recommendations, settings: Settings) -> Point:
+    """Any settings as a recommendation."""
+    criteria, estimates = Criteria(analysis, result.goals), expect(analysis, result.basis, [settings])[0]
+    means = np.array([estimates[fit.name].mean if fit.name in estimates else np.nan for fit in analysis.fits])
+    unmet = criteria.unmet(analysis.layout.encode([settings])[0], means)
+    inside = bool(analysis.layout.within_tested([settings])[0])
+    return Point(settings, estimates, settings in analysis.layout.rows, unmet=unmet, within_tested=inside)
 
 
 class _LevelSearch:
@@ -110,7 +120,9 @@ class _LevelSearch:
             searches[name].explore()
         if (shared := self._tested_by_option().get(NO_OPTION)) is not None:
             found[NO_OPTION] = criteria.candidates(self.layout.x[shared], criteria.predicted(self.layout.x[shared]))
-        distance = criteria.distance(self.rows, *(c.costs for c in (*found.values(), *(s.found for s in searches.values()))))
+        distance = criteria.distance(
+            self.rows, *(c.costs for c in (*found.values(), *(s.found for s in searches.values())))
+        )
         for name, search in searches.items():
             search.aim(distance)
             found[name] = search.found
@@ -118,10 +130,10 @@ class _LevelSearch:
 
     def _points(self, x: Array, basis: Basis, overall: set[bytes] | None = None) -> list[Point]:
         treatments = [self.layout.decode(row) for row in x]
+        estimates = expect(self.analysis, basis, treatments)
         if basis == "model":
-            estimates, results = predict(self.analysis, treatments), self.criteria.predicted(x)
+            results = self.criteria.predicted(x)
         else:
-            estimates = [observe(self.analysis, settings) for settings in treatments]
             results = self.criteria.observed[[self.layout.rows[settings] for settings in treatments]]
         distances = self.distance(self.criteria.costs(results))
         return [

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from app.core.scores import t_value
 from app.lab.analysis import Analysis, ResponseFit
 from app.lab.trial import Settings
 
+Basis = Literal["model", "tested"]
 NORMAL_90 = 1.645
 
 
@@ -31,6 +33,14 @@ class Estimate:
 
 
 Estimates = dict[str, Estimate]
+
+
+def expect(analysis: Analysis, basis: Basis, treatments: Sequence[Settings]) -> list[Estimates]:
+    """Where the models can't be trusted, a tested treatment's own means are the better guide."""
+    own = {s: observe(analysis, s) for s in treatments if basis == "tested" and s in analysis.layout.rows}
+    others = [settings for settings in treatments if settings not in own]
+    own.update(zip(others, predict(analysis, others), strict=True))
+    return [own[settings] for settings in treatments]
 
 
 def predict(analysis: Analysis, treatments: Sequence[Settings]) -> list[Estimates]:

@@ -6,10 +6,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 from app.lab.goals import Goals
-from app.lab.prediction import Estimates
+from app.lab.prediction import Basis, Estimates
 from app.lab.trial import Settings
-
-Basis = Literal["model", "tested"]
 
 
 @dataclass(frozen=True)
@@ -26,6 +24,8 @@ class Point:
     """The factors that are at an end of their tested range."""
     overall: bool = True
     """False for a point that is on its own option's front, but is beaten by another option."""
+    within_tested: bool = True
+    """False only for settings that the user chose."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,5 @@
+"""`explant recipe` and `explant report`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`explant design` and `explant suggest`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,81 @@
+"""What a job does. This runs in a worker's child process, and is safe to repeat."""
+
+import logging
+import time
+
+from pydantic import TypeAdapter
+
+from app.errors import UserError
+from app.lab.analysis import fit
+from app.lab.answer import answer
+from app.lab.method import Method, Progress
+from app.lab.pick import recommend
+from app.lab.trial import Trial
+from app.services import jobs, results
+from app.services.workspace import Workspace, get
+from app.storage import trials
+from app.storage.goals import column_keys, load_goals
+from app.storage.tables import AnalysisRecord, Job, RecommendationRecord
+
+SNAPSHOT = TypeAdapter(Trial)
+REPORT_EVERY = 0.2
+
+
+class CancelledError(Exception):
+    """The job is no longer wanted."""
+
+
+def run(workspace: Workspace, job_id: str) -> None:
+    try:
+        with workspace.session() as db:
+            job = get(db, Job, job_id)
+        progress = _reporter(workspace, job_id)
+        progress("Reading the data", 0.0)
+        _answer(workspace, job, progress)
+    except CancelledError:
+        pass
+    except UserError as error:
+        jobs.fail(workspace, job_id, str(error))
+    except Exception:
+        logging.getLogger(__name__).exception("Job %s failed", job_id)
+        jobs.fail(
+            workspace, job_id, "Something went wrong inside Explant. Your data is safe; the worker's log has details."
+        )
+
+
+def _reporter(workspace: Workspace, job_id: str) -> Progress:
+    last = -REPORT_EVERY
+
+    def report(stage: str, done: float) -> None:
+        nonlocal last
+        if time.monotonic() - last >= REPORT_EVERY:
+            if not jobs.change(workspace, job_id, status="running", stage=stage, progress=done):
+                raise CancelledError
+            last = time.monotonic()
+
+    return report
+
+
+def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
+    """Train if the job asks for it, then recommend, and store both or neither."""
+    training = 0.7 if job.kind == "analyse" else 0.0
+    with workspace.changing(job.experiment_id) as (db, experiment):
+        goals = load_goals(experiment)
+        if training:
+            trial, method = trials.load(db, experiment), Method.model_validate(experiment.method)
+            record = AnalysisRecord(
+                experiment_id=experiment.id, data_version=experiment.data_version, columns=column_keys(experiment)
+            )
+        else:
+            record = get(db, AnalysisRecord, job.analysis_id or 0)
+    if training:
+        analysis = fit(trial, method, lambda stage, done: progress(stage, training * done))
+        record.method, record.program_version = method.model_dump(mode="json"), analysis.version
+        record.snapshot, record.result = SNAPSHOT.dump_json(trial).decode(), analysis.model_dump_json()
+    else:
+        analysis = results.analysis(workspace, record.id)
+    result = recommend(analysis, goals, lambda stage, done: progress(stage, training + (1 - training) * done))
+    headline = " ".join(answer(analysis, result, level).headline for level in result.levels[:2])
+    with workspace.changing(job.experiment_id) as (db, _):
+        if jobs.change_in(db, job.id, status="done", stage="Done", progress=1.0):
+            db.add(RecommendationRecord(analysis=record, headline=headline, result=result.model_dump_json()))

@@ -1,0 +1,93 @@
+"""The lab's experiments: listing, renaming, archiving and the trash."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sqlalchemy import func, select
+
+from app.errors import UserError
+from app.services import jobs
+from app.services.workspace import Workspace, log
+from app.storage.tables import AnalysisRecord, Experiment, Job, RecommendationRecord, Round, now
+
+Shelf = Literal["active", "archived", "trash"]
+PAGE = 30
+
+
+@dataclass(frozen=True)
+class Listed:
+    experiment: Experiment
+    headline: str
+    waiting_for: str
+
+
+def listing(
+    workspace: Workspace, shelf: Shelf = "active", search: str = "", page: int = 1
+) -> tuple[list[Listed], bool]:
+    """One page of experiments, last changed first, and whether there are more."""
+    with workspace.session() as db:
+        query = select(Experiment.id, Experiment.name).where(Experiment.deleted_at.is_(None) != (shelf == "trash"))
+        if shelf != "trash":
+            query = query.where(Experiment.archived_at.is_(None) == (shelf == "active"))
+        # SQLite folds the case of ASCII letters only, and labs name things in their own language.
+        words = search.casefold().split()
+        named = db.execute(query.order_by(Experiment.updated_at.desc()))
+        found = [id_ for id_, name in named if all(word in name.casefold() for word in words)]
+        ids = found[(page - 1) * PAGE : page * PAGE]
+        experiments = {each.id: each for each in db.scalars(select(Experiment).where(Experiment.id.in_(ids)))}
+        last = (
+            select(func.max(RecommendationRecord.id)).join(AnalysisRecord).where(AnalysisRecord.experiment_id.in_(ids))
+        )
+        records = select(RecommendationRecord).where(
+            RecommendationRecord.id.in_(last.group_by(AnalysisRecord.experiment_id))
+        )
+        answers = {record.analysis.experiment_id: record for record in db.scalars(records)}
+        busy = set(
+            db.scalars(
+                select(Job.experiment_id).where(Job.experiment_id.in_(ids), Job.kind.in_(jobs.ANSWERING), jobs.ACTIVE)
+            )
+        )
+        live = select(Round).where(Round.experiment_id.in_(ids), Round.deleted_at.is_(None), Round.kind != "uploaded")
+        rounds = db.scalars(live.order_by(Round.id)).all()
+    listed = []
+    for id_ in ids:
+        own = [round_ for round_ in rounds if round_.experiment_id == id_]
+        waiting = _waiting_for(experiments[id_], answers.get(id_), own, id_ in busy)
+        listed.append(Listed(experiments[id_], answers[id_].headline if id_ in answers else "", waiting))
+    return listed, len(found) > page * PAGE
+
+
+def _waiting_for(experiment: Experiment, answer: RecommendationRecord | None, rounds: list[Round], busy: bool) -> str:
+    if busy:
+        return "Analysing"
+    if growing := [round_ for round_ in rounds if round_.status != "scored"]:
+        return f"Waiting for the results of {growing[0].name}"
+    if answer is None:
+        return "Not analysed yet"
+    if answer.analysis.data_version != experiment.data_version:
+        return "Waiting for a new analysis"
+    return "Validation recorded" if rounds and rounds[-1].kind == "validation" else "Ready to validate"
+
+
+def rename(workspace: Workspace, experiment_id: int, name: str) -> None:
+    name = " ".join(name.split())
+    if not name:
+        raise UserError("The name is empty.", "Type a name.")
+    with workspace.changing(experiment_id) as (db, experiment):
+        if name != experiment.name:
+            log(
+                db,
+                experiment,
+                f'Renamed from "{experiment.name}"',
+                before={"name": experiment.name},
+                after={"name": name},
+            )
+            experiment.name = name
+
+
+def move(workspace: Workspace, experiment_id: int, shelf: Shelf) -> None:
+    """Nothing is ever erased: the trash is one more shelf."""
+    with workspace.changing(experiment_id) as (db, experiment):
+        experiment.deleted_at = now() if shelf == "trash" else None
+        experiment.archived_at = now() if shelf == "archived" else None
+        log(db, experiment, {"active": "Restored", "archived": "Archived", "trash": "Moved to the trash"}[shelf])

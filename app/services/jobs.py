@@ -1,0 +1,91 @@
+"""Queuing, watching and cancelling long work."""
+
+from datetime import timedelta
+from typing import Any
+from uuid import uuid4
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from app.services.workspace import Workspace, get
+from app.storage.tables import Experiment, Job, JobKind, now
+
+WORKFLOW = "run_job"
+QUEUES: dict[JobKind, str] = {
+    "analyse": "answers",
+    "recommend": "answers",
+    "models": "comparisons",
+    "optimizers": "comparisons",
+}
+"""Comparisons have a queue of their own, so that they never delay a recommendation."""
+ANSWERING: tuple[JobKind, ...] = ("analyse", "recommend")
+TIME_LIMIT = timedelta(hours=2)
+ACTIVE = Job.status.in_(("queued", "running"))
+
+
+def enqueue(
+    workspace: Workspace, db: Session, experiment: Experiment, kind: JobKind, analysis_id: int | None = None
+) -> None:
+    """Queue a job in the caller's transaction. It replaces any of its sort that is still under way."""
+    earlier = db.scalars(select(Job).where(Job.experiment_id == experiment.id, ACTIVE))
+    for job in [job for job in earlier if job.kind == kind or {job.kind, kind} == set(ANSWERING)]:
+        job.status = "cancelled"
+        # New goals must not lose the training that the earlier job owed.
+        kind = "analyse" if job.kind == "analyse" else kind
+    job = Job(id=str(uuid4()), experiment_id=experiment.id, kind=kind, analysis_id=analysis_id)
+    db.add(job)
+    db.flush()
+    workspace.queue.enqueue_in_transaction(
+        db,
+        {
+            "queue_name": QUEUES[kind],
+            "workflow_name": WORKFLOW,
+            "workflow_id": job.id,
+            "workflow_timeout": TIME_LIMIT.total_seconds(),
+        },
+        job.id,
+        QUEUES[kind],
+    )
+
+
+def latest(db: Session, experiment_id: int, *kinds: JobKind) -> Job | None:
+    query = select(Job).where(Job.experiment_id == experiment_id, Job.kind.in_(kinds))
+    return db.scalars(query.order_by(Job.created_at.desc(), ACTIVE.desc()).limit(1)).first()
+
+
+def watch(workspace: Workspace, job_id: str) -> Job:
+    """A job's state. One that the queue has given up on is marked as failed, since none of our code ran to say so."""
+    with workspace.session() as db:
+        job = get(db, Job, job_id)
+    if job.active and now() - job.updated_at > timedelta(seconds=3):
+        state = workspace.queue.retrieve_workflow(job_id).get_status().status
+        if state not in ("ENQUEUED", "PENDING"):
+            fail(workspace, job_id, "The work was interrupted too often, or ran out of time. Your data is safe.")
+            return watch(workspace, job_id)
+    return job
+
+
+def cancel(workspace: Workspace, job_id: str) -> Job:
+    """The worker watches our own row, and skips or stops a cancelled job."""
+    change(workspace, job_id, status="cancelled")
+    return watch(workspace, job_id)
+
+
+def fail(workspace: Workspace, job_id: str, message: str) -> None:
+    change(workspace, job_id, status="failed", message=message)
+
+
+def change(workspace: Workspace, job_id: str, **values: Any) -> bool:
+    with workspace.session.begin() as db:
+        return change_in(db, job_id, **values)
+
+
+def change_in(db: Session, job_id: str, **values: Any) -> bool:
+    """Update a job if it is still wanted, and say whether it was."""
+    statement = update(Job).where(Job.id == job_id, ACTIVE).values(updated_at=now(), **values)
+    return bool(db.connection().execute(statement).rowcount)
+
+
+def is_wanted(workspace: Workspace, job_id: str) -> bool:
+    with workspace.session() as db:
+        return get(db, Job, job_id).active

@@ -1,0 +1,142 @@
+"""Planning a validation, and recording how it went."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, undefer
+
+from app.errors import ConflictError, NotFoundError, UserError
+from app.lab.analysis import Analysis
+from app.lab.outcome import Outcome, judge_validation
+from app.lab.trial import Observation, Settings, Trial
+from app.lab.validation import Plan, at_level, likely_control, make_plan
+from app.lab.words import counted
+from app.services import results, uploads
+from app.services.workspace import Workspace, get, get_round, log
+from app.storage import trials
+from app.storage.tables import Experiment, Round, now
+
+
+@dataclass(frozen=True)
+class Validation:
+    round: Round
+    plan: Plan
+    analysis: Analysis
+    """The analysis as it was when the validation was planned."""
+    treatments: list[Settings]
+    """The planned treatments, with any factor that the experiment has gained since."""
+    outcome: Outcome | None
+
+
+def present_treatment(
+    overview: results.Overview, analysis: Analysis, chosen: Sequence[Settings]
+) -> tuple[Settings, bool]:
+    """The control to offer, and whether the lab has confirmed it before."""
+    experiment = overview.experiment
+    if experiment.control:
+        return trials.settings_from(experiment, experiment.control)[: len(analysis.factors)], True
+    return likely_control(analysis, chosen), False
+
+
+def plan(
+    workspace: Workspace,
+    experiment_id: int,
+    record_id: int,
+    chosen: Sequence[Settings],
+    control: Settings | None,
+    vessels: int,
+) -> int:
+    """Freeze the predictions for some treatments. Returns the new round's number."""
+    if not chosen:
+        raise UserError("No treatment is chosen.", "Tick at least one.")
+    with workspace.changing(experiment_id) as (db, experiment):
+        record = results.newest(db, experiment_id)
+        if record is None or record.id != record_id:
+            raise ConflictError("The recommendations have changed since that page was opened.", "Choose again.")
+        analysis = results.analysis(workspace, record.analysis_id)
+        frozen = make_plan(analysis, results.recommendations(workspace, record.id), chosen, control, vessels)
+        round_ = trials.add_round(
+            db,
+            experiment,
+            stem="Validation",
+            kind="validation",
+            status="growing",
+            started_on=date.today(),
+            analysis_id=record.analysis_id,
+            plan=frozen.model_dump(mode="json"),
+        )
+        if control:
+            experiment.control = trials.settings_to(experiment, _widened(experiment, control))
+        log(db, experiment, f"Planned {round_.name}, with {counted(len(frozen.treatments), 'treatment')}")
+        return round_.number
+
+
+def _widened(experiment: Experiment, settings: Settings) -> Settings:
+    return (*settings, *(factor.earlier for factor in experiment.factors[len(settings) :]))
+
+
+def _round(experiment: Experiment, number: int) -> Round:
+    round_ = get_round(experiment, number)
+    if round_.kind != "validation":
+        raise NotFoundError("This experiment has no such validation.")
+    return round_
+
+
+def listing(workspace: Workspace, experiment_id: int) -> list[Validation]:
+    with workspace.session() as db:
+        query = select(Round).filter_by(experiment_id=experiment_id, kind="validation", deleted_at=None)
+        rounds = db.scalars(query.options(undefer(Round.plan)).order_by(Round.id.desc())).all()
+        return [_open(workspace, db, round_) for round_ in rounds]
+
+
+def validation(workspace: Workspace, experiment_id: int, number: int) -> Validation:
+    with workspace.session() as db:
+        return _open(workspace, db, _round(get(db, Experiment, experiment_id), number))
+
+
+def _open(workspace: Workspace, db: Session, round_: Round) -> Validation:
+    frozen, analysis = Plan.model_validate(round_.plan), results.analysis(workspace, round_.analysis_id or 0)
+    outcome = None
+    if round_.status == "scored":
+        outcome = judge_validation(analysis, frozen, trials.load(db, round_.experiment, round_id=round_.id))
+    return Validation(round_, frozen, analysis, [_widened(round_.experiment, s) for s in frozen.treatments], outcome)
+
+
+def record(
+    workspace: Workspace, experiment_id: int, number: int, rows: Sequence[Observation], used: Mapping[int, Settings]
+) -> None:
+    """Store typed results, and analyse again. `used` has the settings really used, by planned position."""
+    if not rows:
+        raise UserError("No result is entered.", "Type at least one, or upload the scoring sheet.")
+    with workspace.changing(experiment_id) as (db, experiment):
+        round_ = _round(experiment, number)
+        uploads.score(db, round_, rows)
+        frozen = Plan.model_validate(round_.plan)
+        really = {planned: used[index][: len(planned)] for index, planned in enumerate(frozen.treatments)}
+        frozen.controls = [really[control] for control in frozen.controls]
+        round_.plan = frozen.model_dump(mode="json")
+        log(db, experiment, f"Recorded the results of {round_.name}", rounds=[number])
+        shape = trials.columns(experiment)
+        results.data_changed(workspace, db, experiment, Trial(shape.factors, shape.responses, tuple(rows)))
+
+
+def name_control(workspace: Workspace, experiment_id: int, number: int, control: Settings) -> None:
+    """Say which uploaded treatment was the control, where it wasn't made as planned."""
+    with workspace.changing(experiment_id) as (db, experiment):
+        round_ = _round(experiment, number)
+        opened = _open(workspace, db, round_)
+        scored = [each.settings for each in opened.outcome.treatments] if opened.outcome else []
+        opened.plan.controls = list(dict.fromkeys(at_level(opened.analysis, control, each) for each in scored))
+        round_.plan = opened.plan.model_dump(mode="json")
+        log(db, experiment, f"Named the control of {round_.name}")
+
+
+def abandon(workspace: Workspace, experiment_id: int, number: int) -> None:
+    with workspace.changing(experiment_id) as (db, experiment):
+        round_ = _round(experiment, number)
+        if round_.status == "scored":
+            raise ConflictError(f"{round_.name} already has results.", "Undo them in the history on the Data page.")
+        round_.deleted_at = now()
+        log(db, experiment, f"Abandoned {round_.name}")

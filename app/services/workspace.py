@@ -1,0 +1,87 @@
+"""An open installation: its database and its queue."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from filelock import FileLock
+from sqlalchemy import update
+from sqlalchemy.orm import Session, sessionmaker
+
+from app.errors import NotFoundError, UserError
+from app.settings import Installation
+from app.storage.database import database_url, open_engine, upgrade
+from app.storage.tables import Edit, Experiment, Record, Round, now
+
+if TYPE_CHECKING:
+    from dbos import DBOSClient
+
+Stored = TypeVar("Stored", bound=Record)
+LARGEST_ID = 2**31 - 1
+
+
+class Workspace:
+    def __init__(self, installation: Installation) -> None:
+        self.installation = installation
+        self.engine = open_engine(database_url(installation))
+        self.session = sessionmaker(self.engine, expire_on_commit=False)
+
+    @property
+    def url(self) -> str:
+        return self.engine.url.render_as_string(hide_password=False)
+
+    def prepare(self) -> None:
+        """Create or upgrade the database. Run once before the web app or a worker starts."""
+        from dbos import DBOS  # The process that trains models never needs it, and it is slow to import.
+
+        folder = self.installation.data
+        try:
+            folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with FileLock(folder / "upgrade.lock"):
+                upgrade(self.engine)
+                DBOS.migrate(self.url)
+        except OSError as error:
+            why = f"The data folder can't be used ({error.strerror})."
+            raise UserError(why, "Choose another with --data.", str(folder)) from error
+
+    @cached_property
+    def queue(self) -> "DBOSClient":
+        from dbos import DBOSClient, DBOSPortableJSONSerializer
+
+        return DBOSClient(
+            system_database_engine=self.engine, serializer=DBOSPortableJSONSerializer(), retry_connection_errors=False
+        )
+
+    @contextmanager
+    def changing(self, experiment_id: int) -> Iterator[tuple[Session, Experiment]]:
+        """One transaction on an experiment."""
+        with self.session.begin() as db:
+            yield db, self.lock(db, experiment_id)
+
+    @staticmethod
+    def lock(db: Session, experiment_id: int) -> Experiment:
+        """Writing to the experiment's row makes every other change to it wait, on either database."""
+        experiment = get(db, Experiment, experiment_id)
+        db.execute(update(Experiment).filter_by(id=experiment_id).values(updated_at=now()))
+        db.refresh(experiment)
+        return experiment
+
+
+def get(db: Session, kind: type[Stored], id_: int | str) -> Stored:
+    record = db.get(kind, id_) if isinstance(id_, str) or 0 < id_ <= LARGEST_ID else None
+    if record is None:
+        raise NotFoundError("There is nothing at this address.", "Go back to Home, and open it from there.")
+    return record
+
+
+def get_round(experiment: Experiment, number: int) -> Round:
+    for round_ in experiment.rounds:
+        if round_.number == number and not round_.deleted_at:
+            return round_
+    raise NotFoundError("This experiment has no such round.")
+
+
+def log(db: Session, experiment: Experiment, summary: str, **details: Any) -> None:
+    """Add a line to the experiment's history."""
+    db.add(Edit(experiment_id=experiment.id, summary=summary, **details))

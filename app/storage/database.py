@@ -1,0 +1,63 @@
+"""Opening the database, and bringing its schema up to date."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Engine, create_engine, event, make_url
+
+from app.errors import UserError
+from app.resources import MIGRATIONS
+from app.settings import Installation
+
+
+def database_url(installation: Installation) -> URL:
+    if not installation.database_url:
+        return URL.create("sqlite", database=str(installation.data.resolve() / "explant.sqlite3"))
+    url = make_url(installation.database_url)
+    return url.set(drivername="postgresql+psycopg") if url.drivername.startswith("postgres") else url
+
+
+def open_engine(url: URL) -> Engine:
+    if url.get_backend_name() != "sqlite":
+        return create_engine(url, pool_pre_ping=True, max_overflow=40)
+    engine = create_engine(url, connect_args={"timeout": 60}, max_overflow=-1)
+
+    @event.listens_for(engine, "connect")
+    def prepare(connection: sqlite3.Connection, _: Any) -> None:
+        connection.execute("PRAGMA foreign_keys = ON")
+        connection.execute("PRAGMA journal_mode = WAL")  # Pages go on reading while a worker writes.
+
+    return engine
+
+
+def alembic_config(migrations: Path = MIGRATIONS) -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(migrations).replace("%", "%%"))
+    return config
+
+
+def upgrade(engine: Engine, migrations: Path = MIGRATIONS) -> None:
+    """Migrate to this release's schema, after copying a SQLite file. A newer database is left untouched."""
+    config = alembic_config(migrations)
+    known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+    with engine.connect() as connection:
+        current = MigrationContext.configure(connection).get_current_revision()
+    if current == known[0]:
+        return
+    if current and current not in known:
+        raise UserError("The database was written by a newer Explant.", "Upgrade Explant to open it.")
+    if current and engine.dialect.name == "sqlite":
+        path = str(engine.url.database)
+        with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(f"{path}.{current}.backup")) as copy:
+            source.backup(copy)
+    with engine.begin() as connection:
+        if engine.dialect.name == "sqlite":
+            connection.exec_driver_sql("BEGIN IMMEDIATE")  # Its driver would commit each schema change alone.
+        config.attributes["connection"] = connection
+        command.upgrade(config, "head")

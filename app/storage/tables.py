@@ -1,0 +1,261 @@
+"""The records.
+
+JSON never holds a database id, so an experiment can move to another database unchanged. Settings and results name
+their columns by a key that is stable within the experiment, so a rename breaks nothing.
+"""
+
+from datetime import UTC, date, datetime
+from typing import Any, ClassVar, Literal
+
+from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, LargeBinary, MetaData, String, Text, TypeDecorator
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+from app.lab.trial import Goal
+
+Json = dict[str, Any]
+JobKind = Literal["analyse", "recommend", "models", "optimizers"]
+JobStatus = Literal["queued", "running", "done", "failed", "cancelled"]
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+class UtcTime(TypeDecorator[datetime]):
+    """SQLite forgets time zones, so times are stored in UTC without one."""
+
+    impl = DateTime
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.astimezone(UTC).replace(tzinfo=None)
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> datetime | None:
+        return value and value.replace(tzinfo=UTC)
+
+
+class Record(DeclarativeBase):
+    metadata = MetaData(
+        naming_convention={
+            "ix": "ix_%(column_0_label)s",
+            "fk": "fk_%(table_name)s_%(column_0_name)s",
+            "pk": "pk_%(table_name)s",
+            "uq": "uq_%(table_name)s_%(column_0_name)s",
+        }
+    )
+    type_annotation_map: ClassVar[dict[Any, Any]] = {
+        str: Text,
+        datetime: UtcTime,
+        Json: JSON,
+        list[Any]: JSON,
+        Literal: String(20),
+    }
+
+
+def belongs_to(table: str) -> Any:
+    return mapped_column(ForeignKey(f"{table}.id"), index=True)
+
+
+class Experiment(Record):
+    __tablename__ = "experiments"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    example: Mapped[str | None]
+    credit: Mapped[str] = mapped_column(default="")
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    updated_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    archived_at: Mapped[datetime | None]
+    deleted_at: Mapped[datetime | None]
+    data_version: Mapped[int] = mapped_column(default=0)
+    """Rises with every change to the data, so that an older analysis can say so."""
+    blocks: Mapped[list[Any]] = mapped_column(default=list)
+    limits: Mapped[list[Any]] = mapped_column(default=list)
+    method: Mapped[Json] = mapped_column(default=dict)
+    control: Mapped[Json] = mapped_column(default=dict)
+    """The settings of the lab's present treatment, once it is known."""
+
+    factors: Mapped[list["FactorRecord"]] = relationship(order_by="FactorRecord.id")
+    responses: Mapped[list["ResponseRecord"]] = relationship(order_by="ResponseRecord.id")
+    rounds: Mapped[list["Round"]] = relationship(order_by="Round.number", back_populates="experiment")
+
+
+class _Column:
+    id: Mapped[int] = mapped_column(primary_key=True, sort_order=-2)
+    experiment_id: Mapped[int] = mapped_column(ForeignKey("experiments.id"), index=True, sort_order=-2)
+    key: Mapped[str] = mapped_column(sort_order=-1)
+    name: Mapped[str] = mapped_column(sort_order=-1)
+    short: Mapped[str] = mapped_column(sort_order=-1)
+    unit: Mapped[str | None] = mapped_column(sort_order=-1)
+
+
+class FactorRecord(_Column, Record):
+    __tablename__ = "factors"
+
+    kind: Mapped[Literal["number", "category"]]
+    given: Mapped[bool]
+    step: Mapped[float | None]
+    earlier: Mapped[Any] = mapped_column(JSON, nullable=True)
+    """Its setting in the treatments that were stored before it was added."""
+
+
+class ResponseRecord(_Column, Record):
+    __tablename__ = "responses"
+
+    goal: Mapped[Goal]
+    target: Mapped[float | None]
+    weight: Mapped[float] = mapped_column(default=1.0)
+    low: Mapped[float | None]
+    high: Mapped[float | None]
+    out_of: Mapped[str | None]
+
+
+class Treatment(Record):
+    __tablename__ = "treatments"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    experiment_id: Mapped[int] = belongs_to("experiments")
+    settings: Mapped[Json]
+
+
+class Upload(Record):
+    __tablename__ = "uploads"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    experiment_id: Mapped[int | None] = belongs_to("experiments")
+    filename: Mapped[str]
+    content: Mapped[bytes] = mapped_column(LargeBinary, deferred=True)
+    digest: Mapped[str] = mapped_column(index=True)
+    answers: Mapped[Json] = mapped_column(default=dict)
+    notes: Mapped[list[Any]] = mapped_column(default=list)
+    """What the reader said when the file was accepted."""
+    for_round: Mapped[int | None]
+    """The number of the waiting round whose results it holds."""
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    accepted_at: Mapped[datetime | None]
+    deleted_at: Mapped[datetime | None]
+
+
+class Round(Record):
+    __tablename__ = "rounds"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    experiment_id: Mapped[int] = belongs_to("experiments")
+    number: Mapped[int]
+    """From 1 within the experiment, and never reused."""
+    name: Mapped[str]
+    kind: Mapped[Literal["uploaded", "planned", "validation"]]
+    status: Mapped[Literal["planned", "growing", "scored"]]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    started_on: Mapped[date | None]
+    scoring_on: Mapped[date | None]
+    deleted_at: Mapped[datetime | None]
+    upload_id: Mapped[int | None] = belongs_to("uploads")
+    analysis_id: Mapped[int | None] = belongs_to("analyses")
+    """The analysis whose predictions a validation tests."""
+    plan: Mapped[Json] = mapped_column(default=dict, deferred=True)
+
+    experiment: Mapped[Experiment] = relationship(back_populates="rounds")
+    upload: Mapped[Upload | None] = relationship()
+
+
+class ObservationRecord(Record):
+    __tablename__ = "observations"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    round_id: Mapped[int] = belongs_to("rounds")
+    treatment_id: Mapped[int] = mapped_column(ForeignKey("treatments.id"))
+    blocks: Mapped[list[Any]]
+    vessel: Mapped[str]
+    scored: Mapped[str]
+    sheet: Mapped[str]
+    row: Mapped[int | None]
+    results: Mapped[Json]
+    """By response key: value, and where they apply total, se, n, the source column, and why it is excluded."""
+    deleted: Mapped[bool] = mapped_column(default=False)
+    version: Mapped[int] = mapped_column(default=1)
+
+    round: Mapped[Round] = relationship()
+
+
+class AnalysisRecord(Record):
+    __tablename__ = "analyses"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    experiment_id: Mapped[int] = belongs_to("experiments")
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    data_version: Mapped[int]
+    method: Mapped[Json]
+    program_version: Mapped[str]
+    columns: Mapped[Json]
+    """The key that each factor's and response's name stood for."""
+    snapshot: Mapped[str] = mapped_column(deferred=True)
+    result: Mapped[str] = mapped_column(deferred=True)
+
+
+class RecommendationRecord(Record):
+    __tablename__ = "recommendations"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    analysis_id: Mapped[int] = belongs_to("analyses")
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    headline: Mapped[str]
+    result: Mapped[str] = mapped_column(deferred=True)
+
+    analysis: Mapped[AnalysisRecord] = relationship(lazy="joined")
+
+
+class ComparisonRecord(Record):
+    """One row of an analysis's comparison of models or optimisers. Rows are stored as they finish."""
+
+    __tablename__ = "comparisons"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    analysis_id: Mapped[int] = belongs_to("analyses")
+    kind: Mapped[Literal["model", "optimizer", "importance"]]
+    result: Mapped[str]
+
+
+class Choice(Record):
+    """A point that the user made a recommendation."""
+
+    __tablename__ = "choices"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    analysis_id: Mapped[int] = belongs_to("analyses")
+    settings: Mapped[list[Any]]
+
+
+class Job(Record):
+    __tablename__ = "jobs"
+
+    id: Mapped[str] = mapped_column(String(36), primary_key=True)
+    experiment_id: Mapped[int] = belongs_to("experiments")
+    analysis_id: Mapped[int | None] = belongs_to("analyses")
+    kind: Mapped[JobKind]
+    status: Mapped[JobStatus] = mapped_column(default="queued")
+    stage: Mapped[str] = mapped_column(default="Waiting for the worker")
+    progress: Mapped[float] = mapped_column(default=0.0)
+    message: Mapped[str] = mapped_column(default="")
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    updated_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def active(self) -> bool:
+        return self.status in ("queued", "running")
+
+
+class Edit(Record):
+    __tablename__ = "edits"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    experiment_id: Mapped[int] = belongs_to("experiments")
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    author: Mapped[str | None]
+    summary: Mapped[str]
+    observation_id: Mapped[int | None] = mapped_column(ForeignKey("observations.id"))
+    rounds: Mapped[list[Any]] = mapped_column(default=list)
+    """The numbers of the rounds that it gave results to."""
+    before: Mapped[Json] = mapped_column(default=dict)
+    after: Mapped[Json] = mapped_column(default=dict)
+    undone_at: Mapped[datetime | None]
