@@ -6,7 +6,9 @@ from app.sheets.files import load
 from app.sheets.files.cells import Workbook
 from app.sheets.journal import Journal, quoted
 from app.sheets.layouts import tidy
+from app.sheets.legend import apply_legend
 from app.sheets.meaning.assembly import NOTHING, Assembly
+from app.sheets.meaning.matching import role_of
 from app.sheets.reading import Reading
 from app.sheets.views import column_view, sheet_view
 
@@ -20,9 +22,11 @@ def read(data: bytes, filename: str, answers: Answers | None = None, known: Tria
 
 def understand(workbook: Workbook, answers: Answers | None = None, known: Trial | None = None) -> Reading:
     """The trial in these cells. `known` is the experiment that it joins, if any."""
-    journal = Journal(answers or Answers(), workbook.filename)
     known = known or NOTHING
-    table = tidy(workbook, known, journal)
+    roles = {quantity.name: role_of(quantity) for quantity in (*known.factors, *known.responses)}
+    workbook, answers = apply_legend(workbook, answers or Answers())
+    journal = Journal(answers, workbook.filename, roles)
+    table = tidy(workbook, journal)
     if table is None:
         empty = Trial(known.factors, known.responses, (), known.blocks)
         sheets = [sheet_view(sheet, journal, None) for sheet in workbook.sheets]

@@ -95,3 +95,12 @@ def _bracketed_unit(inside: str, dose: bool | None) -> str | None:
             return unit
     first = re.split(r"[\s/·]", inside)[0]
     return inside if units.usual(first) and re.search(r"/|[-−⁻]", inside) and "=" not in inside else None
+
+
+def identity(name: str) -> object:
+    """The same for BA and BAP, or for "Shoots" and "No. of shoots"."""
+    header = read_header(name)
+    rest = words.substance_pattern().sub(" ", words.unaccented(header.short))
+    stems = {word.removesuffix("s") for word in words.without(rest, "filler", "amount", "mean", "percent").split()}
+    named = frozenset(words.substances_in(header.short))
+    return (named, frozenset(stems)) if named or stems else name.casefold()

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from app.errors import UnreadableFileError, UserError
 from app.lab.trial import place
-from app.sheets.answers import Answers, ColumnAnswer
+from app.sheets.answers import Answers, ColumnAnswer, Role
 from app.sheets.reading import Question
 from app.sheets.table import Field, Origin, Table
 from app.sheets.words import collapse
@@ -31,7 +31,9 @@ def counted(count: int, noun: str) -> str:
 
 
 class Journal:
-    def __init__(self, answers: Answers, filename: str) -> None:
+    def __init__(self, answers: Answers, filename: str, known_roles: dict[str, Role]) -> None:
+        self.known_roles = known_roles
+        """By name, the columns of the experiment that the file joins."""
         self.answers = answers
         self.filename = filename
         self.columns = {collapse(name): answer for name, answer in answers.columns.items()}
@@ -49,6 +51,18 @@ class Journal:
         self._replies = {collapse(key): reply.strip() for key, reply in answers.replies.items()}
         self._notes: dict[str, None] = {}
         self._problems: dict[str, UserError] = {}
+
+    def aside(self) -> "Journal":
+        """A journal for a sheet that may turn out not to be used."""
+        return Journal(self.answers, self.filename, self.known_roles)
+
+    def absorb(self, other: "Journal") -> None:
+        self._notes |= other._notes
+        self._problems |= other._problems
+        self.questions |= other.questions
+        self.skipped |= other.skipped
+        self.faulty |= other.faulty
+        self.taken_whole |= other.taken_whole
 
     def answer(self, name: str) -> ColumnAnswer:
         return self.columns.get(name) or ColumnAnswer()

@@ -11,6 +11,9 @@ from app.sheets.answers import Role
 from app.sheets.headers import Header, read_header
 from app.sheets.values import Kind, Value, read_value
 
+UNNAMED = "it has no name"
+SPLIT = "its parts are columns of their own"
+UNHEADED = "First rows"
 FEW = 50
 """The most distinct values that are worth listing or looking through."""
 
@@ -136,6 +139,21 @@ class Table:
             name = unique(field.name, kept)
             kept[name] = field if name == field.name else replace(field, name=name)
         return replace(self, fields=list(kept.values()))
+
+
+def split(source: Field, parts: dict[str, dict[str, str]], blank: str = "") -> list[Field]:
+    """A column and those that it is split into. Each part gives its cell for each of the column's texts."""
+    made = [
+        Field(
+            name, [texts.get(cell, blank if cell else "") for cell in source.cells], source.sources, parent=source.name
+        )
+        for name, texts in parts.items()
+    ]
+    reason = f'it is part of "{source.name}"'
+    return [
+        replace(source, role="ignore", reason=SPLIT),
+        *(replace(part, role="factor", reason=reason) for part in made),
+    ]
 
 
 def unique(name: str, taken: Iterable[str]) -> str:

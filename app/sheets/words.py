@@ -74,6 +74,9 @@ def opens_with(text: str, group: str) -> bool:
 def without(text: str, *groups: str) -> str:
     """The folded text, less the words of these lists."""
     rest = fold(text)
+    # Beside words in Latin letters, those in another script are a translation.
+    if not rest.isascii() and re.search("[a-z]", rest):
+        rest = " ".join(word for word in rest.split() if word.isascii() or len(word) == 1)
     for group in groups:
         rest = _pattern(group).sub("", rest)
     return collapse(rest)
@@ -105,15 +108,15 @@ def _substances() -> dict[str, Substance]:
 @cache
 def substance_pattern() -> re.Pattern[str]:
     """Finds substances in unaccented text, even against a number, as in "6-BA1.0"."""
-    spellings = []
+    forms = []
     for alias in sorted(map(unaccented, _aliases()), key=len, reverse=True):
-        spelling = re.sub(r"\\[- ]", "[-_ ]?", re.escape(alias))
+        form = re.sub(r"\\[- ]", "[-_ ]?", re.escape(alias))
         # The 6 of "0.6 BA" is a dose and not the start of 6-BA; nor is the 3 of "GA30" the end of GA3.
         before = r"(?<![\d.])(?<!\d,)" if alias[0].isdigit() else ""
         if re.match(r"\d-[A-Za-z]{2}", alias):
-            spelling = alias[:2] + spelling[len("6[-_ ]?") :]
-        spellings.append(before + spelling + (r"(?![.,]?\d)" if alias[-1].isdigit() else ""))
-    return re.compile(r"(?<![a-z])(?:" + "|".join(spellings) + r")(?![a-z])", re.IGNORECASE)
+            form = alias[:2] + form[len("6[-_ ]?") :]
+        forms.append(before + form + (r"(?![.,]?\d)" if alias[-1].isdigit() else ""))
+    return re.compile(r"(?<![a-z])(?:" + "|".join(forms) + r")(?![a-z])", re.IGNORECASE)
 
 
 def substance(text: str) -> Substance | None:
@@ -127,3 +130,9 @@ def substances_in(text: str) -> tuple[Substance, ...]:
         return (whole,)
     found = (substance(name) for name in substance_pattern().findall(unaccented(text)))
     return tuple(dict.fromkeys(filter(None, found)))
+
+
+def spelling(label: str) -> str:
+    """What is left of a label without its case, accents and spacing. The digits of 01 and 2.10 stay as typed."""
+    plain = unaccented(label).casefold().strip("'\"‘’“” ").replace("⁄", "/")
+    return re.sub(r"(?<=[^\W\d])[\s._-]+(?=\w)|(?<=\d)[\s_-]+(?=[^\W\d])|\s+(?=\W)|(?<=\W)\s+|(?<=[a-z])\.$", "", plain)

@@ -39,6 +39,8 @@ class Workbook:
     """Empty for a spreadsheet's own format."""
     percent_formats_known: bool = True
     """False where a cell that shows 35% arrives as a bare 0.35."""
+    is_tidy: bool = False
+    """Explant wrote it and its columns are unchanged, so no layout is to be looked for."""
 
 
 class _Texts(dict[str, str]):

@@ -11,12 +11,12 @@ from app.sheets import words
 from app.sheets.files.cells import Row, Sheet
 from app.sheets.headers import read_header, with_unit
 from app.sheets.journal import Journal
+from app.sheets.layouts.headings import heading_column
 from app.sheets.layouts.regions import Region, Scanner
 from app.sheets.layouts.tiers import at, column_names, column_tiers, filled
-from app.sheets.table import Field, Origin, Table, added
+from app.sheets.table import UNHEADED, UNNAMED, Field, Origin, Table
 from app.sheets.values import DITTO, read_value
 
-UNNAMED = "it has no name"
 _SAMPLE = 300
 
 
@@ -103,20 +103,20 @@ def _check_widths(table: Table, rows: Sequence[Row], journal: Journal, delimiter
 def _with_sections(table: Table, region: Region, journal: Journal) -> Table:
     """Lone headings between the rows, such as each cultivar's name, become a column."""
     headings = {row: text for row, text in region.sections.items() if row < region.body[-1]}
-    if headings and min(headings) > region.body[0] and region.title:
+    if headings and min(headings) > region.body[0]:
         first = headings[min(headings)]
-        if region.repeats or words.fold(first).split()[:1] == words.fold(region.title).split()[:1]:
-            headings = {-1: region.title} | headings
-    if len(headings) < 2 or min(headings) > region.body[0]:
-        if headings:
-            headings = {-1: "First rows"} | headings if min(headings) > region.body[0] else {}
-        if not headings:
+        is_titled = region.repeats or words.fold(first).split()[:1] == words.fold(region.title).split()[:1]
+        if region.title and is_titled:
+            headings[-1] = region.title
+        elif words.has(first, "round", "given", "period", "block"):
+            headings[-1] = UNHEADED
+        else:
             return table
     starts = sorted(headings)
-    cells = [headings[starts[bisect(starts, row) - 1]] for row in region.body]
+    cells = [headings[starts[bisect(starts, row) - 1]] for row in region.body] if headings else []
     if len(set(cells)) < 2:
         return table
-    for row in starts:
-        journal.skipped.pop(Origin(table.sheet, row + 1), None)
-        journal.header_rows.update([Origin(table.sheet, row + 1)] if row >= 0 else [])
-    return table.having([replace(added("Heading", cells), is_heading=True), *table.fields])
+    for origin in (Origin(table.sheet, row + 1) for row in starts):
+        journal.skipped.pop(origin, None)
+        journal.taken_whole.add(origin)
+    return table.having([heading_column("Heading", cells), *table.fields])

@@ -88,6 +88,8 @@ def _stands_alone(name: str, upper: str) -> bool:
     own, group = read_header(name), read_header(upper)
     if any(words.names(own.short, role) for role in ("note", "vessel", "replicate", "block", "given")):
         return True
+    if own.substance and group.is_dose:
+        return True
     if group.sounds_measured or words.has(group.short, "aspect"):
         return False
     return own.is_familiar and bool(words.without(own.short, "aspect", "filler"))

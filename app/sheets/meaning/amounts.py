@@ -29,7 +29,12 @@ class Amounts:
     def stated_unit(self, use: Use) -> str | None:
         chosen = self.journal.answer(use.name).unit
         if chosen is None:
-            return use.field.header.unit
+            # The same header has the same unit as before, even if the user corrected it then.
+            return (
+                use.known.unit
+                if use.known and use.known.name == use.name and use.field.header.unit
+                else use.field.header.unit
+            )
         return units.usual(chosen, use.field.header.is_dose or None) or words.collapse(chosen) or None
 
     def _with_decimals(self, field: Field) -> dict[str, Value]:

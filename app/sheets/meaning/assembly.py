@@ -19,7 +19,7 @@ from app.sheets.meaning.scorings import keep_one_scoring
 from app.sheets.meaning.settings import SettingColumn, read_settings
 from app.sheets.meaning.uses import CHOSEN, Use, fields_of
 from app.sheets.meaning.vessels import labels, vessel_names
-from app.sheets.table import Table, unique
+from app.sheets.table import SPLIT, Table, unique
 
 NOTHING = Trial((), ())
 
@@ -93,7 +93,9 @@ class Assembly:
         blocks = {name: [""] * len(self.table) for name in self.known.blocks}
         for use in self.uses:
             if use.role == "block":
-                blocks[use.block or unique(use.name.removeprefix(BLOCK_PREFIX), blocks)] = list(use.field.cells)
+                blocks[use.block or unique(use.name.removeprefix(BLOCK_PREFIX), blocks)] = labels(
+                    [use.field], len(self.table)
+                )
         return blocks
 
     def _observations(self, settings: list[SettingColumn], blocks: dict[str, list[str]]) -> list[Observation]:
@@ -149,7 +151,7 @@ class Assembly:
         journal, trial = self.journal, self.trial
         unused: dict[str, list[str]] = defaultdict(list)
         for use in self.uses:
-            if use.role == "ignore" and use.reason != CHOSEN:
+            if use.role == "ignore" and use.reason not in (CHOSEN, SPLIT):
                 unused[use.reason].append(use.name)
         for reason, names in unused.items():
             journal.note(f"Not used, as {reason}: {quoted(names, 10)}.")

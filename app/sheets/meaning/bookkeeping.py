@@ -5,9 +5,9 @@ from typing import cast
 from app.sheets import words
 from app.sheets.answers import Role
 from app.sheets.journal import Journal, quoted
-from app.sheets.meaning import structure
+from app.sheets import structure
 from app.sheets.meaning.uses import CHOSEN, FACTOR_ROLES, Use, fields_of
-from app.sheets.table import Field
+from app.sheets.table import UNHEADED, Field
 
 _CHOICES: dict[Role, str] = {
     "factor": "Something that was set",
@@ -61,7 +61,9 @@ def settle_code(use: Use, uses: list[Use], journal: Journal) -> None:
     is_serial = not words.has(field.name, "code") or words.has(field.name, "serial", "round")
     is_unique = len(field.counts) == len(field.cells)
     is_label = structure.has_labels(field)
-    if not varied and not (given and (structure.determine(given, [field]) or (is_serial and is_unique))):
+    if len(field.counts) == 1 and (given or fields_of(uses, "factor", "category")):
+        use.take("ignore", "it is the same in every row")
+    elif not varied and not (given and (structure.determine(given, [field]) or (is_serial and is_unique))):
         rivals = [
             other for other in uses if other.role is None and words.names(other.name, "code") and other is not use
         ]
@@ -121,36 +123,6 @@ def settle_time(use: Use, uses: list[Use], journal: Journal, is_date: bool) -> N
         ask_role(use, journal, "scoring", roles=roles)
 
 
-def settle_headings(uses: list[Use], journal: Journal) -> None:
-    """The names of sheets, or headings between rows, whose words gave no role."""
-    for use in uses:
-        if use.role is not None:
-            continue
-        field = use.field
-        factors = fields_of(uses, *FACTOR_ROLES)
-        if factors and structure.determine(factors, [field]):
-            use.take("ignore", "the settings already tell these groups apart")
-            continue
-        is_plain = all(words.names(text.rstrip("0123456789"), "default_sheet") for text in field.counts)
-        is_named = all(len(text.split()) <= 4 for text in field.counts) and "First rows" not in field.counts
-        default: Role | None = "round" if is_plain else "given" if is_named else None
-        text = f"The results come in groups: {quoted(field.counts)}. What are they?"
-        ask_role(
-            use,
-            journal,
-            "round",
-            default if factors else "factor",
-            ("given", "factor", "round", "scoring", "block", "ignore"),
-            text,
-        )
-        if use.role == "given":
-            journal.note(
-                f"Each of {quoted(field.counts)} is taken as a genotype or the like, with an answer of its own."
-            )
-        elif use.role == "round":
-            journal.note(f"Each of {quoted(field.counts)} is taken as a round of the same trial.")
-
-
 def settle_strays(uses: list[Use], journal: Journal) -> None:
     """Second thoughts, now that the whole design is in view."""
     factors = fields_of(uses, *FACTOR_ROLES)
@@ -193,3 +165,44 @@ def _is_amount(field: Field) -> bool:
     lettered = sum(field.counts[text] for text, value in field.values.items() if value.marks.strip("*†‡ "))
     is_dose = field.header.is_dose and bool(field.numbers) and len(field.texts_of("text")) <= 2
     return (field.is_numeric or is_dose or not field.texts_of("text", "range")) and lettered <= field.counts.total() / 2
+
+
+def settle_headings(uses: list[Use], journal: Journal) -> None:
+    """The names of sheets, or headings between rows, whose words gave no role."""
+    for use in uses:
+        if use.role is not None:
+            continue
+        names = list(use.field.counts)
+        factors = fields_of(uses, *FACTOR_ROLES)
+        is_plain = all(words.names(name.rstrip("0123456789() "), "default_sheet") for name in names)
+        is_set = all(words.substances_in(name) or words.has(name, "setting", "control") for name in names)
+        if not any(map(_varies, factors)) or (is_set and not structure.determine(factors, [use.field])):
+            use.take("category", "it tells the treatments apart")
+        elif structure.determine(factors, [use.field]) and (is_plain or is_set):
+            use.take("ignore", "the settings already tell these groups apart")
+        else:
+            is_named = all(len(name.split()) <= 4 for name in names) and UNHEADED not in names
+            default: Role | None = "round" if is_plain else "given" if is_named else None
+            roles: tuple[Role, ...] = ("given", "factor", "round", "scoring", "block", "ignore")
+            ask_role(
+                use, journal, "round", default, roles, f"The results come in groups: {quoted(names)}. What are they?"
+            )
+            if default and use.role == default:
+                kind = "rounds of one trial" if is_plain else "genotypes or the like, each with an answer of its own"
+                journal.note(f"{quoted(names)} are taken as {kind}.")
+
+
+def _numbers_treatments(use: Use, factors: list[Field]) -> bool:
+    """1, 2, 3 and so on in the first column, under any name, with other columns that say what each one is."""
+    field = use.field
+    others = [other for other in factors if other is not field and _varies(other)]
+    is_candidate = (use.role == "factor" and not field.header.is_dose) or (
+        use.role == "response" and not field.header.sounds_measured
+    )
+    return (
+        is_candidate
+        and structure.is_counter(field)
+        and len(field.numbers) > 3
+        and len(others) > (use.role == "factor" and not words.has(field.name, "code"))
+        and structure.determine([field], others)
+    )

@@ -3,26 +3,17 @@
 from app.lab.trial import Factor, Quantity, Response, Setting, Trial
 from app.sheets import units, words
 from app.sheets.answers import Role
-from app.sheets.headers import read_header
+from app.sheets.headers import identity, read_header
 from app.sheets.journal import Journal
 from app.sheets.meaning.naming import BLOCK_PREFIX
-from app.sheets.meaning.settings import spelling
 from app.sheets.meaning.uses import FACTOR_ROLES, Use
+from app.sheets.table import SPLIT
 from app.sheets.values import clean, read_value
 
 _MATCHED = "as in earlier rounds"
 
 
-def _key(name: str) -> object:
-    """The same for BA and BAP, or for "Shoots" and "No. of shoots"."""
-    header = read_header(name)
-    rest = words.substance_pattern().sub(" ", words.unaccented(header.short))
-    stems = {word.removesuffix("s") for word in words.without(rest, "filler", "amount", "mean", "percent").split()}
-    named = frozenset(words.substances_in(header.short))
-    return (named, frozenset(stems)) if named or stems else name.casefold()
-
-
-def _role(quantity: Factor | Response) -> Role:
+def role_of(quantity: Factor | Response) -> Role:
     if isinstance(quantity, Response):
         return "response"
     return "given" if quantity.given else "factor" if quantity.kind == "number" else "category"
@@ -38,7 +29,7 @@ def _fits(use: Use, quantity: Quantity) -> bool:
 
 def _join(use: Use, quantity: Factor | Response, journal: Journal) -> None:
     use.known = quantity
-    use.take(_role(quantity), _MATCHED)
+    use.take(role_of(quantity), _MATCHED)
     if use.name != quantity.name:
         journal.note(f'"{use.name}" is taken as "{quantity.name}" of the earlier rounds.')
     unit = use.field.header.unit or journal.answer(use.name).unit or any(v.unit for v in use.field.values.values())
@@ -54,12 +45,12 @@ def match_by_name(uses: list[Use], known: Trial, journal: Journal) -> None:
             if is_exact:
                 found = [use for use in free if use.name == quantity.name]
             else:
-                found = [use for use in free if _key(use.name) == _key(quantity.name) and _fits(use, quantity)]
-            if len(found) == 1 and not any(use.field.parent == found[0].name for use in uses):
+                found = [use for use in free if identity(use.name) == identity(quantity.name) and _fits(use, quantity)]
+            if len(found) == 1 and found[0].field.reason != SPLIT:
                 _join(found[0], quantity, journal)
     for use in uses:
         name = use.name.removeprefix(BLOCK_PREFIX)
-        block = next((block for block in known.blocks if spelling(block) == spelling(name)), "")
+        block = next((block for block in known.blocks if words.spelling(block) == words.spelling(name)), "")
         if block and not use.known and journal.answer(use.name).role in (None, "block"):
             use.block = block
             use.take("block", _MATCHED)
@@ -107,7 +98,9 @@ def ask_setting(factor: Factor, key: str, question: str, levels: list[Setting], 
     if reply is None:
         return None
     if factor.kind == "category":
-        return next((level for level in levels if spelling(str(level)) == spelling(reply)), words.collapse(reply))
+        return next(
+            (level for level in levels if words.spelling(str(level)) == words.spelling(reply)), words.collapse(reply)
+        )
     value = read_value(reply)
     substance = read_header(factor.name).substance
     ratio = units.ratio(value.unit, factor.unit or "", substance and substance.molar_mass) if value.unit else 1

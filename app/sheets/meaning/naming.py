@@ -5,7 +5,7 @@ from typing import Literal
 
 from app.sheets import words
 from app.sheets.answers import Role
-from app.sheets.meaning.structure import has_labels, has_result_cells
+from app.sheets.structure import has_labels, has_result_cells
 from app.sheets.table import Field
 
 Lead = Literal["code", "period", "date"]
@@ -61,14 +61,18 @@ def _statistic(field: Field, fields: Sequence[Field]) -> tuple[Role, str] | None
             return role, "its name"
     if words.names(name, "derived") and not (words.has(name, "given") and field.is_whole and not before):
         return "ignore", "it is worked out from other columns"
-    if not field.is_whole or field.header.unit:
+    if not field.is_whole:
+        return None
+    if field.name.endswith(" n") and partner(field, before, "n"):
+        return "n", "its name"
+    if field.name.casefold().endswith(" out of") and partner(field, before, "total"):
+        return "total", "what counts are out of"
+    if field.header.unit:
         return None
     last = words.fold(name).rpartition(" ")[2]
     if name.casefold() == "n" and before or words.names(name, "n") and last != "n" and not _counts_up(field):
         return ("n", "its name") if field.numbers[-1] > 0 else None
-    if last == "n" and partner(field, before, "n"):
-        return "n", "its name"
-    if _is_total(name) or (words.fold(name).endswith("out of") and partner(field, before, "total")):
+    if _is_total(name):
         return "total", "what counts are out of"
     if words.names(name, "explant") and len(field.numbers) == 1 and field.numbers[0] > 1:
         return "total", "what counts are out of"
@@ -110,8 +114,6 @@ def _unit_of_layout(field: Field) -> tuple[Role | Lead, str] | None:
         return "explant", "it numbers the explants"
     if words.names(name, "code") and (has_labels(field) or not field.is_numeric):
         return "code", "its name"
-    if (
-        words.names(name, "serial") or not words.without(name, "filler") and name.isascii() or "°" in name
-    ) and has_labels(field):
+    if (words.names(name, "serial") or words.names(name, "filler")) and has_labels(field):
         return "code", "its name"
     return None

@@ -4,7 +4,7 @@ from app.lab.trial import Measurement, Observation, Response
 from app.sheets import words
 from app.sheets.journal import Journal, quoted
 from app.sheets.meaning.goals import goal_in_words
-from app.sheets.meaning.structure import is_yes_no
+from app.sheets.structure import is_yes_no
 from app.sheets.table import Field
 from app.sheets.values import yes_or_no
 

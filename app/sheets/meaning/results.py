@@ -220,6 +220,8 @@ def _percent_scale(use: Use, values: dict[str, Value], unit: str | None, amounts
     if not bare or not (unit == "%" or (unit is None and is_share)) or min(bare) < 0 or not 0 < max(bare) <= 1:
         return 1, unit
     example = max(bare)
+    if amounts.journal.answer(use.name).unit and set(bare) <= {0, 1} and not getattr(use.known, "out_of", None):
+        return 1, unit
     reply = amounts.journal.ask(
         f"percent:{use.name}",
         f'Does {example:.3g} in "{use.name}" mean {example * 100:.3g}%?',

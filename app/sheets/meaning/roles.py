@@ -5,12 +5,11 @@ from typing import cast
 from app.sheets import words
 from app.sheets.answers import Role
 from app.sheets.journal import Journal
-from app.sheets.layouts.extraction import UNNAMED
-from app.sheets.meaning import structure
+from app.sheets import structure
 from app.sheets.meaning.bookkeeping import ask_role, settle_code, settle_headings, settle_strays, settle_time
 from app.sheets.meaning.naming import by_name
 from app.sheets.meaning.uses import CHOSEN, FACTOR_ROLES, Use, fields_of
-from app.sheets.table import FEW, Field
+from app.sheets.table import FEW, SPLIT, UNNAMED, Field
 
 
 def assign_roles(uses: list[Use], journal: Journal) -> None:
@@ -31,13 +30,12 @@ def assign_roles(uses: list[Use], journal: Journal) -> None:
 
 def _from_names(uses: list[Use], journal: Journal) -> dict[Use, str]:
     fields = [use.field for use in uses]
-    parents = {field.parent for field in fields}
     leads = {}
     for use in uses:
         field = use.field
         chosen = journal.answer(use.name).role
         inherited = journal.answer(field.parent).role if field.parent else None
-        if use.name in parents and chosen in (None, "factor"):
+        if field.reason == SPLIT and chosen in (None, "factor"):
             use.take("ignore", field.reason)
         elif chosen and not use.known:
             use.take(chosen, CHOSEN)
@@ -69,7 +67,7 @@ def _keep_only_named(uses: list[Use], journal: Journal) -> None:
 def _from_values(uses: list[Use], journal: Journal) -> None:
     """Settings are typed to the left of results, so each column is judged by which side of the first result it is on."""
     for use in uses:
-        if use.role is None and _is_plainly_measured(use.field):
+        if use.role is None and structure.is_plainly_measured(use.field):
             use.take("response", "its name" if use.field.header.sounds_measured else "its values")
     first = _first_result(uses)
     for side in (uses[:first], uses[first:]):
@@ -82,29 +80,10 @@ def _from_values(uses: list[Use], journal: Journal) -> None:
     _doubt_first_result(uses, journal)
 
 
-def _is_plainly_measured(field: Field) -> bool:
-    header = field.header
-    if structure.has_result_cells(field):
-        return True
-    if header.sounds_set or words.has(header.short, "start"):
-        return False
-    is_named = header.sounds_measured or words.has(header.short, "measured")
-    if field.is_numeric:
-        return is_named or field.kinds["fraction"] > field.counts.total() / 2 < len(field.counts) * 2
-    return is_named and (structure.is_yes_no(field) or _holds_outcomes(field) or field.kinds["range"] > 0)
-
-
-def _holds_outcomes(field: Field) -> bool:
-    texts = field.texts_of("text")
-    known = [text for text in texts[:FEW] if words.says(text, "spoilt", "sound")]
-    is_grave = any(words.has(text, "loss", "survival", "share") for text in known)
-    return len(texts) <= FEW and is_grave and len(known) >= len(texts) / 2 and not words.has(field.name, "unsure")
-
-
 def _first_result(uses: list[Use]) -> int:
     if found := [i for i, use in enumerate(uses) if use.role == "response"]:
         return found[0]
-    unknown = [i for i, use in enumerate(uses) if use.role is None and not _is_plainly_set(use.field)]
+    unknown = [i for i, use in enumerate(uses) if use.role is None and not structure.is_plainly_set(use.field)]
     could_be = [i for i in unknown if uses[i].field.is_numeric or structure.is_yes_no(uses[i].field)] or unknown
     if not could_be:
         return len(uses)
@@ -112,10 +91,6 @@ def _first_result(uses: list[Use]) -> int:
     while first - 1 in could_be and first > 1 and not structure.is_designed(uses[first - 1].field):
         first -= 1
     return first
-
-
-def _is_plainly_set(field: Field) -> bool:
-    return field.header.sounds_set and not field.header.sounds_measured
 
 
 def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> None:
@@ -131,7 +106,7 @@ def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -
     elif words.has(header.short, "start") and not (designed or header.is_dose):
         ask_role(use, journal, "ignore", default="ignore")
         use.reason = "it was measured at the start" if use.role == "ignore" else use.reason
-    elif _is_plainly_set(field) or words.has(header.short, "start"):
+    elif structure.is_plainly_set(field) or words.has(header.short, "start"):
         set_before = any(other.is_factor for other in before)
         if is_left or designed or len(field.counts) == 1 or not set_before or _follows(field, factors):
             use.take("factor", "its name")
@@ -184,9 +159,9 @@ def _judge_words(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> 
     has_results = any(other.role == "response" for other in uses)
     others = [other.field for other in uses if other.is_factor or (other.role is None and other.field.header.is_dose)]
     after_replicate = any(other.role in ("vessel", "explant") for other in uses[: uses.index(use)])
-    if _is_plainly_set(field) and (is_left or designed or len(field.counts) == 1 or not others):
+    if structure.is_plainly_set(field) and (is_left or designed or len(field.counts) == 1 or not others):
         use.take("factor" if header.is_dose and field.numbers else "category", "its name")
-    elif structure.is_yes_no(field) or _holds_outcomes(field):
+    elif structure.is_yes_no(field) or structure.holds_outcomes(field):
         if is_left and designed and not after_replicate:
             ask_role(use, journal, "category")
         else:

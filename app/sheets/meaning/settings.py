@@ -133,12 +133,6 @@ def _fill_blanks(use: Use, amounts: Amounts, settings: list[Setting | None], row
         journal.bad_cells(amounts.table, field, orphans, "is empty, with nothing above it.", "Type the setting.")
 
 
-def spelling(label: str) -> str:
-    """What is left of a label without its case, accents and spacing. The digits of 01 and 2.10 stay as typed."""
-    plain = words.unaccented(label).casefold().strip("'\"‘’“” ").replace("⁄", "/")
-    return re.sub(r"(?<=[^\W\d])[\s._-]+(?=\w)|(?<=\d)[\s_-]+(?=[^\W\d])|\s+(?=\W)|(?<=\W)\s+|(?<=[a-z])\.$", "", plain)
-
-
 def _labels(use: Use, journal: Journal, earlier: list[str]) -> dict[str, str]:
     """Each text's level: one category typed in two ways is one level."""
     counts = use.field.counts
@@ -150,7 +144,7 @@ def _labels(use: Use, journal: Journal, earlier: list[str]) -> dict[str, str]:
         substance = (
             words.substance(text) if use.role == "category" and text[0].isalnum() and text[-1].isalnum() else None
         )
-        return substance.name if substance else spelling(text) or text
+        return substance.name if substance else words.spelling(text) or text
 
     levels: dict[object, str] = {}
     for text in (*filter(None, earlier), *sorted(counts, key=lambda text: (-counts[text], text))):
@@ -173,7 +167,7 @@ def _labels(use: Use, journal: Journal, earlier: list[str]) -> dict[str, str]:
 
 
 def _is_slip(text: str, other: str) -> bool:
-    first, second = spelling(text), spelling(other)
+    first, second = words.spelling(text), words.spelling(other)
     if min(len(first), len(second)) < 5 or re.findall(r"[\d+]+", first) != re.findall(r"[\d+]+", second):
         return False
     return not words.substance(text) and SequenceMatcher(None, first, second).ratio() >= 0.83

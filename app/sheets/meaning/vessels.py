@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from app.sheets import words
 from app.sheets.journal import Journal
-from app.sheets.meaning import structure
+from app.sheets import structure
 from app.sheets.meaning.uses import FACTOR_ROLES, Use, fields_of
 from app.sheets.table import Field
 
 
 def labels(fields: Sequence[Field], rows: int) -> list[str]:
     """One label for each row, from any number of columns."""
+    fields = [field.recoded(dict.fromkeys(field.texts_of("dash"), "")) for field in fields]
     if len(fields) == 1:
         return list(fields[0].cells)
     joined = (" / ".join(cells) if any(cells) else "" for cells in zip(*(f.cells for f in fields), strict=True))

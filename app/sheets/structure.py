@@ -73,3 +73,26 @@ def has_result_cells(field: Field) -> bool:
     """Means with ±, which nobody sets. A temperature of 25 ± 2 is the exception."""
     spread = sum(field.counts[text] for text, value in field.values.items() if value.spread is not None)
     return spread > field.counts.total() / 2 and field.header.unit != "°C"
+
+
+def is_plainly_measured(field: Field) -> bool:
+    header = field.header
+    if has_result_cells(field):
+        return True
+    if header.sounds_set or words.has(header.short, "start"):
+        return False
+    is_named = header.sounds_measured or words.has(header.short, "measured")
+    if field.is_numeric:
+        return is_named or field.kinds["fraction"] > field.counts.total() / 2 < len(field.counts) * 2
+    return is_named and (is_yes_no(field) or holds_outcomes(field) or field.kinds["range"] > 0)
+
+
+def holds_outcomes(field: Field) -> bool:
+    texts = field.texts_of("text")
+    known = [text for text in texts[:FEW] if words.says(text, "spoilt", "sound")]
+    is_grave = any(words.has(text, "loss", "survival", "share") for text in known)
+    return len(texts) <= FEW and is_grave and len(known) >= len(texts) / 2 and not words.has(field.name, "unsure")
+
+
+def is_plainly_set(field: Field) -> bool:
+    return field.header.sounds_set and not field.header.sounds_measured

@@ -1,0 +1,141 @@
+"""Replicates, scorings or a factor's levels typed side by side become rows."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+
+from app.lab.capacity import check_capacity
+from app.sheets import words
+from app.sheets.headers import read_header, with_unit
+from app.sheets.journal import Journal, quoted
+from app.sheets.layouts.axes import Place, Places, find_axes, split_corner
+from app.sheets.layouts.headings import heading_column
+from app.sheets.layouts.hints import describes_layout, is_result
+from app.sheets.layouts.tiers import Tiers, joined
+from app.sheets.table import Field, Table, added
+
+Groups = dict[Tiers, dict[str, Field]]
+"""By what was measured, then by label."""
+_MOST_AXES = 3
+
+
+def unfold(table: Table, journal: Journal) -> Table:
+    for _ in range(_MOST_AXES):
+        for places in find_axes(table.fields):
+            # A column that was named by hand or in an earlier round is a column, whatever it looks like.
+            free = {
+                f: place
+                for f, place in places.items()
+                if f.name not in journal.known_roles and not journal.answer(f.name).role
+            }
+            if groups := _groups(free):
+                table = _unfolded(table, groups, next(iter(free.values())), journal)
+                break
+        else:
+            break
+    return table
+
+
+def _groups(places: Places) -> Groups:
+    groups: Groups = defaultdict(dict)
+    for field, place in places.items():
+        stem = place.stem
+        while place.label in groups[stem]:
+            stem = (*stem[:-1], f"{''.join(stem[-1:]) or 'Result'} (again)")
+        groups[stem][place.label] = field
+    return {stem: group for stem, group in groups.items() if len(group) > 1}
+
+
+def _unfolded(table: Table, groups: Groups, place: Place, journal: Journal) -> Table:
+    labels = list(dict.fromkeys(label for group in groups.values() for label in group))
+    check_capacity("rows", len(table) * len(labels), journal.filename)
+    stems = {field: stem for stem, group in groups.items() for field in group.values()}
+    repeated = table.take([i for i in range(len(table)) for _ in labels])
+    margins = _margins(table, stems)
+    fields: list[Field] = []
+    done: set[Tiers] = set()
+    for field, copy in zip(table.fields, repeated.fields, strict=True):
+        if field in stems and stems[field] not in done:
+            fields += [] if done else [_axis(place, labels * len(table))]
+            done.add(stems[field])
+            fields.append(_gathered(stems[field], [groups[stems[field]].get(label) for label in labels], table))
+        elif field in stems or field in margins:
+            continue
+        elif is_result(field, journal) or (
+            done
+            and not (field.header.sounds_set or describes_layout(field))
+            and not words.has(field.name, "plated", "starters")
+        ):
+            if place.kind in ("level", "heading") and field.is_numeric and not place.axis == "Across":
+                margins.append(field)
+                continue
+            # One value for the whole row is one result, however many replicates stand beside it.
+            at = len(labels) - 1 if place.kind == "scoring" else 0
+            fields.append(
+                replace(copy, cells=[cell if i % len(labels) == at else "" for i, cell in enumerate(copy.cells)])
+            )
+        else:
+            fields.append(_cornered(copy, place))
+    kinds = {"replicate": "replicates", "scoring": "scorings"}
+    journal.note(
+        f"The columns for {quoted(labels)} are read as {kinds.get(place.kind, 'rows')} of {quoted([place.axis]) if place.kind not in kinds else 'each row'}."
+    )
+    if margins:
+        journal.note(f"Not used, as it sums up the columns beside it: {quoted(field.name for field in margins)}.")
+    return repeated.having(fields)
+
+
+def _margins(table: Table, stems: dict[Field, Tiers]) -> list[Field]:
+    """Means, totals and errors next to the columns that they are worked out from."""
+    found: list[Field] = []
+    last: Field | None = None
+    spread = {word for stem in stems.values() for word in words.fold(" ".join(stem)).split()}
+    for field in table.fields:
+        own = field.tiers[-1] if field.tiers else ""
+        rest = words.without(read_header(own).short, "summary", "mean", "se", "sd", "filler", "derived")
+        is_summary = words.has(own, "summary", "mean", "se", "sd", "derived", "n") and set(rest.split()) <= spread
+        if field not in stems and last and is_summary:
+            found.append(field)
+        elif field.counts or field in stems:
+            last = field if field in stems else None
+    return found
+
+
+def _axis(place: Place, cells: list[str]) -> Field:
+    if place.kind == "scoring":
+        return added(place.axis, cells, "scoring", "the scorings are side by side")
+    if place.kind == "heading":
+        if place.axis == "Across" and cells[:2] == ["1", "2"] and place.stem:
+            return added("Replicate", cells)
+        return heading_column(place.axis, cells)
+    is_factor = place.kind == "level" and not words.has(place.axis, "given")
+    return added(place.axis, cells, "factor" if is_factor else None, "its levels are typed across the top")
+
+
+def _gathered(stem: Tiers, parts: list[Field | None], table: Table) -> Field:
+    rows = range(len(table))
+    cells = [part.cells[i] if part else "" for i in rows for part in parts]
+    sources = [part.sources[i] if part else None for i in rows for part in parts]
+    if stem:
+        return Field(joined(stem), cells, sources, stem)
+    return Field(_subject(table), cells, sources, role="response", reason="it fills the table")
+
+
+def _subject(table: Table) -> str:
+    """What a table with no name for its results holds, by its title or its sheet's name."""
+    for text in (table.title, table.sheet, *table.captions):
+        name = re.sub(r"^\w+\.? ?\d+\s*[.:–-]\s*", "", text)
+        name = re.split(r"\s(?:on|sobre)\s(?:the\s|el\s|la\s|[oa]\s)?", name)[-1]
+        name = re.split(r"[,;]|\.\s*$|\s(?:at|after|by|as|with|for|in)\s", name)[0]
+        if read_header(name).sounds_measured and len(name) < 80:
+            return name[0].upper() + name[1:]
+    return table.title if 0 < len(table.title) < 40 else "Result"
+
+
+def _cornered(field: Field, place: Place) -> Field:
+    corner = split_corner([field])
+    if not corner or corner[1] != place.axis:
+        return field
+    return replace(
+        field, name=with_unit(corner[0], read_header(corner[1]).unit if read_header(corner[0]).is_dose else None)
+    )

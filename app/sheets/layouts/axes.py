@@ -1,0 +1,172 @@
+"""Recognises headers that carry a value: "Rep 2", "Week 4", or 0.5 under "NAA (mg/L)"."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from app.sheets import words
+from app.sheets.headers import read_header
+from app.sheets.layouts.hints import describes_layout
+from app.sheets.layouts.phrases import read_phrase
+from app.sheets.layouts.tiers import Tiers
+from app.sheets.table import Field
+from app.sheets.values import read_value
+
+Kind = Literal["replicate", "scoring", "level", "heading"]
+_COUNTED = ("replicate", "vessel", "explant", "block", "round")
+_WORD_NUMBER = re.compile(
+    r"([^\W\d_]+)[\s._#-]*(?:no\.?\s*)?(\d+|(?<=\s)(?:[IVX]+|[A-H]))(?![^\W_]|[.,]\d)", re.IGNORECASE
+)
+_NUMBER_WORD = re.compile(r"(?<![\w.,])(\d+)(?:st|nd|rd|th|[ºª°])?[\s_-]*([^\W\d_]+)(?![^\W_])")
+_LEFT_OVER = re.compile(r"\(\s*\)|\b(?:at|after|on|in|a los|aos|apos|após)\s*$", re.IGNORECASE)
+
+
+class Place(NamedTuple):
+    """Where a column lies on an axis that runs across the sheet."""
+
+    kind: Kind
+    axis: str
+    label: str
+    stem: Tiers
+    """What is left of its header: the thing that was measured."""
+
+
+Places = dict[Field, Place]
+
+
+def find_axes(fields: Sequence[Field]) -> Iterator[Places]:
+    """Each way in which the columns might run along an axis, the surest first."""
+    candidates = [field for field in fields[1:] if field.tiers and not describes_layout(field) and not field.role]
+    for recognise in (_numbered, _under_a_name, _dosed):
+        found = {field: place for field in candidates if (place := recognise(field.tiers, fields))}
+        for axis in dict.fromkeys((place.kind, words.fold(place.axis)) for place in found.values()):
+            yield {field: place for field, place in found.items() if (place.kind, words.fold(place.axis)) == axis}
+    yield from _named_groups(candidates)
+
+
+def _instead(tiers: Tiers, level: int, text: str = "") -> Tiers:
+    rest = words.collapse(_LEFT_OVER.sub("", words.collapse(text))).strip(" _-.,:;/")
+    return tuple(filter(None, (*tiers[:level], rest, *tiers[level + 1 :])))
+
+
+def _numbered(tiers: Tiers, _: Sequence[Field]) -> Place | None:
+    """ "R1", "Shoots jar 2", "Week 4", "Length at 30 days", or a date."""
+    for level, text in reversed(list(enumerate(tiers))):
+        if read_value(text).kind == "date":
+            return Place("scoring", "Date", text, _instead(tiers, level))
+        pairs = [(match, match[1], match[2]) for match in _WORD_NUMBER.finditer(text)]
+        pairs += [(match, match[2], match[1]) for match in _NUMBER_WORD.finditer(text)]
+        for match, word, number in pairs:
+            stem = _instead(tiers, level, text[: match.start()] + " " + text[match.end() :])
+            stem = tuple(tier for tier in stem if not any(words.names(tier, kind) for kind in ("replicate", "n")))
+            if (
+                any(read_header(tier).sounds_set and not read_header(tier).sounds_measured for tier in stem)
+                and len(tiers) == 1
+            ):
+                continue
+            if word in "rR" or any(words.says(word, kind) for kind in _COUNTED):
+                return Place(
+                    "replicate", "Replicate" if words.says(word, "replicate") or word in "rR" else word, number, stem
+                )
+            if number.isdigit() and (words.says(word, "period") or word in "wWdD"):
+                return Place("scoring", "Scoring", words.collapse(match[0].replace("_", " ")), stem)
+    return None
+
+
+def _is_label(text: str) -> bool:
+    return read_value(text).is_numeric or bool(re.fullmatch(r"[IVX]{1,4}|[A-H]", text))
+
+
+def _under_a_name(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
+    """A bare number, whose meaning is in the row above it or in the table's corner."""
+    for level, text in reversed(list(enumerate(tiers))):
+        above = tiers[level - 1] if level else ""
+        header = read_header(above)
+        is_setting = bool(above) and (
+            header.sounds_set or not header.sounds_measured and bool(header.unit) and header.unit != "%"
+        )
+        if not (_is_label(text) or (is_setting and words.says(text, "control")) or read_value(text).kind == "dash"):
+            continue
+        rest = _instead(_instead(tiers, level), level - 1) if level else _instead(tiers, level)
+        if words.has(above, "period", "scoring") and not header.sounds_measured:
+            return Place("scoring", above, text, rest)
+        if any(words.names(above, kind) for kind in (*_COUNTED, "n")):
+            return Place("replicate", "Replicate" if words.names(above, "n") else above, text, rest)
+        if is_setting and (header.substance or not header.sounds_measured or header.is_dose):
+            return Place("level", above, text, rest)
+        if corner := split_corner(fields):
+            return Place("level", corner[1], text, _instead(tiers, level))
+        row = [field.tiers[level] for field in fields if len(field.tiers) > level and _is_label(field.tiers[level])]
+        if (
+            row[:2] in (["1", "2"], ["I", "II"], ["A", "B"])
+            and all(label.isalnum() for label in row)
+            and "0" not in row
+        ):
+            numbers = sorted({int(label) for label in row if label.isdecimal()})
+            if numbers == list(range(1, len(numbers) + 1)) and (above or row[0] != "A"):
+                return Place("replicate", "Replicate", text, _instead(tiers, level))
+        if read_value(text).is_numeric:
+            return Place("heading", "Across", text, _instead(tiers, level))
+    stem = re.fullmatch(r"(.*?[^\W\d_]\)?)[\s._#-]*(\d{1,2})(\s*\(.*\))?", tiers[-1])
+    if stem and read_header(stem[1]).sounds_measured and not read_header(tiers[-1]).sounds_set:
+        return Place("heading", "Across", stem[2], (*tiers[:-1], stem[1] + (stem[3] or "")))
+    return None
+
+
+def split_corner(fields: Sequence[Field]) -> tuple[str, str] | None:
+    """ "BA \\ NAA" names the rows and the columns."""
+    for field in fields[:2]:
+        parts = re.split(r"\s*\\\s*|\s*/\s*(?![^(]*\))", field.name)
+        if len(parts) == 2 and all(parts) and ("\\" in field.name or all(read_header(p).sounds_set for p in parts)):
+            return parts[0], parts[1]
+    return None
+
+
+def _dosed(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
+    """ "NAA 0.1", "½ MS" or "Control", each over a column of results."""
+    for level, text in enumerate(tiers):
+        phrase = read_phrase(text)
+        stem = _instead(tiers, level)
+        if phrase and (phrase.doses or phrase.basal or words.says(text, "control")) and not phrase.present:
+            is_named = any(read_header(tier).sounds_measured for tier in stem)
+            if is_named or not any(field.header.sounds_measured and field.is_numeric for field in fields):
+                stem = tuple(
+                    tier for tier in stem if read_header(tier).sounds_measured or not read_header(tier).sounds_set
+                )
+                return Place("level", "Medium", text, stem)
+    return None
+
+
+def _is_plain_name(text: str) -> bool:
+    header = read_header(text)
+    return not (
+        header.unit
+        or header.sounds_measured
+        or words.has(text, "aspect", "measured", "summary", "se", "sd", "n", "note", "plated")
+    )
+
+
+def _named_groups(fields: Sequence[Field]) -> Iterator[Places]:
+    """Cultivars or the like, each over the same results, or side by side under one name."""
+    tiered = [field for field in fields if len(field.tiers) > 1]
+    uses = Counter(field.tiers[1:] for field in tiered)
+    yield {
+        field: Place("heading", "Group", field.tiers[0], field.tiers[1:])
+        for field in tiered
+        if uses[field.tiers[1:]] > 1 and _is_plain_name(field.tiers[0]) and read_header(field.name).sounds_measured
+    }
+    has_results = any(field.header.sounds_measured for field in fields if len(field.tiers) < 3 and field not in tiered)
+    found: Places = {}
+    for field in tiered:
+        *upper, above, text = field.tiers
+        header = read_header(above)
+        if not field.is_numeric or not _is_plain_name(text):
+            continue
+        if header.sounds_measured and not header.sounds_set and not words.has(above, "given"):
+            found[field] = Place("heading", "Group", text, (*upper, above))
+        elif (
+            header.sounds_set and not has_results and not (header.is_dose or read_header(text).is_dose and header.unit)
+        ):
+            found[field] = Place("level", above, text, tuple(upper))
+    yield found

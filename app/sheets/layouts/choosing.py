@@ -1,0 +1,97 @@
+"""Which of a workbook's tables hold the trial."""
+
+from collections import defaultdict
+from statistics import fmean
+
+from app.sheets import words
+from app.sheets.headers import identity
+from app.sheets.journal import Journal
+from app.sheets.layouts.hints import describes_layout, is_result
+from app.sheets.table import Table
+
+
+def label(table: Table) -> str:
+    rows = f"rows {table.origins[0].row} to {table.origins[-1].row}"
+    return f'{rows} of "{table.sheet}"' if table.sheet else rows
+
+
+def result_names(table: Table, journal: Journal) -> set[object]:
+    return {identity(field.name) for field in table.fields if is_result(field, journal)}
+
+
+def setting_names(table: Table, journal: Journal) -> set[object]:
+    return {
+        identity(field.name)
+        for field in table.fields
+        if field.header.sounds_set
+        and field.role != "ignore"
+        and not is_result(field, journal)
+        and not describes_layout(field)
+    }
+
+
+def with_results(tables: list[Table], journal: Journal) -> list[Table]:
+    """The tables that hold results, less the summaries and examples that only stand beside them."""
+    named = [table for table in tables if any(is_result(field, journal) and field.counts for field in table.fields)]
+    largest = max(tables, key=lambda table: len(table) * len(table.fields))
+    is_asked = journal.answers.sheets is not None
+    found = [table for table in named if is_asked or not words.has(table.sheet, "aside")]
+    if not found or (
+        largest not in named and len(largest) > 3 * max(map(len, found)) and not largest.fields[-1].header.sounds_set
+    ):
+        found = [table for table in tables if table.names[-1] == largest.names[-1]] if not named or found else named
+    return [table for table in found if not any(_summarises(table, other, journal) for other in found)]
+
+
+def _summarises(table: Table, other: Table, journal: Journal) -> bool:
+    """Whether one table only lists the other's treatment means."""
+    if not 1 < len(table) <= len(other) / 2:
+        return False
+    theirs = {identity(field.name): field for field in other.fields if not is_result(field, journal)}
+    shared = [field for field in table.fields if identity(field.name) in theirs]
+    means = [field for field in table.fields if field not in shared and field.is_numeric]
+    if not shared or not means:
+        return False
+    for result in (field for field in other.fields if is_result(field, journal)):
+        groups: dict[object, list[float]] = defaultdict(list)
+        for *key, value in zip(*(theirs[identity(field.name)].levels for field in shared), result.levels, strict=True):
+            if isinstance(value, float):
+                groups[tuple(key)].append(value)
+        rows = [
+            (groups[tuple(key)], value)
+            for *key, value in zip(*(f.levels for f in shared), means[0].levels, strict=True)
+        ]
+        if all(group and isinstance(value, float) and abs(fmean(group) - value) <= 0.051 for group, value in rows):
+            return True
+    return False
+
+
+def one_trial(tables: list[Table], journal: Journal) -> list[Table]:
+    """Tables with other settings and other results are another experiment, and the user must choose."""
+    families: list[list[Table]] = []
+    for table in tables:
+        family = next((family for family in families if _belong_together(family[0], table, journal)), None)
+        if family is None:
+            families.append([table])
+        else:
+            family.append(table)
+    sheets = {table.sheet for table in tables}
+    if len(families) == 1 or (journal.answers.sheets is not None and len(sheets) == len(tables)):
+        return tables
+    choices = {
+        str(i): " and ".join(table.sheet if len(sheets) == len(tables) else label(table) for table in family)
+        for i, family in enumerate(families, 1)
+    }
+    flag = "--sheet NAME" if len(sheets) == len(tables) else f'--answer "table={"|".join(choices)}"'
+    listing = "; ".join(f"{number}: {name}" for number, name in choices.items())
+    reply = journal.ask(
+        "table", f"The file holds different trials ({listing}). Which is to be read?", choices, flag=flag
+    )
+    return families[int(reply or 1) - 1]
+
+
+def _belong_together(first: Table, second: Table, journal: Journal) -> bool:
+    results = result_names(first, journal), result_names(second, journal)
+    if setting_names(first, journal) == setting_names(second, journal):
+        return True
+    return results[0] == results[1]

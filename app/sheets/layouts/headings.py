@@ -1,0 +1,21 @@
+"""A column made from the names of sheets, or of groups of rows or columns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.sheets import words
+from app.sheets.table import Field, added
+
+_KINDS = ("given", "round", "block", "replicate", "period", "setting")
+
+
+def heading_column(name: str, cells: Sequence[str]) -> Field:
+    """ "Round 1" and "Round 2" make a column called "Round". Other headings are left for their role to be judged."""
+    parts = {text: re.fullmatch(r"([^:=]+)[:=]\s*(.+)|([^\W\d]+)[\s.#_-]*(.+)", text) for text in set(cells)}
+    stems = {(match[1] or match[3]).strip() if match else "" for match in parts.values()}
+    stem = min(stems)
+    if len({words.fold(text) for text in stems}) == 1 and (words.has(stem, *_KINDS) or words.substance(stem)):
+        labels = {text: match[2] or match[4] for text, match in parts.items() if match}
+        return added(stem, [labels[cell] for cell in cells])
+    return replace(added(name, cells), is_heading=True)

@@ -1,0 +1,38 @@
+"""The sheet of roles in a workbook that Explant wrote, which spares the reader from guessing."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from pydantic import ValidationError
+
+from app.sheets.answers import Answers, ColumnAnswer
+from app.sheets.files.cells import Workbook
+from app.sheets.meaning.uses import FACTOR_ROLES
+from app.sheets.words import collapse
+
+SHEET = "Explant columns"
+HEADER = ("Column", "Role", "Unit", "Goal", "Target")
+
+
+def apply_legend(workbook: Workbook, answers: Answers) -> tuple[Workbook, Answers]:
+    """The workbook without its legend, and the answers with the legend's beneath them."""
+    legend = next((sheet for sheet in workbook.sheets if sheet.name == SHEET and HEADER in sheet.rows[:1]), None)
+    if legend is None:
+        return workbook, answers
+    sheets = [sheet for sheet in workbook.sheets if sheet is not legend]
+    present = {name for sheet in sheets for row in sheet.rows[:1] for name in row}
+    columns = {collapse(name): answer for name, answer in answers.columns.items()}
+    for name, *cells in (row for row in legend.rows[1:] if row and row[0] in present):
+        # A legend that was edited into nonsense only leaves that column to be guessed.
+        with suppress(ValidationError):
+            stated = {key.lower(): cell for key, cell in zip(HEADER[1:], cells, strict=False) if cell}
+            listed = ColumnAnswer.model_validate(stated)
+            is_overruled = (
+                answers.only_named_factors
+                if listed.role in FACTOR_ROLES
+                else answers.only_named_responses and listed.role == "response"
+            )
+            if name in columns or not is_overruled:
+                columns[name] = listed.model_copy(update=columns.get(name, listed).model_dump(exclude_none=True))
+    is_tidy = all(sheet.rows[:1] and set(sheet.rows[0]) <= set(columns) for sheet in sheets)
+    return replace(workbook, sheets=sheets, is_tidy=is_tidy), answers.model_copy(update={"columns": columns})

@@ -1,0 +1,202 @@
+"""Spreadsheets for people to fill in or keep. Each reads back as what it was written from."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import xlsxwriter
+
+from app.lab.trial import Factor, Measurement, Response, Settings, Trial
+from app.sheets import legend, words
+from app.sheets.answers import Role
+from app.sheets.headers import with_unit
+from app.sheets.meaning.matching import role_of
+from app.sheets.meaning.naming import BLOCK_PREFIX
+from app.sheets.table import unique
+from app.sheets.values import typed
+
+Cell = float | str | None
+_UNRECORDED = "–"
+"""An empty label would be taken for "as above"."""
+
+_TEMPLATE_HEADER = (
+    "Genotype",
+    "BA (mg/L)",
+    "NAA (mg/L)",
+    "Jar",
+    "Shoots",
+    "Shoot length (cm)",
+    "Contamination (%)",
+    "Notes",
+)
+_TEMPLATE_EXAMPLE: Sequence[Sequence[Cell]] = (
+    ("Clone A", 0, 0, 1, 1, 3.8, 0, None),
+    ("Clone A", 0, 0, 2, 2, 4.1, 20, None),
+    ("Clone A", 1, 0, 1, 5, 3.1, 0, None),
+    ("Clone A", 1, 0, 2, 4, None, 0, "too short to measure"),
+    ("Clone A", 1, 0.1, 1, 7, 2.9, 0, None),
+    ("Clone A", 1, 0.1, 2, 6, 3.4, 40, None),
+    ("Clone B", 1, 0.1, 1, 3, 2.2, 0, None),
+    ("Clone B", 1, 0.1, 2, 4, 2.6, 20, None),
+)
+_TEMPLATE_HELP = (
+    'Type your results on the sheet "Results", with one row for each jar. The sheet "Example" has made-up numbers.',
+    "Rename, add or delete columns freely. Put what you set on the left, and what you measured on the right.",
+    "Give each unit in brackets after the name.",
+    "Type 0 for a dose that was left out. Leave a cell empty if you did not measure it.",
+    "If you score each explant, give it a row of its own with the number of its jar.",
+)
+
+
+class _Column(NamedTuple):
+    name: str
+    role: Role
+    cells: Sequence[Cell]
+    quantity: Factor | Response | None = None
+
+
+def template() -> bytes:
+    """A workbook for a lab that has no sheet of its own yet."""
+    return _workbook(
+        {
+            "Results": [_TEMPLATE_HEADER],
+            "Example": [_TEMPLATE_HEADER, *_TEMPLATE_EXAMPLE],
+            "How to fill it in": [("How to fill it in",), *((line,) for line in _TEMPLATE_HELP)],
+        },
+        text_columns=[0],
+    )
+
+
+def tidy_xlsx(trial: Trial) -> bytes:
+    """One row for each observation."""
+    return _with_legend(_tidy(trial))
+
+
+def tidy_csv(trial: Trial) -> bytes:
+    """The rows of `tidy_xlsx`, in the UTF-8 that Excel recognises."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_csv_cell, row) for row in _rows(_tidy(trial)))
+    return text.getvalue().encode("utf-8-sig")
+
+
+def scoring_sheet(trial: Trial, treatments: Sequence[Settings], vessels: int) -> bytes:
+    """A row for each vessel of each treatment, with the results left to fill in."""
+    rows = [(number, settings) for number, settings in enumerate(treatments, 1) for _ in range(vessels)]
+    empty = [None] * len(rows)
+    return _with_legend(
+        _named(
+            [
+                _Column("Treatment", "ignore", [number for number, _ in rows]),
+                *_factor_columns(trial, [settings for _, settings in rows]),
+                # No number is used twice, so that it can be written on the vessel.
+                _Column("Vessel", "vessel", range(1, len(rows) + 1)),
+                *(_Column(_block_name(block), "block", empty) for block in trial.blocks),
+                *(_Column(response.name, "response", empty, response) for response in trial.responses),
+                _Column("Notes", "ignore", empty),
+            ]
+        )
+    )
+
+
+def _factor_columns(trial: Trial, settings: Sequence[Settings]) -> list[_Column]:
+    return [_Column(f.name, role_of(f), [row[i] for row in settings], f) for i, f in enumerate(trial.factors)]
+
+
+def _block_name(block: str) -> str:
+    return block if words.names(block, "block") else BLOCK_PREFIX + block
+
+
+def _tidy(trial: Trial) -> list[_Column]:
+    rows = trial.observations
+
+    def labels(name: str, role: Role, texts: list[str]) -> list[_Column]:
+        return [_Column(name, role, [text or _UNRECORDED for text in texts])] if any(texts) else []
+
+    columns = labels("Round", "round", [row.round for row in rows])
+    columns += _factor_columns(trial, [row.settings for row in rows])
+    for i, block in enumerate(trial.blocks):
+        columns += labels(_block_name(block), "block", ["".join(row.blocks[i : i + 1]) for row in rows])
+    columns += labels("Vessel", "vessel", [row.vessel for row in rows])
+    for response in trial.responses:
+        is_ambiguous = sum(other.label == response.label for other in (*trial.factors, *trial.responses)) > 1
+        stem = response.name if is_ambiguous else response.label
+        columns += _result_columns(response, stem, [row.results.get(response.name) for row in rows])
+    # Only the scoring that counts is here, so there is nothing left to choose between.
+    columns += labels("Notes", "ignore", [row.scored and f"scored: {row.scored}" for row in rows])
+    return _named(columns)
+
+
+def _result_columns(response: Response, stem: str, results: list[Measurement | None]) -> list[_Column]:
+    used = [result if result and result.excluded is None else None for result in results]
+    sizes: list[Cell] = [result and result.n for result in used] if any(r and r.n > 1 for r in used) else []
+    extras = [
+        _Column(f"{stem} SE", "se", [result and result.se for result in used]),
+        _Column(f"{stem} n", "n", sizes),
+        _Column(f"{stem} out of", "total", [result and result.total for result in used]),
+        _Column(f"{stem} excluded", "ignore", list(map(_exclusion, results))),
+    ]
+    values = _Column(response.name, "response", [result and result.value for result in used], response)
+    return [values, *(column for column in extras if any(cell is not None for cell in column.cells))]
+
+
+def _exclusion(result: Measurement | None) -> str | None:
+    """An excluded value is kept as words, which nothing will take for data."""
+    if result is None or result.excluded is None:
+        return None
+    se = "" if result.se is None else f" ± {typed(result.se)}"
+    n = f" (n = {result.n})" if result.n > 1 else ""
+    total = f" (out of {typed(result.total)})" if result.total else ""
+    return f"was {typed(result.value)}{se}{n}{total}: {result.excluded}"
+
+
+def _named(columns: list[_Column]) -> list[_Column]:
+    """Every header shows its unit, and the trial's own names go before those made up here."""
+    taken = {column.name for column in columns if column.quantity}
+    named = []
+    for column in columns:
+        name = with_unit(column.name, column.quantity.unit) if column.quantity else unique(column.name, taken)
+        named.append(column._replace(name=column.name if name in taken else name))
+        taken.add(name)
+    return named
+
+
+def _rows(columns: Sequence[_Column]) -> list[Sequence[Cell]]:
+    return [[column.name for column in columns], *zip(*(column.cells for column in columns), strict=True)]
+
+
+def _csv_cell(cell: Cell) -> str:
+    if not isinstance(cell, str):
+        return "" if cell is None else f"{cell:.15g}"
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+
+
+def _with_legend(columns: Sequence[_Column]) -> bytes:
+    entries: list[Sequence[Cell]] = [legend.HEADER]
+    for name, role, _, quantity in columns:
+        aim = (quantity.goal, quantity.target) if isinstance(quantity, Response) else ()
+        entries.append((name, role, quantity and quantity.unit, *aim))
+    text_columns = [i for i, column in enumerate(columns) if column.role in ("category", "given", "block")]
+    return _workbook({"Results": _rows(columns), legend.SHEET: entries}, text_columns)
+
+
+def _workbook(sheets: dict[str, Sequence[Sequence[Cell]]], text_columns: Iterable[int]) -> bytes:
+    """`text_columns` of the first sheet keep 01 as it is typed."""
+    data = io.BytesIO()
+    with xlsxwriter.Workbook(data, {"in_memory": True}) as workbook:
+        bold = workbook.add_format({"bold": True, "bottom": 1})
+        formats = dict.fromkeys(text_columns, workbook.add_format({"num_format": "@"}))
+        for name, rows in sheets.items():
+            sheet = workbook.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            for j, header in enumerate(rows[0]):
+                sheet.set_column(j, j, min(max(len(str(header)) + 2, 10), 40), formats.get(j))
+            formats = {}
+            for i, row in enumerate(rows):
+                for j, cell in enumerate(row):
+                    # Never `write`, which takes text such as =1+1 for a formula.
+                    if isinstance(cell, str):
+                        sheet.write_string(i, j, cell, None if i else bold)
+                    elif cell is not None:
+                        sheet.write_number(i, j, cell)
+    return data.getvalue()
