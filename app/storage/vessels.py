@@ -1,0 +1,41 @@
+"""A round's vessels in and out of their table."""
+
+from collections.abc import Sequence
+from zlib import crc32
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.lab.planning.vessels import BLOCK, Vessel, arrange
+from app.lab.trial import Settings
+from app.storage import trials
+from app.storage.round_tables import VesselRecord
+from app.storage.tables import Round
+
+
+def create(
+    db: Session, round_: Round, treatments: Sequence[Settings], replicates: int, blocks: int = 1
+) -> list[Vessel]:
+    """Give each treatment its vessels. Each of `treatments` has a setting for every factor of the experiment."""
+    experiment, distinct = round_.experiment, sorted(set(treatments))
+    seed = crc32(repr((round_.number, distinct)).encode())
+    vessels = arrange(distinct, replicates, blocks, f"R{round_.number}", seed)
+    ids = trials.treatment_ids(db, experiment, distinct)
+    db.add_all(
+        VesselRecord(round_id=round_.id, treatment_id=ids[v.settings], code=v.code, block=v.block, position=v.position)
+        for v in vessels
+    )
+    if blocks > 1 and BLOCK not in experiment.blocks:
+        experiment.blocks = [*experiment.blocks, BLOCK]
+    db.flush()
+    return vessels
+
+
+def records(db: Session, round_: Round) -> Sequence[VesselRecord]:
+    return db.scalars(select(VesselRecord).filter_by(round_id=round_.id).order_by(VesselRecord.position)).all()
+
+
+def of_round(db: Session, round_: Round) -> list[Vessel]:
+    """In shelf order. An uploaded round has none."""
+    settings = trials.treatments(db, round_.experiment)
+    return [Vessel(v.code, settings[v.treatment_id], v.block, v.position) for v in records(db, round_)]
