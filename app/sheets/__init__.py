@@ -8,7 +8,7 @@ from app.sheets.journal import Journal, quoted
 from app.sheets.layouts import tidy
 from app.sheets.legend import apply_legend
 from app.sheets.meaning.assembly import NOTHING, Assembly
-from app.sheets.meaning.matching import role_of
+from app.sheets.meaning.matching import quantities, role_of
 from app.sheets.reading import Reading
 from app.sheets.views import column_view, sheet_view
 
@@ -23,7 +23,7 @@ def read(data: bytes, filename: str, answers: Answers | None = None, known: Tria
 def understand(workbook: Workbook, answers: Answers | None = None, known: Trial | None = None) -> Reading:
     """The trial in these cells. `known` is the experiment that it joins, if any."""
     known = known or NOTHING
-    roles = {quantity.name: role_of(quantity) for quantity in (*known.factors, *known.responses)}
+    roles = {quantity.name: role_of(quantity) for quantity in quantities(known)}
     workbook, answers = apply_legend(workbook, answers or Answers())
     journal = Journal(answers, workbook.filename, roles)
     table = tidy(workbook, journal)

@@ -29,7 +29,7 @@ class Header:
     @property
     def is_dose(self) -> bool:
         """Whether it is an amount of something, so that none of it is zero."""
-        if units.dimension(self.unit) in units.DOSES:
+        if units.dimension(self.unit) in (*units.DOSES, "photon_flux"):
             return True
         return self.substance is not None and self.substance.kind != "basal"
 
@@ -38,7 +38,8 @@ class Header:
         if words.substances_in(self.short) or words.has(self.short, "setting", "given"):
             return True
         setting_units = (*units.DOSES, "photon_flux", "temperature", "radiation", "illuminance", "strength")
-        return units.dimension(self.unit) in setting_units and not self.sounds_measured
+        is_brief = self.unit in ("s", "min", "h")
+        return (is_brief or units.dimension(self.unit) in setting_units) and not self.sounds_measured
 
     @property
     def sounds_measured(self) -> bool:
@@ -74,6 +75,8 @@ def _split_unit(name: str) -> tuple[str, str | None]:
         rest = f"{name[: match.start()]} {name[match.end() :]}"
         if unit := _bracketed_unit(inside, dose):
             return rest, unit
+    if (unit := units.usual(name)) in ("s", "min", "h") and len(name) > 3:
+        return name, unit
     if "%" in name:
         return re.sub(r"\(\s*\)|^\s*(of|de)\b", "", name.replace("%", " ")), "%"
     for gap in re.finditer(r"[\s_,./]+", name):

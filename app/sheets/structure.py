@@ -84,7 +84,7 @@ def is_plainly_measured(field: Field) -> bool:
     is_named = header.sounds_measured or words.has(header.short, "measured")
     if field.is_numeric:
         return is_named or field.kinds["fraction"] > field.counts.total() / 2 < len(field.counts) * 2
-    return is_named and (is_yes_no(field) or holds_outcomes(field) or field.kinds["range"] > 0)
+    return is_named and (is_yes_no(field) or holds_outcomes(field) or has_digits(field))
 
 
 def holds_outcomes(field: Field) -> bool:
@@ -96,3 +96,13 @@ def holds_outcomes(field: Field) -> bool:
 
 def is_plainly_set(field: Field) -> bool:
     return field.header.sounds_set and not field.header.sounds_measured
+
+
+def has_digits(field: Field) -> bool:
+    """Whether most cells start like a number, even if they can't be read as one."""
+    texts = list(field.counts)[:FEW]
+    return sum(text.lstrip("<>≤≥~ ")[:1].isdigit() for text in texts) > len(texts) / 2 and not field.kinds["date"]
+
+
+def varies(field: Field) -> bool:
+    return combinations([field]) > 1 or len({value.unit for value in field.values.values()}) > 1

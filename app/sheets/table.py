@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from app.sheets import words
 from app.sheets.answers import Role
@@ -41,8 +41,8 @@ class Field:
     """The column that it was split from."""
     unit: str | None = None
     """A unit that the layout implies."""
-    blanks_unsure: bool = False
-    """Its empty cells may mean "as above"."""
+    blanks: Literal["none", "unsure"] | None = None
+    """What the layout says about its empty cells: that none was added, or that they may mean "as above"."""
     is_code: bool = False
     """A treatment code whose settings were typed."""
     is_heading: bool = False

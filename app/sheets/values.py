@@ -21,10 +21,12 @@ _AMOUNT = re.compile(
     rf"(?P<unit>[^±]*?)(?:±\s*(?P<spread>{NUMBER})(?P<after>.*))?"
 )
 _BRACKETED = re.compile(rf"({NUMBER}\s*%?\s*[a-zA-Z]{{0,4}})\s*\(\s*±\s*({NUMBER})\s*\)(.*)")
+# A count with its percentage, or a mean with its transformed value.
+_TWO_NUMBERS = re.compile(rf"({NUMBER}\s*%?\s*[a-z]{{0,4}})\s*\(\s*({NUMBER}\s*%?)\s*\)([\sa-z*]*)")
 _LETTERS = re.compile(rf"\s*{_MARKS}\s*\(?(?:[a-zA-Z]{{1,6}}(?:[-, ][a-zA-Z]{{1,3}})?)?\)?\s*{_MARKS}")
 _FRACTION = re.compile(rf"(\d{{1,9}})\s*(?:/|out of|of|de)\s*(\d{{1,9}})\s*(?:\({NUMBER}\s*%?\))?{_MARKS}")
 _RANGE = re.compile(rf"{NUMBER}\s*(?:-|to|a|~)\s*{NUMBER}\D*|[<>≤≥]=?\s*{NUMBER}\D*|{NUMBER}\s*\+")
-_MONTHS = words.months()
+_MONTHS = words.numbered("months")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
 _DATE = re.compile(
     r"(?:\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/.])\d\d?\1(?:\d\d|\d{4}))(?:[ T]\d\d?:\d\d.*)?|\d\d?:\d\d:\d\d"
@@ -87,6 +89,9 @@ def read_value(text: str, thousands: str = "") -> Value:
         return Value("fraction", float(match[1]), total=float(match[2]))
     if _RANGE.fullmatch(plain):
         return Value("range")
+    if (match := _TWO_NUMBERS.fullmatch(plain)) and (first := _amount(match[1] + match[3], thousands)):
+        second = _amount(match[2], thousands)
+        return second if second and second.unit and not first.unit else first._replace(marks=f"({match[2]})")
     return _amount(_BRACKETED.sub(r"\1±\2\3", plain), thousands) or Value("text")
 
 

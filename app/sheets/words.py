@@ -46,9 +46,9 @@ def terms(group: str) -> list[str]:
     return sorted(found - {""}, key=lambda term: (-len(term), term))
 
 
-def months() -> dict[str, int]:
-    """Each month's number, by the first three letters of its name."""
-    lists = (language.get("months", "").split(", ") for language in _languages())
+def numbered(group: str) -> dict[str, int]:
+    """The place of each word, from 1, in a list that is in order: the months or the numerals."""
+    lists = (language.get(group, "").split(", ") for language in _languages())
     return {name: number for names in lists for number, name in enumerate(names, 1) if name}
 
 
@@ -93,7 +93,7 @@ def _key(alias: str) -> str:
 
 @cache
 def _aliases() -> dict[str, Substance]:
-    found = {}
+    found: dict[str, Substance] = {}
     for row in csv.DictReader((DATA / "substances.csv").read_text("utf-8").splitlines()):
         entry = Substance(row["name"], row["kind"], float(row["molar_mass"]) if row["molar_mass"] else None)
         found |= dict.fromkeys(filter(None, [row["name"], *row["aliases"].split("|")]), entry)

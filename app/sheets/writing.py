@@ -175,7 +175,7 @@ def _with_legend(columns: Sequence[_Column]) -> bytes:
     entries: list[Sequence[Cell]] = [legend.HEADER]
     for name, role, _, quantity in columns:
         aim = (quantity.goal, quantity.target) if isinstance(quantity, Response) else ()
-        entries.append((name, role, quantity and quantity.unit, *aim))
+        entries.append((name, role, quantity.unit if quantity else None, *aim))
     text_columns = [i for i, column in enumerate(columns) if column.role in ("category", "given", "block")]
     return _workbook({"Results": _rows(columns), legend.SHEET: entries}, text_columns)
 

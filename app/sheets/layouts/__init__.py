@@ -2,7 +2,7 @@
 
 from app.lab.capacity import check_capacity
 from app.sheets.files.cells import Sheet, Workbook
-from app.sheets.journal import Journal, counted, listed, quoted
+from app.sheets.journal import Journal, listed, quoted
 from app.sheets.layouts.across import unfold
 from app.sheets.layouts.choosing import label, one_trial, with_results
 from app.sheets.layouts.extraction import find_tables
@@ -14,9 +14,10 @@ from app.sheets.layouts.recipes import split_recipes
 from app.sheets.layouts.sideways import turn_upright
 from app.sheets.layouts.stacking import stack
 from app.sheets.layouts.summaries import drop_summaries
+from app.sheets.layouts.traits import spread_traits
 from app.sheets.table import Table
 
-EACH_TABLE = (turn_upright, drop_summaries, fill_groups, unfold, split_pairs, join_footnote)
+EACH_TABLE = (turn_upright, drop_summaries, fill_groups, spread_traits, unfold, split_pairs, join_footnote)
 # Rows are filtered before a recipe is split, so that one odd medium can be left out, and after, by its parts.
 WHOLE_TABLE = (join_typed, leave_out, split_recipes, leave_out)
 _MOST_TABLES = 200
@@ -93,12 +94,9 @@ def _report(
         if sheet.name in journal.used_sheets:
             journal.absorb(asides[sheet.name])
             if hidden := [row for row in sheet.hidden_rows if row <= len(sheet.rows) and sheet.rows[row - 1]]:
-                journal.note(
-                    f'Sheet "{sheet.name}" has {counted(len(hidden), "hidden row")}, read like the rest: {listed(hidden)}.'
-                )
+                journal.note(f'Hidden rows of "{sheet.name}" are read like the rest: {listed(hidden)}.')
     if others := [sheet.name for sheet in workbook.sheets if sheet.name not in journal.used_sheets and sheet.rows]:
-        journal.note(
-            f"Sheets read: {quoted(name for name in asides if name in journal.used_sheets)}. Not read: {quoted(others)}."
-        )
+        read = [name for name in asides if name in journal.used_sheets]
+        journal.note(f"Sheets read: {quoted(read)}. Not read: {quoted(others)}.")
     if skipped := [table for table in tables if table not in used and table.sheet in journal.used_sheets]:
         journal.note(f"Not read, as a summary or no part of the trial: the table in {listed(map(label, skipped))}.")

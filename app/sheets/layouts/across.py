@@ -50,39 +50,37 @@ def _unfolded(table: Table, groups: Groups, place: Place, journal: Journal) -> T
     labels = list(dict.fromkeys(label for group in groups.values() for label in group))
     check_capacity("rows", len(table) * len(labels), journal.filename)
     stems = {field: stem for stem, group in groups.items() for field in group.values()}
-    repeated = table.take([i for i in range(len(table)) for _ in labels])
+    first = min(map(table.fields.index, stems))
+    others = [field for field in table.fields if field not in stems]
+    results = [field for field in others if _is_row_result(field, table.fields.index(field) > first, journal)]
     margins = _margins(table, stems)
-    fields: list[Field] = []
-    done: set[Tiers] = set()
-    for field, copy in zip(table.fields, repeated.fields, strict=True):
-        if field in stems and stems[field] not in done:
-            fields += [] if done else [_axis(place, labels * len(table))]
-            done.add(stems[field])
-            fields.append(_gathered(stems[field], [groups[stems[field]].get(label) for label in labels], table))
-        elif field in stems or field in margins:
-            continue
-        elif is_result(field, journal) or (
-            done
-            and not (field.header.sounds_set or describes_layout(field))
-            and not words.has(field.name, "plated", "starters")
-        ):
-            if place.kind in ("level", "heading") and field.is_numeric and not place.axis == "Across":
-                margins.append(field)
-                continue
+    if place.kind in ("level", "heading"):
+        # A result for a whole row belongs to none of the treatments in it.
+        margins += [field for field in results if field.is_numeric and field not in margins]
+    rows = [i for i in range(len(table)) for _ in labels]
+    fields = []
+    for field in others:
+        if field in results and field not in margins:
             # One value for the whole row is one result, however many replicates stand beside it.
             at = len(labels) - 1 if place.kind == "scoring" else 0
-            fields.append(
-                replace(copy, cells=[cell if i % len(labels) == at else "" for i, cell in enumerate(copy.cells)])
-            )
-        else:
-            fields.append(_cornered(copy, place))
-    kinds = {"replicate": "replicates", "scoring": "scorings"}
-    journal.note(
-        f"The columns for {quoted(labels)} are read as {kinds.get(place.kind, 'rows')} of {quoted([place.axis]) if place.kind not in kinds else 'each row'}."
-    )
+            cells = [cell if k == at else "" for cell in field.cells for k in range(len(labels))]
+            fields.append(replace(field.take(rows), cells=cells))
+        elif field not in margins:
+            fields.append(_cornered(field.take(rows), place))
+    gathered = [_gathered(stem, [group.get(label) for label in labels], table) for stem, group in groups.items()]
+    fields[first:first] = [_axis(place, labels * len(table)), *gathered]
+    meaning = {"replicate": "replicates", "scoring": "scorings"}.get(place.kind, f'levels of "{fields[first].name}"')
+    journal.note(f"The columns for {quoted(labels)} are read as {meaning}.")
     if margins:
-        journal.note(f"Not used, as it sums up the columns beside it: {quoted(field.name for field in margins)}.")
-    return repeated.having(fields)
+        journal.note(f"Not used, as it stands for a whole row: {quoted(field.name for field in margins)}.")
+    return replace(table, origins=[table.origins[i] for i in rows]).having(fields)
+
+
+def _is_row_result(field: Field, is_after: bool, journal: Journal) -> bool:
+    is_known_otherwise = (
+        field.header.sounds_set or describes_layout(field) or words.has(field.name, "plated", "starters")
+    )
+    return is_result(field, journal) or (is_after and not is_known_otherwise)
 
 
 def _margins(table: Table, stems: dict[Field, Tiers]) -> list[Field]:
@@ -105,8 +103,6 @@ def _axis(place: Place, cells: list[str]) -> Field:
     if place.kind == "scoring":
         return added(place.axis, cells, "scoring", "the scorings are side by side")
     if place.kind == "heading":
-        if place.axis == "Across" and cells[:2] == ["1", "2"] and place.stem:
-            return added("Replicate", cells)
         return heading_column(place.axis, cells)
     is_factor = place.kind == "level" and not words.has(place.axis, "given")
     return added(place.axis, cells, "factor" if is_factor else None, "its levels are typed across the top")

@@ -38,7 +38,7 @@ Places = dict[Field, Place]
 def find_axes(fields: Sequence[Field]) -> Iterator[Places]:
     """Each way in which the columns might run along an axis, the surest first."""
     candidates = [field for field in fields[1:] if field.tiers and not describes_layout(field) and not field.role]
-    for recognise in (_numbered, _under_a_name, _dosed):
+    for recognise in (numbered_place, _under_a_name, _dosed):
         found = {field: place for field in candidates if (place := recognise(field.tiers, fields))}
         for axis in dict.fromkeys((place.kind, words.fold(place.axis)) for place in found.values()):
             yield {field: place for field, place in found.items() if (place.kind, words.fold(place.axis)) == axis}
@@ -50,7 +50,7 @@ def _instead(tiers: Tiers, level: int, text: str = "") -> Tiers:
     return tuple(filter(None, (*tiers[:level], rest, *tiers[level + 1 :])))
 
 
-def _numbered(tiers: Tiers, _: Sequence[Field]) -> Place | None:
+def numbered_place(tiers: Tiers, _: Sequence[Field] = ()) -> Place | None:
     """ "R1", "Shoots jar 2", "Week 4", "Length at 30 days", or a date."""
     for level, text in reversed(list(enumerate(tiers))):
         if read_value(text).kind == "date":
@@ -84,7 +84,7 @@ def _under_a_name(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
         above = tiers[level - 1] if level else ""
         header = read_header(above)
         is_setting = bool(above) and (
-            header.sounds_set or not header.sounds_measured and bool(header.unit) and header.unit != "%"
+            header.sounds_set or (not header.sounds_measured and bool(header.unit) and header.unit != "%")
         )
         if not (_is_label(text) or (is_setting and words.says(text, "control")) or read_value(text).kind == "dash"):
             continue
@@ -110,7 +110,13 @@ def _under_a_name(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
             return Place("heading", "Across", text, _instead(tiers, level))
     stem = re.fullmatch(r"(.*?[^\W\d_]\)?)[\s._#-]*(\d{1,2})(\s*\(.*\))?", tiers[-1])
     if stem and read_header(stem[1]).sounds_measured and not read_header(tiers[-1]).sounds_set:
-        return Place("heading", "Across", stem[2], (*tiers[:-1], stem[1] + (stem[3] or "")))
+        is_counted = any(
+            field.name.startswith(stem[1]) and re.search(r"(?<!\d)1(?!\d)", field.name) for field in fields
+        )
+        rest = (*tiers[:-1], stem[1] + (stem[3] or ""))
+        return (
+            Place("replicate", "Replicate", stem[2], rest) if is_counted else Place("heading", "Across", stem[2], rest)
+        )
     return None
 
 
@@ -166,7 +172,9 @@ def _named_groups(fields: Sequence[Field]) -> Iterator[Places]:
         if header.sounds_measured and not header.sounds_set and not words.has(above, "given"):
             found[field] = Place("heading", "Group", text, (*upper, above))
         elif (
-            header.sounds_set and not has_results and not (header.is_dose or read_header(text).is_dose and header.unit)
+            header.sounds_set
+            and not has_results
+            and not (header.is_dose or (read_header(text).is_dose and header.unit))
         ):
             found[field] = Place("level", above, text, tuple(upper))
     yield found

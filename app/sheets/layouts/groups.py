@@ -2,55 +2,54 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import combinations, compress, pairwise
 from statistics import median
 
-from app.sheets import words
+from app.sheets import structure, words
 from app.sheets.journal import Journal, quoted
+from app.sheets.layouts.axes import numbered_place
 from app.sheets.layouts.hints import describes_layout, first_result, is_result, numbers_replicates
 from app.sheets.table import FEW, Field, Table
-from app.sheets.values import DITTO
+from app.sheets.values import DITTO, read_value
 
 _DITTOS = (DITTO, '"', "''", "”", "“", "„", "»")
 
 
 def fill_groups(table: Table, journal: Journal) -> Table:
     first = first_result(table, journal)
-    settings = [field for j, field in enumerate(table.fields) if _is_setting(field, table.fields[:j], first, journal)]
+    whole = [_without_dittos(field, carries=not is_result(field, journal)) for field in table.fields]
+    settings = [field for j, field in enumerate(whole) if _is_setting(field, whole[:j], first, journal)]
+    gappy = [field for field in settings if field.counts and "" in field.cells]
+    doses = [field for field in gappy if field.header.is_dose]
+    take_turns = _take_turns(doses)
     filled = {
-        field: _without_dittos(field, field in settings or not is_result(field, journal)) for field in table.fields
+        field: _carried(field, [not cell for cell in field.cells])
+        for field in gappy
+        if not (take_turns and field in doses) and _is_typed_once(field)
     }
-    gappy = [field for field in settings if filled[field].counts and "" in filled[field].cells]
-    # Where one dose starts blank, the lab leaves out what it did not add.
-    leaves_out = any(field.header.is_dose and not field.cells[0] for field in gappy)
-    left = []
-    for field in gappy:
-        own = filled[field]
-        sizes = _group_sizes([bool(cell) for cell in own.cells])
-        could_be_none = own.header.is_dose and not _has_none(own)
-        if own.cells[0] and _is_grouped(sizes) and not (could_be_none and (leaves_out or not _is_even(sizes))):
-            filled[field] = _carried(own, [not cell for cell in own.cells])
-        else:
-            left.append(field)
-    if left:
-        filled |= _fill_whole_rows(left, gappy, settings, filled)
-    if changed := [field.name for field in settings if filled[field].cells != field.cells]:
+    if rest := [field for field in gappy if field not in filled]:
+        filled |= _fill_whole_rows(rest, settings, take_turns)
+    fields = [filled.get(field, field) for field in whole]
+    changed = [old.name for old, new in zip(table.fields, fields, strict=True) if new.counts.total() > _typed(old)]
+    if changed:
         journal.note(f"Each value of {quoted(changed)} is carried down to the rows below it that have none.")
-    return table.having(filled.values())
+    return table.having(fields)
 
 
-def _is_setting(field: Field, before: Sequence[Field], first: int, journal: Journal) -> bool:
-    if (
-        is_result(field, journal)
-        or words.has(field.name, "note")
-        or len(field.tiers) > 1
-        and field.tiers[-1][0].isdigit()
-        and not field.header.substance
-    ):
-        return False
-    if describes_layout(field) or (field.header.sounds_set and not field.header.sounds_measured):
-        return True
-    return len(before) < first and not any(map(numbers_replicates, before)) and not words.has(field.name, "replicate")
+def _typed(field: Field) -> int:
+    return field.counts.total() - sum(field.counts[mark] for mark in _DITTOS)
+
+
+def _take_turns(doses: list[Field]) -> bool:
+    """Whether the lab leaves a dose blank where it was not added. Doses typed once per group nest instead."""
+    rows = [{i for i, cell in enumerate(field.cells) if cell} for field in doses]
+    return any(0 not in typed for typed in rows) or any(a - b and b - a for a, b in combinations(rows, 2))
+
+
+def _is_typed_once(field: Field) -> bool:
+    sizes = _group_sizes([bool(cell) for cell in field.cells])
+    could_be_none = field.header.is_dose and not _has_none(field)
+    return bool(field.cells[0]) and _is_grouped(sizes) and (_is_even(sizes) or not could_be_none)
 
 
 def _without_dittos(field: Field, carries: bool) -> Field:
@@ -60,11 +59,6 @@ def _without_dittos(field: Field, carries: bool) -> Field:
     if not marks:
         return field
     return _carried(field, [cell in marks for cell in field.cells]) if carries else field.recoded({DITTO: ""})
-
-
-def _carried(field: Field, rows: Sequence[bool]) -> Field:
-    cells = accumulate(zip(field.cells, rows, strict=True), lambda above, own: above if own[1] else own)
-    return replace(field, cells=[cell for cell, _ in cells])
 
 
 def _group_sizes(starts: Sequence[bool]) -> list[int]:
@@ -84,32 +78,59 @@ def _has_none(field: Field) -> bool:
     return 0 in field.numbers or bool(field.kinds["dash"])
 
 
-def _fill_whole_rows(
-    left: list[Field], gappy: list[Field], settings: list[Field], filled: dict[Field, Field]
-) -> dict[Field, Field]:
-    """With blanks for what was not added, a row continues the one above only if it has no setting at all."""
-    typed = [field for field in gappy if not numbers_replicates(field)] or gappy
-    steady = [field for field in settings if field not in gappy and words.has(field.name, "code", "setting", "given")]
-    steady += [field for field in settings if field not in gappy and field.header.is_dose]
-    count = len(left[0].cells)
-    starts = [
-        i == 0
-        or any(f.cells[i] not in ("", *_DITTOS) for f in typed)
-        or any(f.cells[i] != f.cells[i - 1] for f in steady)
-        for i in range(count)
+def _fill_whole_rows(fields: list[Field], settings: list[Field], take_turns: bool) -> dict[Field, Field]:
+    """With blanks for what was not added, a row continues the one above only if it brings no new setting."""
+    telling = [field for field in settings if field in fields or _tells_treatment(field)]
+    rows = list(zip(*(field.cells for field in telling), strict=True))
+    is_full = ["" not in field.cells for field in telling]
+    starts = [True] + [
+        any(cell != above if full else cell for cell, above, full in zip(row, last, is_full, strict=True))
+        for last, row in pairwise(rows)
     ]
     sizes = _group_sizes(starts)
     continues = _is_grouped(sizes) and _is_even(sizes)
+    # A lone empty row is a control. Many may be replicates.
+    is_clear = (
+        continues or sum(starts) >= 0.6 * len(starts) or not any(_is_bare(fields, i) for i in range(1, len(rows)))
+    )
     found = {}
-    for field in left:
-        own = filled[field]
-        repeats = any(a and a == b for a, b in pairwise(own.cells))
-        others = [other for other in typed if other is not field and other.header.is_dose]
-        takes_turns = any(not other.cells[0] for other in others)
-        is_sure = not own.cells[0] or repeats or takes_turns
-        if continues:
-            own = _carried(own, [not start for start in starts])
-        elif not repeats and sum(starts) < 0.6 * count:
-            is_sure = False
-        found[field] = replace(own, blanks_unsure=not is_sure)
+    for field in fields:
+        own = _carried(field, [not start for start in starts]) if continues else field
+        repeats = any(a and a == b for a, b in pairwise(field.cells))
+        zeros = [i for i, level in enumerate(field.levels) if level == 0]
+        is_none = (
+            field.header.is_dose
+            and (repeats or (take_turns and is_clear))
+            and all(_is_control(fields, i) for i in zeros)
+        )
+        found[field] = replace(own, blanks="none" if is_none and (take_turns or not zeros) else "unsure")
     return found
+
+
+def _tells_treatment(field: Field) -> bool:
+    return not numbers_replicates(field) and (field.header.sounds_set or words.has(field.name, "code"))
+
+
+def _is_bare(fields: list[Field], row: int) -> bool:
+    return not any(field.cells[row] for field in fields)
+
+
+def _is_control(fields: list[Field], row: int) -> bool:
+    return all(field.levels[row] in (0, "") for field in fields if field.header.is_dose)
+
+
+def _carried(field: Field, rows: Sequence[bool]) -> Field:
+    """The column with each marked row repeating the one above."""
+    cells = list(field.cells)
+    for i in compress(range(1, len(cells)), rows[1:]):
+        cells[i] = cells[i - 1]
+    return replace(field, cells=cells)
+
+
+def _is_setting(field: Field, before: Sequence[Field], first: int, journal: Journal) -> bool:
+    is_across = any(read_value(tier).is_numeric for tier in field.tiers) or numbered_place(field.tiers) is not None
+    if is_across or is_result(field, journal) or words.has(field.name, "note"):
+        return False
+    if describes_layout(field) or structure.is_plainly_set(field):
+        return True
+    return len(before) < first and not any(map(numbers_replicates, before))

@@ -18,4 +18,7 @@ def heading_column(name: str, cells: Sequence[str]) -> Field:
     if len({words.fold(text) for text in stems}) == 1 and (words.has(stem, *_KINDS) or words.substance(stem)):
         labels = {text: match[2] or match[4] for text, match in parts.items() if match}
         return added(stem, [labels[cell] for cell in cells])
+    kinds = {substance.kind if substance else "" for substance in map(words.substance, parts)}
+    if "" not in kinds:
+        name = "Basal medium" if kinds == {"basal"} else "Substance"
     return replace(added(name, cells), is_heading=True)

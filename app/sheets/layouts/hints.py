@@ -37,6 +37,7 @@ def is_kept_whole(field: Field, journal: Journal) -> bool:
     """Whether a column's cells must not be taken apart."""
     role = journal.answer(field.name).role
     is_special = words.has(field.name, "note", "given", "date") or field.role not in (None, "factor")
-    if role == "factor":
+    # The parts of a column that is ignored are ignored with it, unless they are named themselves.
+    if role == "factor" or (role == "ignore" and not is_special and not is_result(field, journal)):
         return False
     return role is not None or field.name in journal.known_roles or is_special or is_result(field, journal)

@@ -34,6 +34,9 @@ def _parts(field: Field, journal: Journal) -> list[Field]:
         and field.name not in journal.known_roles
     ):
         return [field]
+    # Without doses to go by, 3:1 is a ratio.
+    if ":" in field.name and not all(read_header(name).is_dose for name in names):
+        return [field]
     pieces = {text: _BETWEEN_VALUES.split(text) for text in texts}
     count = len(names) if is_named else len(pieces[texts[0]])
     fitting = {text: parts for text, parts in pieces.items() if len(parts) == count}

@@ -142,5 +142,5 @@ def _times(phrases: dict[str, Phrase]) -> Parts:
     """One time for all where each treatment has a single step, and else a time for each substance."""
     is_single = all(len(phrase.times) <= 1 and set(phrase.times) <= set(phrase.doses) for phrase in phrases.values())
     if is_single:
-        return _amounts(phrases, lambda phrase: {"Time": time for time in phrase.times.values()}, None)
+        return _amounts(phrases, lambda phrase: dict(zip(["Time"], phrase.times.values(), strict=False)), None)
     return _amounts(phrases, lambda phrase: phrase.times, None, " time")

@@ -133,7 +133,7 @@ class Scanner:
         if not self.regions:
             # "Contaminated" may head a column or stand in for a result. It is a result if a full header is above.
             full = [i for i in worded if len(filled(self.rows[i])) >= len(filled(self.rows[candidates[-1]]))]
-            return (worded if full else candidates or [None])[-1]
+            return max(worded if full else candidates, default=None)
         region = self.regions[-1]
         for i in reversed(candidates):
             if self._same(i, region.header[-1]) or (i in worded and self._starts_table(i, waiting, region)):
@@ -141,7 +141,7 @@ class Scanner:
         return None
 
     def _is_name(self, text: str) -> bool:
-        return self._value(text).kind not in ("blank", "dash", "missing") and not words.says(text, "spoilt")
+        return bool(words.fold(text)) and self._value(text).kind != "missing" and not words.says(text, "spoilt")
 
     def _same(self, first: int, second: int) -> bool:
         return list(map(words.fold, self.rows[first])) == list(map(words.fold, self.rows[second]))
@@ -150,7 +150,10 @@ class Scanner:
         row, header = self.rows[i], self.rows[region.header[-1]]
         if not region.body:
             return is_upper_tier(header, row, self.rows[self._below(i)[0]]) and i == region.header[-1] + 1
-        if self._numbers(i) or (len(region.body) < _LOOK_AHEAD and len(filled(row)) > len(filled(header))):
+        names = {j: cell for k in region.header for j, cell in enumerate(self.rows[k]) if cell}
+        # A few details such as "Explants, 20" may have passed for a table above the real one.
+        is_wider = len(region.body) < _LOOK_AHEAD and len(filled(row)) > len(names)
+        if self._numbers(i) or is_wider:
             return True
         apart = not self.rows[waiting[0] - 1] or not self.rows[i - 1] or len(filled(self.rows[i - 1])) == 1
         same_start = bool(row[0]) and row[0] == header[0]
@@ -174,7 +177,13 @@ class Scanner:
             tiers.insert(0, tiers[0] - 1)
         before = [i for i in rows if i < tiers[0]]
         last = self.regions[-1] if self.regions else None
-        if last and len(last.header) == len(tiers) and all(map(self._same, tiers, last.header)):
+        # Two-way tables share a header, and only their titles say what each measures.
+        is_retitled = (
+            before
+            and read_header(self.text(before[-1])).sounds_measured
+            and not any(read_header(cell).sounds_measured for i in tiers for cell in self.rows[i])
+        )
+        if last and len(last.header) == len(tiers) and all(map(self._same, tiers, last.header)) and not is_retitled:
             last.repeats += tiers
             self._place(before)
             return

@@ -89,9 +89,8 @@ def _stacked(parts: list[Field | None], tables: list[Table], journal: Journal) -
             )
         cells += part.cells if part else [absent] * len(table)
         sources += part.sources if part else [None] * len(table)
-    return replace(
-        first, cells=cells, sources=sources, blanks_unsure=any(part and part.blanks_unsure for part in parts)
-    )
+    is_unsure = any(part and part.blanks == "unsure" for part in parts)
+    return replace(first, cells=cells, sources=sources, blanks="unsure" if is_unsure else first.blanks)
 
 
 def _headings(tables: list[Table], journal: Journal) -> list[str]:

@@ -29,29 +29,21 @@ def _without(table: Table, rows: set[int], journal: Journal) -> Table:
 def _labelled(field: Field, table: Table) -> list[int]:
     texts = [] if words.has(field.name, "note") else field.texts_of("text", "missing")
     sure = [text for text in texts if _is_summary(text)]
-    weak = [text for text in texts if words.says(re.sub(r"[\d.,%()=<±]|\bat\b", " ", text), "weak_summary")]
-    # "Low, Average, High" are levels of a factor: they start no rows that are short of settings.
+    weak = [text for text in texts if words.says(_stem(text), "weak_summary") and _stem(text) != _stem(field.cells[0])]
+    # "Low, Average, High" are the levels of a factor.
     if len(field.counts) <= 4 and not field.numbers and any(words.says(text, "grade") for text in texts):
         sure = []
     rows = rows_with(field, sure)
     # K1 and R close an orthogonal design's table, but may as well be codes or genotypes.
     if weak and (field.numbers or len(weak) < len(field.counts) / 2):
-        is_tail = _tail(field, {*weak, *sure})
+        tail = _tail(field, {*weak, *sure})
         rows += [
             i
             for i in rows_with(field, weak)
-            if field.is_numeric or i - 1 in rows or (i >= is_tail and _is_short(table, i))
+            if field.is_numeric or i - 1 in rows or (i >= tail and _is_short(table, i))
         ]
     heads = rows_with(field, [text for text in texts if words.opens_with(text, "statistics")])
     return rows + list(range(heads[0], len(table))) if heads and heads[0] > len(table) / 2 else rows
-
-
-def _is_summary(text: str) -> bool:
-    last = words.fold(text).rpartition(" ")[2]
-    is_medium = words.has(text, "code") and not words.says(text, "summary")
-    return not (is_medium and words.opens_with(text, "code") and last.isdigit()) and (
-        words.opens_with(text, "summary") or (words.says(last, "summary") and last != "media")
-    )
 
 
 def _tail(field: Field, texts: set[str]) -> int:
@@ -81,3 +73,15 @@ def _unlabelled(table: Table, first: int) -> set[int]:
             found.add(end)
             telling += last not in above
     return found if len(found) == len(ends) and telling >= max(len(ends) / 2, 1 if sum(bare) == 1 else 2) else set()
+
+
+def _stem(text: str) -> str:
+    return re.sub(r"[\d.,%()=<±]|\bat\b", " ", text).strip()
+
+
+def _is_summary(text: str) -> bool:
+    """Such as "Mean", "Total for T1" or "Treatment average". Spanish "media" is a mean, English "Media 1" is not."""
+    last = words.fold(text).rpartition(" ")[2]
+    if words.has(text, "code") and not words.has(words.without(text, "code"), "summary"):
+        return words.says(text, "summary")
+    return words.opens_with(text, "summary") or words.says(last, "summary")

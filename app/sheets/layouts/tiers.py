@@ -80,7 +80,7 @@ def joined(tiers: Tiers, shared: bool = False) -> str:
             takes_unit = own.is_dose or (own.sounds_measured and not group.sounds_set and not group.is_dose)
             name = with_unit(name, group.unit if takes_unit else None)
         else:
-            name = with_unit(f"{group.short} {name}", group.unit)
+            name = with_unit(f"{group.short} {name}", None if words.says(name, "n") else group.unit)
     return name
 
 

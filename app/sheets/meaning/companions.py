@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 from math import sqrt
 
 from app.sheets import words
@@ -125,6 +126,7 @@ class Spreads:
 
     def __init__(self, amounts: Amounts) -> None:
         self._journal = amounts.journal
+        self._captions = amounts.table.captions
         self._text = " | ".join([*amounts.table.captions, *amounts.table.names])
 
     def is_sd(self, name: str) -> bool:
@@ -146,9 +148,11 @@ class Spreads:
 
     def replicates(self) -> int | None:
         found = {int(n) for n in re.findall(r"\bn\s*=\s*(\d{1,4})\b", self._text, re.IGNORECASE)}
-        for match in re.finditer(r"\b(\d{1,4}) ([a-z]+)", words.fold(self._text)):
-            if words.says(match[2], "replicate", "n") and match[2] != "n":
-                found.add(int(match[1]))
+        numerals = words.numbered("numerals")
+        for caption in self._captions:
+            for count, word in pairwise(words.fold(caption).split()):
+                if word != "n" and words.says(word, "replicate", "n") and (count in numerals or count.isdecimal()):
+                    found.add(numerals.get(count) or int(count[:4]))
         guess = str(found.pop()) if len(found) == 1 else "unknown"
         reply = self._journal.ask("n", "How many replicates is each mean made of?", default=guess) or guess
         if reply.isascii() and reply.isdigit() and 0 < int(reply) < 100_000:

@@ -15,8 +15,7 @@ def goal_in_words(name: str) -> Goal | None:
         if (
             denied
             or "=" in name.replace("n=", "").replace("n =", "")
-            or words.has(name, "survival")
-            and not words.has(name, "negation")
+            or (words.has(name, "survival") and not words.has(name, "negation"))
         ):
             return None
         return "maximize" if words.has(name, "negation") else "minimize"

@@ -58,7 +58,11 @@ def match_by_name(uses: list[Use], known: Trial, journal: Journal) -> None:
 
 def _unmatched(uses: list[Use], known: Trial) -> list[Factor | Response]:
     taken = {use.known.name for use in uses if use.known}
-    return [quantity for quantity in (*known.factors, *known.responses) if quantity.name not in taken]
+    return [quantity for quantity in quantities(known) if quantity.name not in taken]
+
+
+def quantities(trial: Trial) -> list[Factor | Response]:
+    return [*trial.factors, *trial.responses]
 
 
 def match_by_asking(uses: list[Use], known: Trial, journal: Journal) -> bool:

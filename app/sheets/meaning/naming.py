@@ -70,7 +70,7 @@ def _statistic(field: Field, fields: Sequence[Field]) -> tuple[Role, str] | None
     if field.header.unit:
         return None
     last = words.fold(name).rpartition(" ")[2]
-    if name.casefold() == "n" and before or words.names(name, "n") and last != "n" and not _counts_up(field):
+    if (name.casefold() == "n" and before) or (words.names(name, "n") and last != "n" and not _counts_up(field)):
         return ("n", "its name") if field.numbers[-1] > 0 else None
     if _is_total(name):
         return "total", "what counts are out of"
@@ -114,6 +114,10 @@ def _unit_of_layout(field: Field) -> tuple[Role | Lead, str] | None:
         return "explant", "it numbers the explants"
     if words.names(name, "code") and (has_labels(field) or not field.is_numeric):
         return "code", "its name"
-    if (words.names(name, "serial") or words.names(name, "filler")) and has_labels(field):
+    if (
+        (words.names(name, "serial") or words.names(name, "filler"))
+        and has_labels(field)
+        and (name != "N" or _counts_up(field))
+    ):
         return "code", "its name"
     return None

@@ -4,7 +4,7 @@ from app.lab.trial import Measurement, Observation, Response
 from app.sheets import words
 from app.sheets.journal import Journal, quoted
 from app.sheets.meaning.goals import goal_in_words
-from app.sheets.structure import is_yes_no
+from app.sheets.structure import has_digits, is_yes_no
 from app.sheets.table import Field
 from app.sheets.values import yes_or_no
 
@@ -13,7 +13,7 @@ EACH_ROW = "explants scored"
 
 def is_outcome(field: Field, has_total: bool) -> bool:
     if not field.is_numeric or is_yes_no(field):
-        return bool(field.texts_of("text")) and not field.kinds["range"]
+        return bool(field.texts_of("text")) and (is_yes_no(field) or not has_digits(field))
     header = field.header
     is_binary = field.kinds["fraction"] == 0 and set(field.numbers) <= {0, 1} and not header.out_of
     is_plain = not any(value.unit or value.spread is not None for value in field.values.values())

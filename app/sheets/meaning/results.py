@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from app.lab.trial import Measurement, Response
-from app.sheets import units, words
+from app.sheets import structure, units, words
 from app.sheets.journal import cell_place, counted, quoted, rows_with
-from app.sheets.meaning import outcomes
+from app.sheets.meaning import outcomes, shares
 from app.sheets.meaning.amounts import Amounts
-from app.sheets.meaning.companions import Companions, Numbers, Spreads, could_be_count, is_bare_count, read_numbers
+from app.sheets.meaning.companions import Companions, Numbers, Spreads, read_numbers
 from app.sheets.meaning.goals import goal_in_words, read_goal
-from app.sheets.meaning.uses import CHOSEN, Use
+from app.sheets.meaning.uses import Use
 from app.sheets.table import FEW
-from app.sheets.values import Value, read_value, typed
+from app.sheets.values import Value, typed
 
 _ONE_NUMBER = "Enter the number that you measured, or leave the cell empty if you did not measure it."
 
@@ -36,9 +36,9 @@ def read_results(use: Use, companions: Companions, amounts: Amounts) -> ResultCo
         journal.note(f'"{use.name}" is read as a score: each + is one point.')
         results, unit, out_of, scale = _from_words(use, amounts, scores), None, None, (0.0, max(scores.values()))
     elif outcomes.is_outcome(field, companions.total is not None) and len(field.counts) <= FEW and not is_known_number:
-        shares, successes = outcomes.read_outcomes(field, journal)
-        results, unit, out_of = _from_words(use, amounts, shares, total=1), "%", outcomes.EACH_ROW
-        if not field.header.sounds_measured and not outcomes.is_yes_no(field) and not field.is_numeric:
+        percentages, successes = outcomes.read_outcomes(field, journal)
+        results, unit, out_of = _from_words(use, amounts, percentages, total=1), "%", outcomes.EACH_ROW
+        if not field.header.sounds_measured and not structure.is_yes_no(field) and not field.is_numeric:
             guess = "minimize" if successes and all(words.says(text, "spoilt") for text in successes) else "maximize"
     else:
         results, unit, out_of = _from_numbers(use, companions, amounts)
@@ -81,9 +81,7 @@ def _numeric(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, 
             value.kind == "text" and words.says(text, "spoilt") and not words.has(text, "no")
         ):
             unmeasured.append(text)
-        elif value.kind == "dash" or (
-            value.kind == "text" and len(text) > 1 and not any(map(str.isdigit, text)) and text[0] != "="
-        ):
+        elif value.kind == "dash" or (value.kind == "text" and not any(map(str.isdigit, text)) and text[0] != "="):
             doubtful.append(text)
         elif value.kind in ("text", "date"):
             bad.append(text)
@@ -111,8 +109,9 @@ def _numeric(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, 
         ([text for text in bad + doubtful[8:] if text not in formulas], "is not a number.", _ONE_NUMBER),
     ):
         journal.bad_cells(amounts.table, field, rows_with(field, texts), why, fix)
+    found |= shares.bracketed(use, found, amounts)
     if marked := next((text for text, value in found.items() if value.marks), None):
-        journal.note(f'Letters and stars after the numbers in "{use.name}", as in "{marked}", are left out.')
+        journal.note(f'In "{use.name}", what follows a number is left out, as in "{marked}".')
     return found
 
 
@@ -122,7 +121,7 @@ def _from_numbers(
     field = use.field
     values, unit = amounts.read(use)
     values = _numeric(use, values, amounts)
-    totals, out_of, is_count = _totals(use, companions, unit, amounts)
+    totals, out_of, is_count = shares.read_totals(use, companions, unit, amounts)
     has_fractions = any(value.kind == "fraction" for value in values.values())
     if has_fractions and not is_count and unit != "%":
         bare = [text for text, value in values.items() if value.kind == "number" and value.number]
@@ -134,7 +133,7 @@ def _from_numbers(
         amounts.journal.note(
             f'"{use.name}" is read as a percentage of {out_of if not companions.total else quoted([out_of])}.'
         )
-    scale, unit = (1.0, unit) if has_fractions or is_count else _percent_scale(use, values, unit, amounts)
+    scale, unit = (1.0, unit) if has_fractions or is_count else shares.percent_scale(use, values, unit, amounts)
     spreads, sizes, is_sd = _spreads(use, companions, values, unit, amounts)
     rules = Spreads(amounts)
     impossible: set[tuple[object, ...]] = set()
@@ -163,75 +162,6 @@ def _from_numbers(
     why = "is more than its total, or has no total."
     amounts.journal.bad_cells(amounts.table, field, rows, why, "Correct the count or the total.")
     return [made[key] for key in keys], unit, out_of
-
-
-def _totals(use: Use, companions: Companions, unit: str | None, amounts: Amounts) -> tuple[Numbers, str | None, bool]:
-    """Each row's total, its name, and whether the cells are counts still to be made percentages."""
-    header, total, rows = use.field.header, companions.total, len(use.field.cells)
-    is_share = words.has(header.short, "share") and not words.has(header.short, "score", "size", "period")
-    if header.out_of and not words.has(header.short, "score") and not unit:
-        return [header.out_of] * rows, typed(header.out_of), True
-    if total and unit == "%" and (is_share or companions.is_own_total):
-        return read_numbers(total, amounts, whole=True), total.name, False
-    is_known_share = use.known is not None and use.known.unit == "%"
-    if (
-        total
-        and not unit
-        and (is_bare_count(use, amounts) or use.field.kinds["fraction"])
-        and (is_known_share or not use.known)
-    ):
-        is_rate = words.has(header.short, "rate") and not could_be_count(use, total, amounts)
-        if not is_rate and (
-            is_share or companions.is_own_total or is_known_share or _is_counted_out_of(use, total, amounts)
-        ):
-            return read_numbers(total, amounts, whole=True), total.name, True
-    if is_known_share and not unit and is_bare_count(use, amounts) and getattr(use.known, "out_of", None):
-        question = f'"{use.name}" was a percentage before. Type "%" if it is one here, or the number that it is out of.'
-        reply = amounts.journal.ask(f"out of:{use.name}", question)
-        if reply and (size := read_value(reply)).kind == "number" and size.number > 0:
-            return [size.number] * rows, reply, True
-        if reply and reply != "%":
-            amounts.journal.problem(f'"{reply}" is not a total for "{use.name}".', 'Type a number, or "%".')
-    return [None] * rows, None, False
-
-
-def _is_counted_out_of(use: Use, total: Use, amounts: Amounts) -> bool:
-    """Shoots are not a share of the explants, however few they are. An unknown name may be."""
-    if words.has(use.name, "score", "size") or not could_be_count(use, total, amounts):
-        return False
-    is_sized = words.has(use.name, "higher") and not words.has(use.name, "starters", "plants")
-    if total.reason == CHOSEN:
-        return not is_sized or sum(field.header.sounds_measured for field in amounts.table.fields) == 1
-    if is_sized:
-        return False
-    question = f'Is "{use.name}" a count out of "{total.name}"?'
-    flag = f'--total "{total.name}", or --answer "total:{use.name}=no"'
-    choices = {"yes": "Yes, make it a percentage", "no": "No"}
-    return amounts.journal.ask(f"total:{use.name}", question, choices, flag=flag) == "yes"
-
-
-def _percent_scale(use: Use, values: dict[str, Value], unit: str | None, amounts: Amounts) -> tuple[float, str | None]:
-    """0.35 under a name such as "Rooting (%)" may be 35%."""
-    name = use.field.header.short
-    if unit is None and (words.has(name, "percent") or (use.known and use.known.unit == "%")):
-        unit = "%"
-    bare = [value.number for value in values.values() if not value.unit]
-    is_share = words.has(name, "share") and not words.has(name, "score", "size") and not use.known
-    if not bare or not (unit == "%" or (unit is None and is_share)) or min(bare) < 0 or not 0 < max(bare) <= 1:
-        return 1, unit
-    example = max(bare)
-    if amounts.journal.answer(use.name).unit and set(bare) <= {0, 1} and not getattr(use.known, "out_of", None):
-        return 1, unit
-    reply = amounts.journal.ask(
-        f"percent:{use.name}",
-        f'Does {example:.3g} in "{use.name}" mean {example * 100:.3g}%?',
-        {"yes": "Yes", "no": "No, take the numbers as they are"},
-    )
-    if reply != "yes":
-        return 1, unit
-    amounts.journal.note(f'"{use.name}" is read as a percentage: {example:.3g} is {example * 100:.3g}%.')
-    values |= {text: value._replace(number=value.number / 100) for text, value in values.items() if value.unit}
-    return 100, "%"
 
 
 def _spreads(

@@ -1,13 +1,12 @@
 """Each column's role: from what the user said, from its name, and from the pattern of its values."""
 
-from typing import cast
-
-from app.sheets import words
-from app.sheets.answers import Role
+from app.sheets import structure, words
 from app.sheets.journal import Journal
-from app.sheets import structure
-from app.sheets.meaning.bookkeeping import ask_role, settle_code, settle_headings, settle_strays, settle_time
-from app.sheets.meaning.naming import by_name
+from app.sheets.meaning.asking import ask_role
+from app.sheets.meaning.codes import settle_code
+from app.sheets.meaning.naming import Lead, by_name
+from app.sheets.meaning.occasions import settle_headings, settle_time
+from app.sheets.meaning.strays import settle_strays
 from app.sheets.meaning.uses import CHOSEN, FACTOR_ROLES, Use, fields_of
 from app.sheets.table import FEW, SPLIT, UNNAMED, Field
 
@@ -28,7 +27,7 @@ def assign_roles(uses: list[Use], journal: Journal) -> None:
     _keep_only_named(uses, journal)
 
 
-def _from_names(uses: list[Use], journal: Journal) -> dict[Use, str]:
+def _from_names(uses: list[Use], journal: Journal) -> dict[Use, Lead]:
     fields = [use.field for use in uses]
     leads = {}
     for use in uses:
@@ -51,7 +50,7 @@ def _from_names(uses: list[Use], journal: Journal) -> dict[Use, str]:
             if found[0] in ("code", "period", "date"):
                 leads[use] = found[0]
             else:
-                use.take(cast("Role", found[0]), found[1])
+                use.take(found[0], found[1])
     return leads
 
 
@@ -65,7 +64,7 @@ def _keep_only_named(uses: list[Use], journal: Journal) -> None:
 
 
 def _from_values(uses: list[Use], journal: Journal) -> None:
-    """Settings are typed to the left of results, so each column is judged by which side of the first result it is on."""
+    """Settings are typed to the left of results, so a column is judged by its side of the first result."""
     for use in uses:
         if use.role is None and structure.is_plainly_measured(use.field):
             use.take("response", "its name" if use.field.header.sounds_measured else "its values")

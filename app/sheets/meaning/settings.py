@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from app.lab.trial import Factor, Setting
-from app.sheets import units, words
+from app.sheets import words
 from app.sheets.journal import Journal, cell_place, counted, quoted, rows_with
 from app.sheets.meaning.amounts import Amounts
 from app.sheets.meaning.uses import Use
@@ -112,8 +112,8 @@ def _fill_blanks(use: Use, amounts: Amounts, settings: list[Setting | None], row
     field, journal = use.field, amounts.journal
     none: Setting = 0.0 if use.role == "factor" else "none"
     # Where a dose is never typed as 0, a blank is how the lab writes it.
-    is_dose = field.header.is_dose or units.dimension(field.header.unit) == "photon_flux"
-    is_plain = use.role == "factor" and is_dose and 0.0 not in settings and not field.blanks_unsure
+    is_never_zero = field.header.is_dose and 0.0 not in settings and field.blanks is None
+    is_plain = use.role == "factor" and (is_never_zero or field.blanks == "none")
     reply = journal.ask(
         f"blank:{use.name}",
         f'"{use.name}" is empty in {counted(len(rows), "row")} with results, first in '

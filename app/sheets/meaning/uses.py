@@ -6,7 +6,7 @@ from app.lab.trial import Factor, Response
 from app.sheets.answers import Role
 from app.sheets.table import Field
 
-FACTOR_ROLES = ("factor", "category", "given")
+FACTOR_ROLES: tuple[Role, ...] = ("factor", "category", "given")
 CHOSEN = "you chose this"
 
 

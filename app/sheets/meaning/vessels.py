@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from app.sheets import words
+from app.sheets import structure, words
 from app.sheets.journal import Journal
-from app.sheets import structure
 from app.sheets.meaning.uses import FACTOR_ROLES, Use, fields_of
 from app.sheets.table import Field
 

@@ -1,0 +1,96 @@
+"""Which results are percentages, and what each is out of."""
+
+from app.sheets import words
+from app.sheets.meaning.amounts import Amounts
+from app.sheets.meaning.companions import Companions, Numbers, could_be_count, is_bare_count, read_numbers
+from app.sheets.meaning.uses import CHOSEN, Use
+from app.sheets.values import Value, read_value, typed
+
+
+def read_totals(
+    use: Use, companions: Companions, unit: str | None, amounts: Amounts
+) -> tuple[Numbers, str | None, bool]:
+    """Each row's total, its name, and whether the cells are counts still to be made percentages."""
+    header, total, rows = use.field.header, companions.total, len(use.field.cells)
+    is_share = words.has(header.short, "share") and not words.has(header.short, "score", "size", "period")
+    if header.out_of and not words.has(header.short, "score") and not unit:
+        return [header.out_of] * rows, typed(header.out_of), True
+    if total and unit == "%" and (is_share or companions.is_own_total):
+        return read_numbers(total, amounts, whole=True), total.name, False
+    is_known_share = use.known is not None and use.known.unit == "%"
+    if (
+        total
+        and not unit
+        and (is_bare_count(use, amounts) or use.field.kinds["fraction"])
+        and (is_known_share or not use.known)
+    ):
+        is_rate = words.has(header.short, "rate") and not could_be_count(use, total, amounts)
+        if not is_rate and (
+            is_share or companions.is_own_total or is_known_share or _is_counted_out_of(use, total, amounts)
+        ):
+            return read_numbers(total, amounts, whole=True), total.name, True
+    if (
+        total
+        and len(total.field.numbers) > 1
+        and is_bare_count(use, amounts)
+        and not words.has(use.name, "score", "explant")
+    ):
+        amounts.journal.note(f'"{use.name}" is taken as it is, and not divided by "{total.name}".')
+    if is_known_share and not unit and is_bare_count(use, amounts) and getattr(use.known, "out_of", None):
+        question = f'"{use.name}" was a percentage before. Type "%" if it is one here, or the number that it is out of.'
+        reply = amounts.journal.ask(f"out of:{use.name}", question)
+        if reply and (size := read_value(reply)).kind == "number" and size.number > 0:
+            return [size.number] * rows, reply, True
+        if reply and reply != "%":
+            amounts.journal.problem(f'"{reply}" is not a total for "{use.name}".', 'Type a number, or "%".')
+    return [None] * rows, None, False
+
+
+def _is_counted_out_of(use: Use, total: Use, amounts: Amounts) -> bool:
+    """Shoots are not a share of the explants, however few they are. An unknown name may be."""
+    if words.has(use.name, "score", "size") or not could_be_count(use, total, amounts):
+        return False
+    is_sized = words.has(use.name, "higher") and not words.has(use.name, "starters", "plants")
+    if total.reason == CHOSEN:
+        return not is_sized or sum(field.header.sounds_measured for field in amounts.table.fields) == 1
+    if is_sized:
+        return False
+    question = f'Is "{use.name}" a count out of "{total.name}"?'
+    flag = f'--total "{total.name}", or --answer "total:{use.name}=no"'
+    choices = {"yes": "Yes, make it a percentage", "no": "No"}
+    return amounts.journal.ask(f"total:{use.name}", question, choices, flag=flag) == "yes"
+
+
+def percent_scale(use: Use, values: dict[str, Value], unit: str | None, amounts: Amounts) -> tuple[float, str | None]:
+    """0.35 under a name such as "Rooting (%)" may be 35%."""
+    name = use.field.header.short
+    if unit is None and (words.has(name, "percent") or (use.known and use.known.unit == "%")):
+        unit = "%"
+    bare = [value.number for value in values.values() if not value.unit]
+    is_share = words.has(name, "share") and not words.has(name, "score", "size") and not use.known
+    if not bare or not (unit == "%" or (unit is None and is_share)) or min(bare) < 0 or not 0 < max(bare) <= 1:
+        return 1, unit
+    example = max(bare)
+    if amounts.journal.answer(use.name).unit and set(bare) <= {0, 1} and not getattr(use.known, "out_of", None):
+        return 1, unit
+    reply = amounts.journal.ask(
+        f"percent:{use.name}",
+        f'Does {example:.3g} in "{use.name}" mean {example * 100:.3g}%?',
+        {"yes": "Yes", "no": "No, take the numbers as they are"},
+    )
+    if reply != "yes":
+        return 1, unit
+    amounts.journal.note(f'"{use.name}" is read as a percentage: {example:.3g} is {example * 100:.3g}%.')
+    values |= {text: value._replace(number=value.number / 100) for text, value in values.items() if value.unit}
+    return 100, "%"
+
+
+def bracketed(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, Value]:
+    """Under "Rooted, n (%)", the 60 of "12 (60)" is the result. Elsewhere the brackets hold something about it."""
+    inside = {text: read_value(value.marks.strip("()")) for text, value in values.items() if value.marks[:1] == "("}
+    inside = {text: value for text, value in inside.items() if value.is_numeric}
+    if not inside or use.field.header.unit != "%" or not words.has(use.name, "count"):
+        return {}
+    question = f'In "{use.name}", which number of "{next(iter(inside))}" is the percentage?'
+    choices = {"first": "The first", "brackets": "The one in brackets"}
+    return inside if amounts.journal.ask(f"brackets:{use.name}", question, choices) == "brackets" else {}

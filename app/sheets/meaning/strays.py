@@ -1,0 +1,53 @@
+"""Second thoughts about roles, once the whole design is in view."""
+
+from app.sheets import structure, words
+from app.sheets.journal import Journal
+from app.sheets.meaning.asking import ask_role
+from app.sheets.meaning.codes import numbers_treatments, settle_code
+from app.sheets.meaning.uses import FACTOR_ROLES, Use, fields_of
+from app.sheets.table import Field
+
+
+def settle_strays(uses: list[Use], journal: Journal) -> None:
+    factors = fields_of(uses, *FACTOR_ROLES)
+    any_varies = any(map(structure.varies, factors))
+    for use in uses:
+        field = use.field
+        if use.is_fixed:
+            continue
+        if use.is_factor and any_varies and not structure.varies(field) and not journal.answer(use.name).role:
+            use.take("ignore", "it is the same in every row")
+        elif (
+            use.role == "round"
+            and len(field.counts) > 3
+            and structure.determine([field], factors)
+            and field.sources[0] is not None
+        ):
+            settle_code(use, uses, journal)
+        elif use is uses[0] and numbers_treatments(use, factors):
+            use.take("ignore", "it numbers the treatments or rows")
+        elif (
+            use.role == "n"
+            and structure.is_crossed(field, factors)
+            and len(field.cells) > structure.combinations(factors)
+        ):
+            if structure.is_counter(field):
+                use.take("vessel", "it numbers the replicates")
+            else:
+                ask_role(use, journal, "factor")
+        elif use.role == "total" and structure.is_crossed(field, factors) and words.has(field.name, "vessel"):
+            ask_role(use, journal, "factor")
+    for use in uses:
+        if use.role == "factor" and not use.known and not _is_amount(use.field):
+            use.role = "category"
+
+
+def _is_amount(field: Field) -> bool:
+    """Whether a factor's cells are numbers, and not labels such as 1a and 1b."""
+    # 1/2 is a strength, but 16/8 is a photoperiod and 70/30 a mixture.
+    fractions = [(value.number, value.total or 0) for value in field.values.values() if value.kind == "fraction"]
+    if any(not 0 < top < bottom <= 20 or top + bottom == 24 for top, bottom in fractions):
+        return False
+    lettered = sum(field.counts[text] for text, value in field.values.items() if value.marks.strip("*†‡ "))
+    is_dose = field.header.is_dose and bool(field.numbers) and len(field.texts_of("text")) <= 2
+    return (field.is_numeric or is_dose or not field.texts_of("text", "range")) and lettered <= field.counts.total() / 2
