@@ -25,7 +25,7 @@ def understand(workbook: Workbook, answers: Answers | None = None, known: Trial 
     known = known or NOTHING
     roles = {quantity.name: role_of(quantity) for quantity in quantities(known)}
     workbook, answers = apply_legend(workbook, answers or Answers())
-    journal = Journal(answers, workbook.filename, roles)
+    journal = Journal(answers, workbook.filename, roles, {level for row in known.treatments() for level in row})
     table = tidy(workbook, journal)
     if table is None:
         empty = Trial(known.factors, known.responses, (), known.blocks)

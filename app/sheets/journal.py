@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from app.errors import UnreadableFileError, UserError
-from app.lab.trial import place
+from app.lab.trial import Setting, place
 from app.sheets.answers import Answers, ColumnAnswer, Role
 from app.sheets.reading import Question
 from app.sheets.table import Field, Origin, Table
@@ -31,9 +31,11 @@ def counted(count: int, noun: str) -> str:
 
 
 class Journal:
-    def __init__(self, answers: Answers, filename: str, known_roles: dict[str, Role]) -> None:
-        self.known_roles = known_roles
-        """By name, the columns of the experiment that the file joins."""
+    def __init__(
+        self, answers: Answers, filename: str, known_roles: dict[str, Role], known_levels: set[Setting]
+    ) -> None:
+        self.known_roles, self.known_levels = known_roles, known_levels
+        """The columns, by name, and the settings of the experiment that the file joins."""
         self.answers = answers
         self.filename = filename
         self.columns = {collapse(name): answer for name, answer in answers.columns.items()}
@@ -54,7 +56,7 @@ class Journal:
 
     def aside(self) -> "Journal":
         """A journal for a sheet that may turn out not to be used."""
-        return Journal(self.answers, self.filename, self.known_roles)
+        return Journal(self.answers, self.filename, self.known_roles, self.known_levels)
 
     def absorb(self, other: "Journal") -> None:
         self._notes |= other._notes

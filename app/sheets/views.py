@@ -19,8 +19,9 @@ def column_view(use: Use, assembly: Assembly, unfiltered: dict[str, list[str]]) 
     result = assembly.result_of(use)
     quantity = result.response if result else assembly.factors.get(use)
     levels = unfiltered.get(use.name) or [text for text in islice(use.field.counts, FEW + 1) if text != DITTO]
-    # A joined column shows the file's own unit, which is the one that the user may have to correct.
-    unit = quantity.unit if quantity and not use.known else assembly.amounts.stated_unit(use)
+    # A converted column shows the unit of its cells, which is the one that the user may have to correct.
+    is_changed = use.known or (result and result.response.out_of and result.successes is None)
+    unit = quantity.unit if quantity and not is_changed else assembly.amounts.stated_unit(use)
     return Column(
         name=use.name,
         role=use.role or "ignore",

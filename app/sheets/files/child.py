@@ -112,18 +112,20 @@ def parse(data: bytes, max_rows: int, max_columns: int) -> dict[str, object]:
     archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
     parts = archive.namelist() if archive else []
     formats = Formats(archive) if archive and "xl/workbook.xml" in parts else None
+    # Calamine has merged cells for .xlsx and .xls alone. Elsewhere they read as blanks below a value.
+    has_merges = formats is not None or archive is None
     sheets = []
     for about in workbook.sheets_metadata:
         if about.typ != SheetTypeEnum.WorkSheet:
             continue
-        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=formats is not None or archive is None)
+        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=has_merges)
         last_row, last_column = sheet.end or (0, 0)
         if last_column >= max_columns:
             return {"too_many": "columns", "count": last_column + 1, "sheet": about.name}
         if last_row >= max_rows:
             return {"too_many": "rows", "count": last_row, "sheet": about.name}
         values = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
-        merges = [(*first, *last) for first, last in sheet.merged_cell_ranges or ()]
+        merges = [(*first, *last) for first, last in sheet.merged_cell_ranges or ()] if has_merges else []
         del sheet
         rows = [list(map(_text, values.pop())) for _ in range(len(values))][::-1]
         hidden_rows = formats.apply(about.name, rows) if formats else []

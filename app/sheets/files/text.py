@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from app.errors import UnreadableFileError
 from app.lab.capacity import MAX_BYTES
@@ -25,8 +26,8 @@ def load_text(data: bytes, filename: str) -> Workbook:
     if delimiter == ",":
         text = _UNQUOTED_NAME.sub(lambda match: match[1] or f'"{match[2]}"', text) if "2,4" in text else text
     try:
-        lines = _spaced(text) if delimiter == " " else csv.reader(_lines(text), delimiter=delimiter, strict=False)
-        rows = tidy_rows(lines, filename)
+        lines = _spaced(text) if delimiter == " " else csv.reader(_lines(text), delimiter=delimiter)
+        rows = tidy_rows(_unswallowed(lines, delimiter), filename)
     except (csv.Error, ValueError) as error:
         raise UnreadableFileError(
             "The text can't be split into cells: a quotation mark may be left open.", _SAVE_AGAIN, filename
@@ -59,13 +60,10 @@ def _delimiter(text: str) -> str:
     for mark in "\t;|":
         if sum(mark in line for line in lines) > len(lines) / 2:
             return mark
-    if (
-        sum(
-            bool(re.fullmatch(r"[^,]*( +-?\d+([.,]\d+)?){2,} *", re.sub(r"(?<=\d),(?=\d)", ".", line)))
-            for line in lines
-        )
-        > len(lines) / 2
-    ):
+    # Once decimal commas are set aside, spaces may be all that parts the cells.
+    plain = [re.sub(r"(?<=\d),(?=\d)", ".", line).strip() for line in lines]
+    spaced = sum(bool(re.fullmatch(r"[^,;\t]* -?[\d.]+", line)) for line in plain)
+    if spaced > len(lines) / 2 and not any(re.search(r"[,;\t]\S", line) for line in plain):
         return " "
     present = [mark for mark in ",;\t" if any(mark in line for line in lines)]
     if len(present) > 1 and (dialect := clevercsv.Sniffer().sniff("\n".join(lines), delimiters=present)):
@@ -82,3 +80,16 @@ def _spaced(text: str) -> list[list[str]]:
         return wide
     cell = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^)\]]*[)\]])?)')
     return [[quoted or bare for quoted, bare in cell.findall(line)] for line in lines]
+
+
+def _unswallowed(rows: Iterable[list[str]], delimiter: str) -> Iterator[list[str]]:
+    """After a quotation mark that is never closed, the rows below arrive as one cell."""
+    for row in rows:
+        if (
+            row
+            and "\n" in row[-1]
+            and len(row) > 1
+            and row[-1].strip().rpartition("\n")[2].count(delimiter) >= max(len(row) - 1, 2)
+        ):
+            raise csv.Error
+        yield row

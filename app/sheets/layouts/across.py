@@ -68,8 +68,9 @@ def _unfolded(table: Table, groups: Groups, place: Place, journal: Journal) -> T
         elif field not in margins:
             fields.append(_cornered(field.take(rows), place))
     gathered = [_gathered(stem, [group.get(label) for label in labels], table) for stem, group in groups.items()]
-    fields[first:first] = [_axis(place, labels * len(table)), *gathered]
-    meaning = {"replicate": "replicates", "scoring": "scorings"}.get(place.kind, f'levels of "{fields[first].name}"')
+    axis = _axis(place, labels * len(table))
+    fields[first:first] = [axis, *gathered]
+    meaning = {"replicate": "replicates", "scoring": "scorings"}.get(place.kind, f'levels of "{axis.name}"')
     journal.note(f"The columns for {quoted(labels)} are read as {meaning}.")
     if margins:
         journal.note(f"Not used, as it stands for a whole row: {quoted(field.name for field in margins)}.")

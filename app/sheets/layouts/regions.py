@@ -199,6 +199,9 @@ class Scanner:
     def _place(self, rows: list[int]) -> None:
         """Rows without numbers, below a header: results in words, or captions."""
         for i in rows:
+            if self.regions and any(self._same(i, tier) for tier in self.regions[-1].header):
+                self.regions[-1].repeats.append(i)
+                continue
             cells = [cell for cell in self.rows[i] if cell]
             lone = len(cells) == 1 and self._is_name(cells[0]) and not self._ends_row(i)
             is_prose = len(cells[0].split()) > 7 and not words.substances_in(cells[0])
@@ -220,4 +223,8 @@ class Scanner:
         text = self.text(i)
         if text.startswith(("*", "†", "#")) or words.opens_with(text, "note"):
             return True
-        return not self.rows[i - 1] and len(text.split()) > 3 * len(filled(self.rows[i])) and "+" not in text
+        if self.rows[i - 1] and i - 1 not in self.captions[-1:]:
+            return False
+        first = filled(self.rows[i])[0]
+        is_misplaced = any(first in self._numbers(k) for k in self.regions[-1].body[-1:]) and " " in self.rows[i][first]
+        return is_misplaced or (len(text.split()) > 3 * len(filled(self.rows[i])) and "+" not in text)

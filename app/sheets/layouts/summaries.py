@@ -1,6 +1,7 @@
 """Rows of averages, totals and statistics, which are not treatments."""
 
 import re
+from collections.abc import Collection
 from math import fsum
 
 from app.sheets import words
@@ -14,7 +15,7 @@ _REASON = "averages, totals or statistics"
 def drop_summaries(table: Table, journal: Journal) -> Table:
     first = first_result(table, journal)
     lead = [field for field in table.fields[: max(first, 1)] if not field.is_heading]
-    dropped = {row for field in lead for row in _labelled(field, table)}
+    dropped = {row for field in lead for row in _labelled(field, table, journal.known_levels)}
     table = _without(table, dropped, journal)
     return _without(table, _unlabelled(table, first), journal)
 
@@ -26,8 +27,9 @@ def _without(table: Table, rows: set[int], journal: Journal) -> Table:
     return table.take([i for i in range(len(table)) if i not in rows])
 
 
-def _labelled(field: Field, table: Table) -> list[int]:
+def _labelled(field: Field, table: Table, known: Collection[object]) -> list[int]:
     texts = [] if words.has(field.name, "note") else field.texts_of("text", "missing")
+    texts = [text for text in texts if text not in known]
     sure = [text for text in texts if _is_summary(text)]
     weak = [text for text in texts if words.says(_stem(text), "weak_summary") and _stem(text) != _stem(field.cells[0])]
     # "Low, Average, High" are the levels of a factor.

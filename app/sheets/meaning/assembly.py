@@ -118,6 +118,7 @@ class Assembly:
                 )
         if self.results:
             measured = {origin for origin, has in zip(self.table.origins, self._measured, strict=True) if has}
+            measured |= {origin for origin, _ in journal.faulty}
             journal.skip(
                 (origin for origin in self.table.origins if origin not in measured and origin.row),
                 "rows without results",

@@ -27,7 +27,7 @@ def settle_time(use: Use, uses: list[Use], journal: Journal, is_date: bool) -> N
         use.take("ignore", "another column says when the cultures were scored")
     elif not is_date and not any(len(other.counts) > 1 for other in fields_of(uses, *FACTOR_ROLES)):
         use.take("factor", "it is all that tells the treatments apart")
-    elif not is_date and not (structure.is_designed(field) or says_so):
+    elif not is_date and not (structure.is_designed(field) or says_so or (recurs and cultures)):
         ask_role(use, journal, "response", roles=roles)
     elif recurs and not words.names(field.header.short, "time") and (cultures or says_so or not is_date):
         use.take("scoring", "the same cultures were scored more than once")

@@ -170,4 +170,7 @@ def _is_slip(text: str, other: str) -> bool:
     first, second = words.spelling(text), words.spelling(other)
     if min(len(first), len(second)) < 5 or re.findall(r"[\d+]+", first) != re.findall(r"[\d+]+", second):
         return False
+    # "Clone A" is no slip for "Clone B".
+    if any(len(word) < 4 for word in set(words.fold(text).split()) ^ set(words.fold(other).split())):
+        return False
     return not words.substance(text) and SequenceMatcher(None, first, second).ratio() >= 0.83
