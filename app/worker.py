@@ -120,9 +120,7 @@ def work(installation: Installation) -> None:
         if wanted():
             computers[queue].run(job_id, wanted)
             # This changes nothing unless the job was left unfinished.
-            jobs.fail(
-                workspace, job_id, "The work stopped before its end, perhaps for lack of memory. Your data is safe."
-            )
+            jobs.fail(workspace, job_id, "The work stopped early, perhaps for lack of memory. Your data is safe.")
 
     @DBOS.workflow(name=jobs.WORKFLOW, max_recovery_attempts=2)
     def run_job(job_id: str, queue: str) -> None:

@@ -1,7 +1,6 @@
 """`explant serve` and `explant worker`."""
 
 import contextlib
-import ipaddress
 import socket
 import threading
 import webbrowser
@@ -11,7 +10,7 @@ from pathlib import Path
 from app import worker
 from app.errors import UserError
 from app.services.workspace import Workspace
-from app.settings import Installation
+from app.settings import Installation, is_loopback
 
 
 def serve(host: str, port: int, data: Path | None, browser: bool) -> None:
@@ -45,11 +44,7 @@ def _open(data: Path | None) -> Workspace:
 
 def _listen(host: str, port: int) -> socket.socket:
     """Take the port first, so that a clash is reported before anything else starts."""
-    try:
-        loopback = host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        loopback = False
-    if not loopback:
+    if not is_loopback(host):
         raise UserError("Explant has no accounts, so it serves only this computer.", "Leave out --host.", host)
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)

@@ -110,7 +110,9 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
             notes.append(f"{response.label} has no results, and is left out.")
             continue
         summary = summarise(response, found, layout)
-        fitted = ResponseFit(**{f: getattr(summary, f) for f in Summary.model_fields}, model=method.model_for(summary.name))
+        fitted = ResponseFit(
+            **{f: getattr(summary, f) for f in Summary.model_fields}, model=method.model_for(summary.name)
+        )
         flags += replicate_flags(summary, found, layout)
         cautions += round_cautions(summary, found, layout)
         if summary.varies:
@@ -161,5 +163,5 @@ def assess(summary: Summary, layout: Layout, method: Method, tell: Callable[[flo
         training_scores=score(sample.y, fitted),
         held_out=[total / count if count else None for total, count in zip(totals, times, strict=True)],
         fitted=fitted.tolist(),
-        range_factor=range_factor(held.predicted - sample.y[held.rows], held.spread, np.count_nonzero(times)),
+        range_factor=range_factor(held.predicted - sample.y[held.rows], held.spread, len(set(held.rows))),
     )

@@ -55,6 +55,14 @@ class Goals(_Frozen):
     def limits_on(self, name: str) -> list[Limit]:
         return [limit for limit in self.limits if limit.names == (name,)]
 
+    def bound(self, name: str, side: Side) -> float | None:
+        values = [limit.value for limit in self.limits_on(name) if limit.side == side]
+        return (min if side == "<=" else max)(values, default=None)
+
+    @property
+    def sums(self) -> list[Limit]:
+        return [limit for limit in self.limits if len(limit.names) > 1]
+
     def within(self, quantities: Sequence[Quantity]) -> "Goals":
         """Without what names a column that an earlier analysis doesn't have."""
         names = {quantity.name for quantity in quantities}

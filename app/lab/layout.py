@@ -105,4 +105,5 @@ class Layout:
             if self.level_of(self.treatments[first]) in wanted:
                 for region in self.regions(group).values():
                     inside |= region.contains(x)
-        return inside & ~((x < 0) & (np.array(self.levels) > 0)).any(axis=1)
+        inside &= ~((x < 0) & (np.array(self.levels) > 0)).any(axis=1)
+        return inside

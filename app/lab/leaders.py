@@ -48,7 +48,8 @@ def _ties(criteria: Criteria, tested: Candidates, rows: Indices, distance: Dista
             noise[fit.rows] = fit.noise * t_value(fit.freedom, 0.95) ** 2
         margin[pull > 0] += (pull * np.sqrt(np.minimum(noise[rows] + noise[rows[0]], 1e300)))[pull > 0]
     tied: Mask = (gap <= margin + 1e-12) | all(fit.differ is False for fit in criteria.used)
-    return tied & ((tested.violations == 0) | (tested.violations[0] > 0))
+    tied &= (tested.violations == 0) | (tested.violations[0] > 0)
+    return tied
 
 
 def decides_the_best(criteria: Criteria, flag: Flag) -> bool:

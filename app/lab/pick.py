@@ -167,7 +167,7 @@ def _notes(criteria: Criteria) -> Iterator[str]:
     for fit in criteria.analysis.fits:
         label = fit.response.label
         if len(fit.rows) > 1 and not fit.varies:
-            yield f"{label} never varied: it was {fit.amount(fit.means[0])} in every treatment, so it can't guide the pick."
+            yield f"{label} never varied from {fit.amount(fit.means[0])}, so it can't guide the pick."
         elif fit.name not in used and any(fit is out for out in criteria.left_out):
             yield f"{label} is left out of the pick: its treatments differ no more than their replicates do."
         if len(fit.rows) < total:

@@ -12,8 +12,8 @@ from app.core.blocks import Means, Results, chance_of_no_difference, pooled_mean
 from app.core.held_out import on_scale
 from app.core.models.base import Sample
 from app.lab.layout import Layout
-from app.lab.replicates import Replicate
-from app.lab.trial import Response
+from app.lab.replicates import Mean, Replicate
+from app.lab.trial import Response, Settings
 from app.lab.words import amount, decimals_for, number
 
 MOST_BLOCK_LEVELS = 500
@@ -65,6 +65,11 @@ class Summary(BaseModel):
 
     def span(self, low: float | None, high: float | None) -> str:
         return f"{number(low, self.decimals)} to {self.amount(high)}"
+
+    def by_treatment(self, layout: Layout) -> dict[Settings, Mean]:
+        """The means with their pooled standard errors."""
+        columns = zip(self.rows, self.means.tolist(), np.sqrt(self.noise).tolist(), self.n, self.totals, strict=True)
+        return {layout.treatments[row]: Mean(mean, se or None, n, total or None) for row, mean, se, n, total in columns}
 
     def sample(self, layout: Layout) -> Sample:
         return Sample(layout.x[self.rows], self.means, self.noise, layout.levels, self.response.low, self.response.high)

@@ -66,7 +66,7 @@ def likely_control(analysis: Analysis, chosen: Sequence[Settings]) -> Settings:
     if not len(rows):
         return analysis.treatments[-1]
     if n[rows].max() >= 2 * np.median(n):
-        return analysis.treatments[rows[n[rows].argmax()]]
+        return analysis.treatments[int(rows[n[rows].argmax()])]
     leader = layout.encode(chosen[:1])[0]
     for option in layout.options:
         own = np.intersect1d(rows, option.rows)
@@ -75,7 +75,7 @@ def likely_control(analysis: Analysis, chosen: Sequence[Settings]) -> Settings:
             break
     x = layout.x[rows][:, np.array(layout.levels) == 0]
     offsets = np.abs(x - np.median(x, axis=0)) / np.maximum(np.ptp(x, axis=0), 1e-12)
-    return analysis.treatments[rows[offsets.sum(axis=1).argmin()]]
+    return analysis.treatments[int(rows[offsets.sum(axis=1).argmin()])]
 
 
 def gain(aim: Aim, value: float, control: float) -> float:

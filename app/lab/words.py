@@ -1,5 +1,6 @@
 """The one way to write a number, a setting and a list."""
 
+import json
 from collections.abc import Iterable, Sequence
 from math import floor, log10
 
@@ -31,6 +32,16 @@ def amount(value: Setting | None, quantity: Quantity, decimals: int | None = Non
         return value
     unit = quantity.unit if value is not None else None
     return number(value, decimals) + ("" if not unit else unit if unit == "%" else f" {unit}")
+
+
+def titled(quantity: Quantity) -> str:
+    """A name for a column or an axis: with its unit, even if that was given elsewhere than in the header."""
+    return f"{quantity.label} ({quantity.unit})" if quantity.unit else quantity.name
+
+
+def settings_json(settings: Settings) -> str:
+    """Settings as one value of a link or a form."""
+    return json.dumps(settings, ensure_ascii=False, separators=(",", ":"))
 
 
 def shown(factors: Sequence[Factor], settings: Settings) -> list[tuple[Factor, Setting]]:

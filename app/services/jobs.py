@@ -86,6 +86,13 @@ def change_in(db: Session, job_id: str, **values: Any) -> bool:
     return bool(db.connection().execute(statement).rowcount)
 
 
+def check_ready(workspace: Workspace) -> None:
+    """Raises unless the database answers and the queue can take work."""
+    with workspace.session() as db:
+        db.execute(select(Job.id).limit(1))
+    assert workspace.queue
+
+
 def is_wanted(workspace: Workspace, job_id: str) -> bool:
     with workspace.session() as db:
         return get(db, Job, job_id).active

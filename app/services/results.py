@@ -11,7 +11,7 @@ from app.lab.analysis import Analysis, check_comparable, measured_layout
 from app.lab.goals import Goals
 from app.lab.method import Method
 from app.lab.pick import own_choice
-from app.lab.recommendation import Point, Recommendations
+from app.lab.recommendation import Level, Point, Recommendations
 from app.lab.trial import Settings, Trial
 from app.services import jobs
 from app.services.workspace import Workspace, get, log
@@ -32,6 +32,11 @@ class Result:
     superseded: bool
     """There is a newer analysis."""
 
+    def to_validate(self, level: Level) -> list[Settings]:
+        """The pick; or where none can be predicted, the leaders that can't be told apart."""
+        leaders = level.leaders[: min(level.ties + 1, 4)] if self.recommendations.basis == "tested" else level.picks[:1]
+        return [point.settings for point in leaders]
+
 
 @dataclass(frozen=True)
 class Overview:
@@ -44,6 +49,17 @@ class Overview:
     result: Result | None
     obstacle: str
     """Why there can be no analysis yet."""
+
+    @property
+    def analysed(self) -> Result:
+        if self.result is None:
+            raise NotFoundError("This experiment has no analysis yet.")
+        return self.result
+
+    @property
+    def pinned(self) -> str:
+        """The query that keeps links on an earlier analysis."""
+        return f"?analysis={self.result.record.analysis_id}" if self.result and self.result.superseded else ""
 
     @property
     def goals_pending(self) -> bool:
@@ -135,7 +151,9 @@ def set_goals(workspace: Workspace, experiment_id: int, goals: Goals) -> None:
         if load_goals(experiment) != before:
             log(db, experiment, "Changed the goals or limits", before=before.model_dump(), after=goals.model_dump())
         record = newest(db, experiment_id)
-        jobs.enqueue(workspace, db, experiment, "recommend" if record else "analyse", record and record.analysis_id)
+        jobs.enqueue(
+            workspace, db, experiment, "recommend" if record else "analyse", record.analysis_id if record else None
+        )
 
 
 def choose(workspace: Workspace, experiment_id: int, analysis_id: int, settings: Settings) -> None:

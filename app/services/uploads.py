@@ -1,6 +1,6 @@
 """From a file to stored results: upload, check, accept."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from hashlib import sha256
@@ -12,11 +12,13 @@ from sqlalchemy.orm import Session
 
 from app import sheets
 from app.errors import ConflictError, UserError
+from app.lab.layout import Layout
 from app.lab.repeats import repeated_rounds
 from app.lab.trial import Observation
 from app.lab.words import counted, listed
 from app.services import results
 from app.services.workspace import Workspace, get, get_round, log
+from app.sheets import writing
 from app.sheets.answers import Answers
 from app.sheets.reading import Reading
 from app.storage import trials
@@ -32,6 +34,15 @@ class Check:
     """The experiment that the file is to join."""
     seen_in: Experiment | None
     """An experiment that already holds the very same file."""
+    validation: int | None
+    """The number of the validation whose results it holds."""
+
+    @property
+    def options(self) -> list[str]:
+        """The ranges of each alternative, where the trial has several."""
+        trial = self.reading.trial
+        layout = Layout(trial.factors, trial.treatments())
+        return [layout.option_ranges(option) for option in layout.options] if len(layout.options) > 1 else []
 
     @property
     def suggested_name(self) -> str:
@@ -72,7 +83,9 @@ def check(workspace: Workspace, upload_id: int) -> Check:
         record = get(db, Upload, upload_id)
         answers = Answers.model_validate(record.answers)
         experiment = get(db, Experiment, record.experiment_id) if record.experiment_id else None
-        known = None
+        known, validation = None, None
+        if experiment and record.for_round and get_round(experiment, record.for_round).kind == "validation":
+            validation = record.for_round
         if experiment and not record.accepted_at:
             known = results.trial(workspace, experiment.id, experiment.data_version)
         same = (
@@ -84,15 +97,16 @@ def check(workspace: Workspace, upload_id: int) -> Check:
         reading = sheets.understand(_workbook(record), answers, known)
         if known and reading.ready and (again := repeated_rounds(known, reading.trial)):
             why = f"These results are already in this experiment, as {listed(again)}."
-            fix = "Choose another file or sheet, or leave those rows out: twice the rows would feign twice the replicates."
+            fix = "Choose another file or sheet, or leave those rows out, so that they don't count twice."
             reading = replace(reading, problems=[ConflictError(why, fix, record.filename)])
-        return Check(record, answers, reading, experiment, db.scalars(same.limit(1)).first())
+        return Check(record, answers, reading, experiment, db.scalars(same.limit(1)).first(), validation)
 
 
-def answer(workspace: Workspace, upload_id: int, answers: Answers) -> None:
+def answer(workspace: Workspace, upload_id: int, amend: Callable[[Answers], Answers]) -> None:
     with workspace.session.begin() as db:
-        waiting = update(Upload).where(Upload.id == upload_id, Upload.accepted_at.is_(None))
-        db.execute(waiting.values(answers=answers.model_dump(exclude_defaults=True)))
+        record = get(db, Upload, upload_id)
+        if not record.accepted_at:
+            record.answers = amend(Answers.model_validate(record.answers)).model_dump(exclude_defaults=True)
 
 
 def accept(workspace: Workspace, checked: Check, name: str = "", example: str | None = None, credit: str = "") -> int:
@@ -119,7 +133,7 @@ def accept(workspace: Workspace, checked: Check, name: str = "", example: str | 
         record.experiment_id = experiment.id
         rounds = _store_rounds(db, experiment, record, reading.trial.observations)
         summary = f"Added {counted(len(reading.trial.observations), 'row')} from {record.filename}"
-        log(db, experiment, summary, rounds=[round_.number for round_ in rounds])
+        log(db, experiment, summary, rounds=[round_.number for round_ in rounds if checked.experiment])
         results.data_changed(workspace, db, experiment, reading.trial)
         return experiment.id
 
@@ -161,6 +175,10 @@ def original(workspace: Workspace, upload_id: int) -> tuple[str, bytes]:
     with workspace.session() as db:
         record = get(db, Upload, upload_id)
         return record.filename, record.content
+
+
+def template() -> bytes:
+    return writing.template()
 
 
 def discard(workspace: Workspace, upload_id: int) -> None:

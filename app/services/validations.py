@@ -1,6 +1,6 @@
 """Planning a validation, and recording how it went."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
@@ -10,12 +10,16 @@ from sqlalchemy.orm import Session, undefer
 from app.errors import ConflictError, NotFoundError, UserError
 from app.lab.analysis import Analysis
 from app.lab.outcome import Outcome, judge_validation
+from app.lab.pick import own_choice
+from app.lab.planning.vessels import Vessel
+from app.lab.recommendation import Point
 from app.lab.trial import Observation, Settings, Trial
-from app.lab.validation import Plan, at_level, likely_control, make_plan
+from app.lab.validation import Plan, advise, at_level, likely_control, make_plan
 from app.lab.words import counted
 from app.services import results, uploads
 from app.services.workspace import Workspace, get, get_round, log
-from app.storage import trials
+from app.sheets import scoring
+from app.storage import trials, vessels
 from app.storage.tables import Experiment, Round, now
 
 
@@ -27,17 +31,34 @@ class Validation:
     """The analysis as it was when the validation was planned."""
     treatments: list[Settings]
     """The planned treatments, with any factor that the experiment has gained since."""
+    vessels: list[Vessel]
     outcome: Outcome | None
 
+    def codes(self, settings: Settings, extra: int = 0) -> list[str]:
+        """A treatment's vessel codes, and names for `extra` more that were grown."""
+        own = [vessel.code for vessel in self.vessels if vessel.settings == settings]
+        return own + [f"extra {count + 1}" for count in range(extra)]
 
-def present_treatment(
-    overview: results.Overview, analysis: Analysis, chosen: Sequence[Settings]
-) -> tuple[Settings, bool]:
-    """The control to offer, and whether the lab has confirmed it before."""
+
+def offered(result: results.Result, chosen: Sequence[Settings]) -> list[tuple[Point, str]]:
+    """What can be validated, each with why it is on the list."""
+    found = result.recommendations
+    points = [(level.picks[0], "The pick") for level in found.levels] + [(point, "") for point in found.picks]
+    points += [(point, "Your choice") for point in result.choices.values()]
+    for level in found.levels:
+        leaders = level.leaders[: max(level.ties + 1, 4)] if found.basis == "tested" else level.leaders[:1]
+        points += [(own_choice(result.analysis, found, p.settings), "A tested leader") for p in leaders]
+    points += [(own_choice(result.analysis, found, s), "") for s in chosen if all(s != p.settings for p, _ in points)]
+    first: dict[Settings, tuple[Point, str]] = {}
+    return [first.setdefault(point.settings, (point, why)) for point, why in points if point.settings not in first]
+
+
+def present_treatment(overview: results.Overview, analysis: Analysis, chosen: Sequence[Settings]) -> Settings:
+    """The control to offer: the one that the lab last used, or else a guess."""
     experiment = overview.experiment
     if experiment.control:
-        return trials.settings_from(experiment, experiment.control)[: len(analysis.factors)], True
-    return likely_control(analysis, chosen), False
+        return trials.settings_from(experiment, experiment.control)[: len(analysis.factors)]
+    return likely_control(analysis, chosen or analysis.treatments[:1])
 
 
 def plan(
@@ -46,7 +67,7 @@ def plan(
     record_id: int,
     chosen: Sequence[Settings],
     control: Settings | None,
-    vessels: int,
+    replicates: int | None,
 ) -> int:
     """Freeze the predictions for some treatments. Returns the new round's number."""
     if not chosen:
@@ -56,7 +77,8 @@ def plan(
         if record is None or record.id != record_id:
             raise ConflictError("The recommendations have changed since that page was opened.", "Choose again.")
         analysis = results.analysis(workspace, record.analysis_id)
-        frozen = make_plan(analysis, results.recommendations(workspace, record.id), chosen, control, vessels)
+        frozen = make_plan(analysis, results.recommendations(workspace, record.id), chosen, control, 0)
+        frozen.vessels = replicates or advise(analysis, frozen).vessels
         round_ = trials.add_round(
             db,
             experiment,
@@ -67,6 +89,7 @@ def plan(
             analysis_id=record.analysis_id,
             plan=frozen.model_dump(mode="json"),
         )
+        vessels.create(db, round_, [_widened(experiment, s) for s in frozen.treatments], frozen.vessels)
         if control:
             experiment.control = trials.settings_to(experiment, _widened(experiment, control))
         log(db, experiment, f"Planned {round_.name}, with {counted(len(frozen.treatments), 'treatment')}")
@@ -101,13 +124,23 @@ def _open(workspace: Workspace, db: Session, round_: Round) -> Validation:
     outcome = None
     if round_.status == "scored":
         outcome = judge_validation(analysis, frozen, trials.load(db, round_.experiment, round_id=round_.id))
-    return Validation(round_, frozen, analysis, [_widened(round_.experiment, s) for s in frozen.treatments], outcome)
+    treatments = [_widened(round_.experiment, settings) for settings in frozen.treatments]
+    return Validation(round_, frozen, analysis, treatments, vessels.of_round(db, round_), outcome)
+
+
+def scoring_sheet(workspace: Workspace, experiment_id: int, number: int) -> tuple[str, bytes]:
+    """A file name, and the sheet to fill in."""
+    with workspace.session() as db:
+        experiment = get(db, Experiment, experiment_id)
+        round_ = _round(experiment, number)
+        title = f"{experiment.name}, {round_.name}"
+        return f"{title}.xlsx", scoring.scoring_sheet(trials.columns(experiment), vessels.of_round(db, round_), title)
 
 
 def record(
-    workspace: Workspace, experiment_id: int, number: int, rows: Sequence[Observation], used: Mapping[int, Settings]
+    workspace: Workspace, experiment_id: int, number: int, rows: Sequence[Observation], used: Sequence[Settings]
 ) -> None:
-    """Store typed results, and analyse again. `used` has the settings really used, by planned position."""
+    """Store typed results, and analyse again. `used` has the settings really used, in the planned order."""
     if not rows:
         raise UserError("No result is entered.", "Type at least one, or upload the scoring sheet.")
     with workspace.changing(experiment_id) as (db, experiment):
@@ -117,7 +150,7 @@ def record(
         really = {planned: used[index][: len(planned)] for index, planned in enumerate(frozen.treatments)}
         frozen.controls = [really[control] for control in frozen.controls]
         round_.plan = frozen.model_dump(mode="json")
-        log(db, experiment, f"Recorded the results of {round_.name}", rounds=[number])
+        log(db, experiment, f"Recorded the results of {round_.name}")
         shape = trials.columns(experiment)
         results.data_changed(workspace, db, experiment, Trial(shape.factors, shape.responses, tuple(rows)))
 
@@ -137,6 +170,6 @@ def abandon(workspace: Workspace, experiment_id: int, number: int) -> None:
     with workspace.changing(experiment_id) as (db, experiment):
         round_ = _round(experiment, number)
         if round_.status == "scored":
-            raise ConflictError(f"{round_.name} already has results.", "Undo them in the history on the Data page.")
+            raise ConflictError(f"{round_.name} already has results.", "Correct them on the Data page.")
         round_.deleted_at = now()
         log(db, experiment, f"Abandoned {round_.name}")

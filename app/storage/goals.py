@@ -5,7 +5,7 @@ from app.storage.tables import Experiment
 
 
 def column_keys(experiment: Experiment) -> dict[str, str]:
-    return {column.name: column.key for column in (*experiment.factors, *experiment.responses)}
+    return {f.name: f.key for f in experiment.factors} | {r.name: r.key for r in experiment.responses}
 
 
 def load_goals(experiment: Experiment) -> Goals:

@@ -259,3 +259,7 @@ class Edit(Record):
     before: Mapped[Json] = mapped_column(default=dict)
     after: Mapped[Json] = mapped_column(default=dict)
     undone_at: Mapped[datetime | None]
+
+    @property
+    def can_be_undone(self) -> bool:
+        return not self.undone_at and bool(self.observation_id or self.rounds)

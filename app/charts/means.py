@@ -1,0 +1,49 @@
+"""Treatment means with their standard errors."""
+
+from collections.abc import Mapping, Sequence
+
+from app.charts.theme import SERIES, Figure, axis, error_bars, figure, hover, marker, points, text
+from app.lab.replicates import Mean
+from app.lab.trial import Factor, Response, Settings
+from app.lab.words import amount, decimals_for, describe, titled
+
+MOST_CURVES = 8
+MOST_ROWS = 15
+
+
+def means_chart(factors: Sequence[Factor], response: Response, means: Mapping[Settings, Mean]) -> Figure:
+    """Dose-response curves where the design is that simple, and otherwise the treatments in order of their means."""
+    decimals = decimals_for(mean.mean for mean in means.values())
+
+    def trace(name: str, treatments: Sequence[Settings], places: Sequence[object], series: int = 0) -> Figure:
+        found = [means[settings] for settings in treatments]
+        hovers = [
+            hover(describe(factors, settings), f"{amount(mean.mean, response, decimals)}, n = {mean.n}")
+            for settings, mean in zip(treatments, found, strict=True)
+        ]
+        bars = error_bars(mean.se for mean in found)
+        return points(name, places, [mean.mean for mean in found], hovers, marker=marker(series), error_y=bars)
+
+    up = axis(f"{titled(response)} ± SE" if any(mean.se for mean in means.values()) else titled(response))
+    numbers = [index for index, factor in enumerate(factors) if factor.kind == "number"]
+    if numbers:
+        dose = max(numbers, key=lambda index: len({settings[index] for settings in means}))
+        others = [*factors[:dose], *factors[dose + 1 :]]
+        curves: dict[Settings, list[Settings]] = {}
+        for settings in sorted(means):
+            curves.setdefault((*settings[:dose], *settings[dose + 1 :]), []).append(settings)
+        if len(curves) <= min(MOST_CURVES, len(means) / 2):
+            traces = [
+                trace(describe(others, rest), own, [settings[dose] for settings in own], series)
+                | {"mode": "lines+markers", "line": {"width": 1.5, "color": SERIES[series % len(SERIES)]}}
+                for series, (rest, own) in enumerate(sorted(curves.items()))
+            ]
+            return figure(traces, axis(titled(factors[dose])), up, 340)
+
+    ranked = sorted(means, key=lambda settings: means[settings].mean, reverse=response.goal != "minimize")
+    dots = trace("Means", ranked, range(1, len(ranked) + 1))
+    if len(ranked) > MOST_ROWS:
+        return figure([dots], axis("Treatments, in order of their means"), up, 340)
+    dots["x"], dots["y"], dots["error_x"] = dots["y"], dots["x"], dots.pop("error_y")
+    names = [text(describe(factors, settings), 34) for settings in ranked]
+    return figure([dots], up, axis(tickvals=dots["y"], ticktext=names, autorange="reversed"), 90 + 28 * len(ranked))

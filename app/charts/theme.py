@@ -1,0 +1,77 @@
+"""The one look of every chart."""
+
+from collections.abc import Iterable
+from html import escape
+from textwrap import shorten, wrap
+from typing import Any
+
+Figure = dict[str, Any]
+
+INK, SOFT, LINE, GREY = "#1b2421", "#55625d", "#e7ebe8", "#98a39e"
+ACCENT, ACCENT_SOFT, CONTRAST = "#14694e", "rgba(20,105,78,0.15)", "#d55e00"
+# Okabe and Ito's colours, which colour-blind readers can tell apart, each with a symbol of its own.
+SERIES = (ACCENT, "#0072b2", "#e69f00", "#cc79a7", "#56b4e9", CONTRAST, INK)
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagram", "cross")
+HEAT = [[0, "#f7faf5"], [0.5, "#8cc5ab"], [1, "#14694e"]]
+
+
+def text(words: str, most: int = 60) -> str:
+    """Plotly reads its labels as HTML, and users' text must stay text."""
+    return escape(words if len(words) <= most else words[: most - 1] + "…", quote=False)
+
+
+def hover(*lines: str) -> str:
+    return "<br>".join(text(part) for line in lines for part in wrap(shorten(line, 400), 48))
+
+
+def axis(title: str = "", **more: Any) -> Figure:
+    return {
+        "title": {"text": text(title), "font": {"size": 13}, "standoff": 8},
+        "gridcolor": LINE,
+        "linecolor": GREY,
+        "zeroline": False,
+        "automargin": True,
+        "exponentformat": "none",
+        **more,
+    }
+
+
+def marker(series: int = 0, **more: Any) -> Figure:
+    style = {"color": SERIES[series % len(SERIES)], "symbol": SYMBOLS[series % len(SYMBOLS)], "size": 8}
+    return style | {"line": {"color": "white", "width": 1}} | more
+
+
+def points(name: str, x: Iterable[Any], y: Iterable[Any], hovers: Iterable[str] = (), **more: Any) -> Figure:
+    """A scatter trace. `hovers` come from `hover`."""
+    trace = {"type": "scatter", "mode": "markers", "name": text(name, 40), "x": list(x), "y": list(y)}
+    labels = list(hovers)
+    return trace | ({"hovertext": labels, "hoverinfo": "text"} if labels else {"hoverinfo": "skip"}) | more
+
+
+def line(name: str, x: Iterable[Any], y: Iterable[Any], colour: str = GREY, dash: str = "solid", **more: Any) -> Figure:
+    return points(name, x, y, mode="lines", line={"color": colour, "dash": dash, "width": 1.5}) | more
+
+
+def error_bars(above: Iterable[float | None], below: Iterable[float | None] | None = None) -> Figure:
+    bars = {"type": "data", "array": list(above), "thickness": 1.2, "width": 0, "color": GREY}
+    return bars if below is None else bars | {"symmetric": False, "arrayminus": list(below)}
+
+
+def figure(traces: Iterable[Figure], xaxis: Figure, yaxis: Figure, height: int = 360, **layout: Any) -> Figure:
+    return {
+        "data": list(traces),
+        "layout": {
+            "height": height,
+            "xaxis": xaxis,
+            "yaxis": yaxis,
+            "font": {"family": "Inter, system-ui, Segoe UI, sans-serif", "size": 12, "color": SOFT},
+            "margin": {"l": 8, "r": 12, "t": 8, "b": 8},
+            "paper_bgcolor": "white",
+            "plot_bgcolor": "white",
+            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+            "hovermode": "closest",
+            "hoverlabel": {"bgcolor": "white", "bordercolor": GREY, "font": {"color": INK}, "align": "left"},
+            "dragmode": False,  # A finger on a chart should scroll the page.
+            **layout,
+        },
+    }

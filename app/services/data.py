@@ -1,0 +1,64 @@
+"""Looking at an experiment's data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from sqlalchemy import select
+from sqlalchemy.orm import joinedload
+
+from app.lab.analysis import measured_layout
+from app.lab.flags import Flag, replicate_flags
+from app.lab.replicates import Mean, plain_means, replicates
+from app.lab.summary import summarise
+from app.lab.trial import Settings, Trial
+from app.services import results
+from app.services.results import Overview
+from app.services.workspace import Workspace
+from app.sheets import writing
+from app.storage.tables import Edit, Round
+
+HISTORY = 200
+
+
+@dataclass(frozen=True)
+class Data:
+    trial: Trial
+    treatments: list[Settings]
+    means: dict[str, dict[Settings, Mean]]
+    """By response name."""
+    flags: list[Flag]
+    rounds: Sequence[Round]
+    history: Sequence[Edit]
+
+
+@lru_cache(maxsize=4)
+def _figures(
+    workspace: Workspace, experiment_id: int, version: int
+) -> tuple[dict[str, dict[Settings, Mean]], list[Flag]]:
+    trial = results.trial(workspace, experiment_id, version)
+    layout, flags = measured_layout(trial), []
+    for response in trial.responses:
+        if found := replicates(trial, response.name):
+            flags += replicate_flags(summarise(response, found, layout), found, layout)
+    return {response.name: plain_means(trial, response.name) for response in trial.responses}, flags
+
+
+def look(workspace: Workspace, overview: Overview) -> Data:
+    """Flags that need no model follow each edit at once. The others come with the analysis."""
+    experiment = overview.experiment
+    trial = results.trial(workspace, experiment.id, experiment.data_version)
+    means, flags = _figures(workspace, experiment.id, experiment.data_version)
+    if overview.result and not overview.result.stale:
+        flags = overview.result.analysis.flags
+    with workspace.session() as db:
+        rounds = select(Round).filter_by(experiment_id=experiment.id, deleted_at=None).options(joinedload(Round.upload))
+        edits = select(Edit).filter_by(experiment_id=experiment.id).order_by(Edit.id.desc()).limit(HISTORY)
+        found = db.scalars(rounds.order_by(Round.number)).all(), db.scalars(edits).all()
+    return Data(trial, trial.treatments(), means, flags, *found)
+
+
+def tidy(workspace: Workspace, overview: Overview, kind: Literal["xlsx", "csv"]) -> bytes:
+    trial = results.trial(workspace, overview.experiment.id, overview.experiment.data_version)
+    return writing.tidy_xlsx(trial) if kind == "xlsx" else writing.tidy_csv(trial)

@@ -1,0 +1,133 @@
+"""The Recommendation and Trade-offs pages."""
+
+from typing import Any, get_args
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+
+from app.charts.accuracy import accuracy_chart
+from app.charts.front import front_chart
+from app.charts.means import means_chart
+from app.charts.theme import Figure
+from app.errors import UserError
+from app.lab.analysis import Analysis, ResponseFit
+from app.lab.goals import Aim, Goals, Limit, Side
+from app.lab.trial import Goal
+from app.services import results
+from app.services.results import Overview, Result
+from app.web.forms import Posted, Typed, parse_settings
+from app.web.pages import Lab, Opened, page, redirect
+
+router = APIRouter(prefix="/experiments/{experiment_id}")
+
+
+def _leading(result: Result) -> list[ResponseFit]:
+    """The responses worth plotting, those that the pick weighs first."""
+    varying = [fit for fit in result.analysis.fits if fit.varies]
+    return sorted(varying, key=lambda fit: fit.name not in result.recommendations.used)
+
+
+def _means(analysis: Analysis, fit: ResponseFit) -> Figure:
+    return means_chart(analysis.factors, fit.response, fit.by_treatment(analysis.layout))
+
+
+@router.get("")
+def recommendation(request: Request, overview: Opened) -> Response:
+    charts: dict[str, Any] = {}
+    if (result := overview.result) and (fits := _leading(result)):
+        analysis, found = result.analysis, result.recommendations
+        if len(found.used) > 1 and len(fits) > 1:
+            level = found.levels[0]
+            figure = front_chart(analysis, found.goals, level, fits[0], fits[1], small=True)
+            title = f"Trade-offs for {level.name}" if level.name else "Trade-offs"
+            charts["overall"] = title, figure, "Change goals and limits", "/trade-offs"
+        else:
+            charts["overall"] = "What was tested", _means(analysis, fits[0]), "Change goals and limits", "/trade-offs"
+        if fits[0].assessment:
+            figure = accuracy_chart(analysis, fits[0], fits[0].assessment, training=False)
+            charts["accuracy"] = "Predicted against observed", figure, "Every response", "/models"
+    return page(request, "recommendation.html", overview=overview, **charts)
+
+
+@router.post("/analyses")
+def analyse(lab: Lab, experiment_id: int) -> Response:
+    results.analyse(lab, experiment_id)
+    return redirect(f"/experiments/{experiment_id}")
+
+
+@router.get("/trade-offs")
+def trade_offs(request: Request, overview: Opened, across: int = -1, up: int = -1, level: int = 0) -> Response:
+    return _trade_offs(request, overview, None, across, up, level)
+
+
+def _trade_offs(
+    request: Request, overview: Overview, typed: Typed | None, across: int = -1, up: int = -1, level: int = 0
+) -> Response:
+    context: dict[str, Any] = {}
+    if result := overview.result:
+        analysis, found, leading = result.analysis, result.recommendations, _leading(result)
+        names = [fit.name for fit in analysis.fits]
+        usual = [names.index(fit.name) for fit in (*leading, *leading, *analysis.fits, *analysis.fits)]
+        across, up = (asked if 0 <= asked < len(names) else usual[axis] for axis, asked in enumerate((across, up)))
+        level = level if 0 <= level < len(found.levels) else 0
+        figure = _means(analysis, analysis.fits[up]) if analysis.fits[up].varies else None
+        if across != up:
+            figure = front_chart(analysis, found.goals, found.levels[level], analysis.fits[across], analysis.fits[up])
+        context = {"figure": figure, "across": across, "up": up, "level": found.levels[level], "level_number": level}
+    return page(request, "trade_offs.html", typed, 200, overview=overview, **context)
+
+
+@router.post("/trade-offs")
+def set_goals(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
+    goals = _read_goals(typed, overview)
+    if not typed.errors:
+        with typed.catching():
+            results.set_goals(lab, overview.experiment.id, goals)
+            return redirect(f"/experiments/{overview.experiment.id}/trade-offs")
+    return _trade_offs(request, overview, typed)
+
+
+def _read_goals(typed: Typed, overview: Overview) -> Goals:
+    aims, steps, limits = {}, {}, []
+    sides: dict[str, Side] = {"low": ">=", "high": "<="}
+
+    def read_limits(key: str, name: str) -> None:
+        for end, side in sides.items():
+            if (value := typed.number(f"{key}-{end}", name)) is not None:
+                limits.append(Limit(names=(name,), side=side, value=value))
+
+    for index, response in enumerate(overview.columns.responses):
+        key, name = f"r{index}", response.name
+        goal = typed.choice(f"{key}-goal", get_args(Goal), response.goal)
+        target = typed.number(f"{key}-target", f"Target for {name}", required=goal == "target")
+        weight = typed.number(f"{key}-weight", f"Weight of {name}", 0, 1000)
+        aims[name] = Aim(goal=goal, target=target, weight=1.0 if weight is None else weight)
+        read_limits(key, name)
+    for index, factor in enumerate(overview.columns.factors):
+        if (step := typed.number(f"f{index}-step", f"Step for {factor.name}")) is not None:
+            steps[factor.name] = step
+        read_limits(f"f{index}", factor.name)
+    for index in range(len(overview.goals.sums) + 1):
+        names = tuple(dict.fromkeys(typed.all(f"s{index}-names")))
+        is_new = index == len(overview.goals.sums)
+        value = typed.number(f"s{index}-value", "Limit on a sum", required=is_new and bool(names))
+        if value is not None and names:
+            limits.append(Limit(names=names, side=typed.choice(f"s{index}-side", get_args(Side)), value=value))
+        elif value is not None and is_new:
+            typed.errors[f"s{index}-value"] = UserError(
+                "No factor is ticked for this sum.", "Tick those that it adds up."
+            )
+    return Goals(aims=aims, limits=tuple(limits), steps=steps)
+
+
+@router.post("/choices")
+def choose(lab: Lab, overview: Opened, typed: Posted) -> Response:
+    settings = parse_settings(typed.text("settings"), overview.analysed.analysis.factors)
+    results.choose(lab, overview.experiment.id, typed.whole("analysis", "", 1, 2**31) or 0, settings)
+    return redirect(f"/experiments/{overview.experiment.id}#choices")
+
+
+@router.post("/choices/{choice_id}/drop")
+def drop_choice(lab: Lab, experiment_id: int, choice_id: int) -> Response:
+    results.drop_choice(lab, experiment_id, choice_id)
+    return redirect(f"/experiments/{experiment_id}")

@@ -1,0 +1,165 @@
+"""Reading a form: every error is collected, and what was typed is kept to be shown again."""
+
+import json
+from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from math import isfinite
+from typing import Annotated, TypeVar
+
+from fastapi import Depends, Request
+from starlette.datastructures import FormData, ImmutableMultiDict, UploadFile
+
+from app.errors import NotFoundError, UserError
+from app.lab.capacity import MAX_BYTES
+from app.lab.goals import parse_number
+from app.lab.trial import Factor, Response, Settings
+from app.lab.words import number
+
+Choice = TypeVar("Choice")
+
+
+class Typed:
+    def __init__(self, values: ImmutableMultiDict[str, UploadFile | str] | ImmutableMultiDict[str, str] | None = None):
+        self.values = values or FormData()
+        self.errors: dict[str, UserError] = {}
+        """By field name. An error of the whole form has an empty name."""
+        self.kept: set[str] = set()
+        """Boxes that `only_errors` keeps beside the wrong ones."""
+        self._whole = bool(self.values)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.values
+
+    def text(self, name: str) -> str:
+        return next(reversed(self.all(name)), "").strip()
+
+    def all(self, name: str) -> list[str]:
+        # Postgres can't store a NUL, and nobody types one.
+        return [value.replace("\0", "") for value in self.values.getlist(name) if isinstance(value, str)]
+
+    def choice(self, name: str, choices: Sequence[Choice], otherwise: Choice | None = None) -> Choice:
+        """One of a list's values. Only a page that is out of date can send another."""
+        found = next((choice for choice in choices if str(choice) == self.text(name)), otherwise)
+        if found is None:
+            raise UserError("That is not one of the choices.", "Load the page again, and choose once more.")
+        return found
+
+    def file(self, name: str = "file") -> tuple[bytes, str] | None:
+        """A chosen file's bytes and name."""
+        value = self.values.get(name)
+        return (value.file.read(), value.filename) if isinstance(value, UploadFile) and value.filename else None
+
+    def number(
+        self, name: str, where: str, low: float | None = None, high: float | None = None, required: bool = False
+    ) -> float | None:
+        """None if the box is empty or wrong. A wrong one leaves an error."""
+        with self.catching(name):
+            if not self.text(name):
+                if required:
+                    raise UserError("This is empty.", "Type a number.", where)
+                return None
+            value = parse_number(self.text(name), where)
+            if low is not None and value < low:
+                raise UserError(f"{number(value)} is too low.", f"The least is {number(low)}.", where)
+            if high is not None and value > high:
+                raise UserError(f"{number(value)} is too high.", f"The most is {number(high)}.", where)
+            return value
+        return None
+
+    def whole(self, name: str, where: str, low: int, high: int, required: bool = False) -> int | None:
+        value = self.number(name, where, low, high, required)
+        if value is not None and not value.is_integer():
+            self.errors[name] = UserError(f"{number(value)} is not a whole number.", "", where)
+        return None if value is None or name in self.errors else int(value)
+
+    def result(self, name: str, response: Response, where: str) -> tuple[float, float | None] | None:
+        """A measured value and, for a percentage typed as 7/20, its total."""
+        count, slash, total = self.text(name).partition("/")
+        if not slash or response.unit != "%":
+            value = self.number(name, where, response.low, response.high)
+            return None if value is None else (value, None)
+        with self.catching(name):
+            part, whole = parse_number(count, where), parse_number(total, where)
+            if not 0 <= part <= whole or not whole:
+                raise UserError(f'"{self.text(name)}" is not a share.', "Type it as 7/20.", where)
+            return 100 * part / whole, whole
+        return None
+
+    def settings(self, prefix: str, factors: Sequence[Factor], where: str, like: Sequence[Settings] = ()) -> Settings:
+        """The boxes of `ui.settings_fields`. Levels take their spelling, and doses their sign, from `like`."""
+        values: list[float | str] = []
+        for index, factor in enumerate(factors):
+            name, place = f"{prefix}-{index}", f"{where}, {factor.name}"
+            known = {settings[index] for settings in like if index < len(settings)}
+            if factor.kind == "number":
+                low = 0 if all(float(value) >= 0 for value in known) else None
+                values.append(self.number(name, place, low, required=True) or 0.0)
+            elif label := " ".join(self.text(name).split()):
+                spelt = (each for each in sorted(known) if str(each).casefold() == label.casefold())
+                values.append(label if label in known else next(spelt, label))
+            else:
+                self.errors[name] = UserError("This is empty.", "Type its level.", place)
+                values.append("")
+        return tuple(values)
+
+    @contextmanager
+    def catching(self, name: str = "") -> Iterator[None]:
+        """Keep a user's error, to be shown with the form."""
+        try:
+            yield
+        except NotFoundError:
+            raise
+        except UserError as error:
+            self.errors[name] = error
+
+    def shown(self, name: str, stored: object = "") -> str:
+        """What a box holds: what was typed, or else the stored value."""
+        if name in self:
+            return next(reversed(self.all(name)), "")
+        return _as_text(stored)
+
+    def ticked(self, name: str, value: object, stored: bool) -> bool:
+        return str(value) in self.all(name) if self._whole else bool(stored)
+
+    def only_errors(self) -> "Typed":
+        """For a form whose right answers have been stored, and are shown from there."""
+        rest = Typed(FormData([item for item in self.values.multi_items() if item[0] in {*self.errors, *self.kept}]))
+        rest.errors, rest._whole = self.errors, False
+        return rest
+
+
+def _as_text(value: object) -> str:
+    return "" if value is None else repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def shown_json(values: Iterable[object]) -> str:
+    """A control's values as one text, to tell later whether the user changed them."""
+    return json.dumps([" ".join(_as_text(value).split()) for value in values])
+
+
+def parse_settings(text: str, factors: Sequence[Factor]) -> Settings:
+    """Settings from a link or a button, as `words.settings_json` wrote them."""
+    try:
+        pairs = zip(factors, json.loads(text, parse_int=float), strict=True)
+        values = [(value, float if factor.kind == "number" else str) for factor, value in pairs]
+    except (ValueError, TypeError):
+        values = []
+    if not values or not all(
+        type(v) is kind and (kind is str or (isfinite(v) and abs(v) < 1e15)) for v, kind in values
+    ):
+        raise UserError("Those settings don't fit this analysis.", "Load the page again, and choose once more.")
+    return tuple(value for value, _ in values)
+
+
+async def _posted(request: Request) -> AsyncIterator[Typed]:
+    # The defaults are too small for pasted cells and for a wide grid of results.
+    async with request.form(max_fields=100_000, max_part_size=MAX_BYTES) as form:
+        yield Typed(form)
+
+
+def _asked(request: Request) -> Typed:
+    return Typed(request.query_params)
+
+
+Posted = Annotated[Typed, Depends(_posted)]
+Asked = Annotated[Typed, Depends(_asked)]

@@ -1,0 +1,73 @@
+"""Home, the examples, and looking after experiments."""
+
+from typing import Annotated, get_args
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import Response
+
+from app.errors import UserError
+from app.services import examples, experiments, uploads
+from app.services.experiments import Shelf
+from app.web import pages
+from app.web.forms import Posted, Typed
+from app.web.pages import Lab, Opened, download, redirect
+
+router = APIRouter()
+
+
+@router.get("/")
+def home(
+    request: Request, lab: Lab, search: str = "", shelf: Shelf = "active", page: Annotated[int, Query(ge=1)] = 1
+) -> Response:
+    return _home(request, lab, None, search, shelf, page)
+
+
+def _home(
+    request: Request, lab: Lab, typed: Typed | None, search: str = "", shelf: Shelf = "active", page: int = 1
+) -> Response:
+    listed, more = experiments.listing(lab, shelf, search, page)
+    context = {"listed": listed, "more": more, "search": search, "shelf": shelf, "page": page}
+    return pages.page(
+        request, "home.html", typed, 200, examples=examples.CATALOGUE, unchecked=uploads.unchecked(lab), **context
+    )
+
+
+@router.post("/uploads")
+def upload(request: Request, lab: Lab, typed: Posted) -> Response:
+    file = typed.file()
+    with typed.catching("file" if file or not typed.text("cells") else "cells"):
+        if not file and not typed.text("cells"):
+            raise UserError("No file is chosen.", "Choose a spreadsheet, or paste its cells.")
+        content, name = file or (typed.shown("cells").encode(), "pasted.tsv")
+        return redirect(f"/uploads/{uploads.upload(lab, content, name)}")
+    return _home(request, lab, typed)
+
+
+@router.get("/template.xlsx")
+def template() -> Response:
+    return download(uploads.template(), "Explant template.xlsx")
+
+
+@router.post("/examples/{key}")
+def open_example(lab: Lab, key: str) -> Response:
+    return redirect(f"/experiments/{examples.open_example(lab, key)}")
+
+
+@router.get("/experiments/{experiment_id}/manage")
+def manage(request: Request, overview: Opened) -> Response:
+    return pages.page(request, "manage.html", overview=overview)
+
+
+@router.post("/experiments/{experiment_id}/manage")
+def rename(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
+    with typed.catching("name"):
+        experiments.rename(lab, overview.experiment.id, typed.text("name"))
+        return redirect(f"/experiments/{overview.experiment.id}")
+    return pages.page(request, "manage.html", typed, overview=overview)
+
+
+@router.post("/experiments/{experiment_id}/move")
+def move(lab: Lab, experiment_id: int, typed: Posted) -> Response:
+    shelf = typed.choice("shelf", get_args(Shelf))
+    experiments.move(lab, experiment_id, shelf)
+    return redirect(f"/experiments/{experiment_id}" if shelf == "active" else f"/?shelf={shelf}#experiments")

@@ -1,0 +1,100 @@
+"""What every route needs: the workspace, and ways to answer."""
+
+import mimetypes
+from collections.abc import Iterable
+from datetime import date, datetime
+from importlib.metadata import version
+from pathlib import PurePath
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Depends, Request
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from jinja2 import Environment, FileSystemLoader
+
+from app.lab import words
+from app.lab.answer import answer, point_cautions
+from app.lab.goals import Limit
+from app.resources import TEMPLATES
+from app.services import results
+from app.services.workspace import Workspace
+from app.web.forms import Typed, shown_json
+
+PLOTLY_URL = f"/plotly-{version('plotly')}.js"
+XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+def _day(when: date) -> str:
+    return f"{when.day} {when:%b %Y}"
+
+
+def _moment(when: datetime) -> str:
+    local = when.astimezone()
+    return f"{_day(local)}, {local:%H:%M}"
+
+
+def _numbered(labels: Iterable[str]) -> dict[int, str]:
+    return dict(enumerate(labels))
+
+
+templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+templates.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
+templates.filters.update(
+    number=words.number,
+    amount=words.amount,
+    titled=words.titled,
+    listed=words.listed,
+    counted=words.counted,
+    settings_json=words.settings_json,
+    shown_json=shown_json,
+    limit=Limit.describe,
+    day=_day,
+    moment=_moment,
+    numbered=_numbered,
+)
+templates.globals.update(
+    describe=words.describe,
+    shown=words.shown,
+    answer=answer,
+    point_cautions=point_cautions,
+    plotly_url=PLOTLY_URL,
+    accepted_files=".xlsx,.xlsm,.xls,.ods,.csv,.tsv,.txt",
+    goal_words={"maximize": "Maximise", "minimize": "Minimise", "target": "Hit a target", "watch": "Only watch"},
+)
+
+
+def page(request: Request, template: str, typed: Typed | None = None, status: int = 200, **context: Any) -> Response:
+    """Render a page. With errors in `typed` it answers 422, and shows them with what was typed."""
+    typed = typed or Typed()
+    here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
+    html = templates.get_template(template).render(request=request, typed=typed, here=here, **context)
+    return HTMLResponse(html, 422 if typed.errors and status == 200 else status, {"Cache-Control": "no-cache"})
+
+
+def redirect(path: str) -> Response:
+    return RedirectResponse(path, 303)
+
+
+def download(content: bytes, filename: str) -> Response:
+    """A file to save. The name may be a user's text."""
+    name = "".join("-" if c in '\\/:*?"<>|' or not c.isprintable() else c for c in filename)
+    kind = XLSX if PurePath(name).suffix == ".xlsx" else mimetypes.guess_type(name)[0] or "application/octet-stream"
+    return Response(
+        content, media_type=kind, headers={"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
+    )
+
+
+def _workspace(request: Request) -> Workspace:
+    workspace: Workspace = request.app.state.workspace
+    return workspace
+
+
+Lab = Annotated[Workspace, Depends(_workspace)]
+
+
+def _overview(lab: Lab, experiment_id: int, analysis: int | None = None) -> results.Overview:
+    return results.overview(lab, experiment_id, analysis)
+
+
+Opened = Annotated[results.Overview, Depends(_overview)]
+"""The experiment in the path, with its latest analysis or the one that `?analysis=` names."""

@@ -1,0 +1,41 @@
+// Draws each .chart from the JSON inside it.
+let loading;
+
+function loadPlotly() {
+  loading ??= new Promise((resolve, reject) => {
+    const script = Object.assign(document.createElement("script"), { src: document.body.dataset.plotly });
+    script.onload = resolve;
+    script.onerror = reject;
+    document.head.append(script);
+  });
+  return loading;
+}
+
+export async function draw(chart, figure = JSON.parse(chart.querySelector("script").textContent)) {
+  chart.dataset.drawn = "";
+  await loadPlotly();
+  const plot = chart.querySelector("[data-plot]");
+  const fresh = !plot.data;
+  await Plotly.react(plot, figure.data, figure.layout, { responsive: true, displayModeBar: false, showSendToCloud: false });
+  if (!fresh) return;
+  plot.on("plotly_click", ({ points: [point] }) => {
+    if (point.customdata) chart.dispatchEvent(new CustomEvent("explant:point", { bubbles: true, detail: point.customdata }));
+  });
+  for (const button of chart.querySelectorAll("[data-format]")) {
+    const filename = plot.getAttribute("aria-label").replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80);
+    const size = { width: Math.max(plot.clientWidth, 640), height: plot.clientHeight };
+    const scale = button.dataset.format === "png" ? 3 : 1;
+    button.onclick = () => Plotly.downloadImage(plot, { format: button.dataset.format, filename, scale, ...size });
+  }
+}
+
+export async function drawCharts() {
+  // One at a time, so that the page answers clicks in between.
+  for (const chart of document.querySelectorAll(".chart:not([data-drawn])")) {
+    if (chart.isConnected && !chart.closest("details:not([open])") && !("drawn" in chart.dataset)) await draw(chart);
+    await new Promise((resolve) => setTimeout(resolve));
+  }
+}
+
+// A chart in a closed section has no width to be drawn at.
+document.addEventListener("toggle", drawCharts, true);

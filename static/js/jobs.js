@@ -1,0 +1,30 @@
+// Follows running jobs, and shows their results when they end.
+import { swap } from "./live.js";
+
+let typed = false;
+document.addEventListener("input", ({ target }) => (typed ||= target.form?.method === "post"));
+
+async function follow(box) {
+  box.dataset.watched = "";
+  let stage = box.querySelector("[data-stage]").textContent;
+  for (let turn = 0; box.isConnected; turn++) {
+    await new Promise((resolve) => setTimeout(resolve, turn < 40 ? 150 : 1000));
+    const job = await fetch(box.dataset.job).then((response) => response.json()).catch(() => null);
+    box.querySelector("[data-stage]").textContent = job?.stage ?? "Explant isn't answering. The work goes on when it is back.";
+    if (!job) continue;
+    box.querySelector("progress").value = job.progress;
+    if (box.dataset.refresh && (job.stage !== stage || !job.active)) {
+      swap(await fetch(location.href).then((response) => response.text()), box.dataset.refresh);
+    } else if (!job.active) {
+      // Loading the page again would throw away what has been typed in it.
+      if (typed) box.replaceChildren(Object.assign(document.createElement("a"), { href: box.dataset.then, textContent: "Finished. Show the result" }));
+      else location.replace(box.dataset.then);
+      return;
+    }
+    stage = job.stage;
+  }
+}
+
+export function watchJobs() {
+  for (const box of document.querySelectorAll("[data-job]:not([data-watched])")) follow(box);
+}

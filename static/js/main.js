@@ -1,0 +1,26 @@
+// Every page works without these modules. They only save clicks and reloads.
+import { drawCharts } from "./charts.js";
+import "./explore.js";
+import { watchJobs } from "./jobs.js";
+import "./live.js";
+import "./upload.js";
+
+function enhance() {
+  for (const element of document.querySelectorAll("[data-without-js]")) element.hidden = true;
+  for (const element of document.querySelectorAll("[data-with-js]")) element.hidden = false;
+  drawCharts();
+  watchJobs();
+}
+
+document.addEventListener("explant:updated", enhance);
+enhance();
+document.querySelector("#errors")?.focus();
+
+// A point that is clicked on a chart can be made a recommendation.
+document.addEventListener("explant:point", ({ detail: [settings, description] }) => {
+  const form = document.querySelector("#clicked-point");
+  if (!form) return;
+  form.elements.settings.value = settings;
+  form.querySelector("output").textContent = description;
+  form.hidden = false;
+});

@@ -1,0 +1,75 @@
+"""Real parts for the tests: a running app with its worker, and a browser."""
+
+import os
+
+# As the command does: small matrices are slower on several threads.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from playwright.sync_api import expect, sync_playwright
+
+from app.services.workspace import Workspace
+from app.settings import Installation
+from tests.support import LocalApp, Server, require
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="session")
+def empty_data(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("empty")
+    workspace = Workspace(Installation(data=folder, database_url=None))
+    workspace.prepare()
+    workspace.engine.dispose()
+    return folder
+
+
+@pytest.fixture
+def workspace(empty_data, tmp_path):
+    """An empty installation with no worker. `tests.support.run_jobs` does its queued work."""
+    opened = Workspace(Installation(data=shutil.copytree(empty_data, tmp_path / "data"), database_url=None))
+    yield opened
+    opened.engine.dispose()
+
+
+@pytest.fixture
+def client(workspace):
+    """The web app in this process, for tests that need no browser. Jobs run after each request."""
+    with LocalApp(workspace) as app:
+        yield app
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    """The real `explant` command, with its worker, shared by all tests."""
+    with Server(tmp_path_factory.mktemp("server")) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        names = (os.environ.get("EXPLANT_TEST_BROWSER", "chromium"), "chromium-browser", "google-chrome")
+        path = next(filter(None, map(shutil.which, names)), playwright.chromium.executable_path)
+        require(Path(path).exists(), "no Chromium: install it, or name one in EXPLANT_TEST_BROWSER")
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def page(browser, server):
+    """A browser tab on the shared server. The test fails if its console shows an error."""
+    context = browser.new_context(base_url=server.url)
+    tab, errors = context.new_page(), []
+    tab.set_default_timeout(60_000)
+    # A form that is refused comes back with a 4xx status, which the browser also logs.
+    tab.on("console", lambda line: line.type == "error" and "status of 4" not in line.text and errors.append(line.text))
+    tab.on("pageerror", lambda error: errors.append(str(error)))
+    yield tab
+    context.close()
+    assert not errors
