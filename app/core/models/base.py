@@ -1,6 +1,7 @@
 """What every model takes and gives."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from app.core.arrays import Array, Indices
+from app.core.models.explanation import Explanation, Term
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class Sample:
 
     def take(self, rows: Indices) -> Self:
         return replace(self, x=self.x[rows], y=self.y[rows], noise=self.noise[rows])
+
+    def without(self, factor: int) -> Self:
+        levels = self.levels[:factor] + self.levels[factor + 1 :]
+        return replace(self, x=np.delete(self.x, factor, axis=1), levels=levels)
 
 
 class Parameters(BaseModel):
@@ -53,3 +59,7 @@ class Model(BaseModel):
     def spread(self, x: Array) -> Array:
         """How unsure each prediction is, above 0. Held-out errors set its scale, so it need only be relative."""
         return np.ones(len(x))
+
+    def explain(self, columns: Sequence[Term]) -> Explanation | None:
+        """The equation or rules, if the model has any. `columns` has one term for each factor."""
+        return None

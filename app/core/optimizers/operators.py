@@ -11,7 +11,8 @@ MUTATION_INDEX = 20
 def roulette(weights: Array, shape: tuple[int, ...], rng: np.random.Generator) -> Indices:
     """Rows drawn with chances in proportion to `weights`."""
     edges = weights.cumsum()
-    return edges.searchsorted(rng.random(shape) * edges[-1], side="right")
+    rows: Indices = edges.searchsorted(rng.random(shape) * edges[-1], side="right")
+    return rows
 
 
 def tournament(count: int, shape: tuple[int, ...], rng: np.random.Generator) -> Indices:
