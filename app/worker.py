@@ -87,7 +87,7 @@ class Computer:
 
 
 def _claim_name(installation: Installation) -> tuple[str, BaseFileLock]:
-    """The first name that no live worker holds. A restarted worker gets its old name, and with it its unfinished job."""
+    """The first name that no live worker holds. A restarted worker gets its old name, and its unfinished job."""
     for number in count(1):
         lock = FileLock(installation.data / f"worker-{number}.lock")
         try:

@@ -37,7 +37,7 @@ def front_chart(
     options = [] if small else list(dict.fromkeys(point.option for point in (*level.picks, *level.front)))
     fronts = {name or "Front": [point for point in level.front if point.option == name] for name in options}
     for series, (name, front) in enumerate((fronts or {"Front": [p for p in level.front if p.overall]}).items()):
-        style = marker(series, opacity=[1 if point.overall else 0.5 for point in front])
+        style = marker(series, size=10, opacity=[1 if point.overall else 0.75 for point in front])
         traces.append(trace(name, [(point.settings, point.predicted) for point in front], marker=style))
     if across.name in level.ideal and up.name in level.ideal:
         ideal = {"color": INK, "size": 11, "symbol": "cross-thin-open", "line": {"width": 2}}
@@ -45,4 +45,4 @@ def front_chart(
     ring = {"color": CONTRAST, "size": 18, "symbol": "circle-open", "line": {"width": 2.5}}
     traces.append(trace("Pick", [(pick.settings, pick.predicted)], marker=ring))
     x, y = (axis(titled(fit.response) + DIRECTION.get(goals.aim(fit.response).goal, "")) for fit in (across, up))
-    return figure(traces, x, y, 340 if small else 480)
+    return figure(traces, x, y, 340 if small else 480, dragmode=not small and "zoom")

@@ -4,26 +4,25 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from app import sheets
-from app.cli.options import Source, contents
+from app.cli.options import Chosen, Source, contents
 from app.cli.printing import print_json, print_list, print_table
 from app.lab.analysis import Analysis, fit
 from app.lab.answer import all_notes
 from app.lab.documents import analysis_document, prediction_document, verdicts_document
 from app.lab.goals import Goals, parse_limit, parse_step
-from app.lab.method import Method
 from app.lab.pick import recommend
 from app.lab.prediction import Estimates, predict
 from app.lab.trial import Settings
 from app.lab.words import describe, listed, number
 
 
-def analyse(source: Source, model: str, optimizer: str | None, steps: list[str], limits: list[str]) -> None:
+def analyse(source: Source, chosen: Chosen, steps: list[str], limits: list[str]) -> None:
     trial, notes = source.trial()
     goals = Goals(
         limits=tuple(parse_limit(text, [*trial.factors, *trial.responses]) for text in limits),
         steps=dict(parse_step(text, trial.factors) for text in steps),
     )
-    analysis = fit(trial, Method(model=model, optimizer=optimizer, seed=source.seed).checked())
+    analysis = fit(trial, chosen.method(trial, source.seed))
     result = recommend(analysis, goals)
     notes = all_notes(analysis, result) + notes
     if source.json:
@@ -35,16 +34,18 @@ def analyse(source: Source, model: str, optimizer: str | None, steps: list[str],
     print_list("Notes", notes[1:])
 
 
-def predict_rows(source: Source, at: Path, model: str) -> None:
+def predict_rows(source: Source, chosen: Chosen, at: Path) -> None:
     trial, notes = source.trial()
     treatments = sheets.read_settings(contents(at), at.name, trial)
-    analysis = fit(trial, Method(model=model, seed=source.seed).checked())
+    analysis = fit(trial, chosen.method(trial, source.seed))
     predictions = predict(analysis, treatments)
     inside = analysis.layout.within_tested(treatments).tolist()
     if unreliable := [each.response.label for each in analysis.fits if each.verdict == "unreliable"]:
         notes.insert(0, f"Predictions of {listed(unreliable)} are unreliable.")
     if outside := [str(row) for row, within in enumerate(inside, 1) if not within]:
-        notes.insert(0, f"These predictions lie outside what was tested, and are guesses: number {listed(outside, 20)}.")
+        notes.insert(
+            0, f"These predictions lie outside what was tested, and are guesses: number {listed(outside, 20)}."
+        )
     if source.json:
         rows = [
             prediction_document(trial.factors, settings, estimates) | {"within_tested": within}

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from app.cli import bench, planning
-from app.cli.options import Source, with_source
+from app.cli.options import Chosen, ModelName, OptimizerName, PresetName, Source, with_source
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import UserError
 from app.lab.documents import trial_document
@@ -18,7 +18,6 @@ from app.lab.words import number
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 Data = Annotated[Path | None, typer.Option(metavar="DIR", help="Where experiments are kept.", show_default=False)]
-ModelName = Annotated[str, typer.Option(metavar="NAME", help="The model to train.")]
 
 
 @cli.callback()
@@ -76,15 +75,16 @@ def read(source: Source) -> None:
 @with_source
 def analyse(
     source: Source,
-    model: ModelName = "gp",
-    optimizer: Annotated[str | None, typer.Option(metavar="NAME", help="The optimiser to search with.")] = None,
+    model: ModelName = None,
+    optimizer: OptimizerName = None,
+    preset: PresetName = None,
     step: Annotated[list[str] | None, typer.Option(metavar="NAME=X", help="The step that you can dispense.")] = None,
     limit: Annotated[list[str] | None, typer.Option(metavar="NAME<=X", help='Or >=, or a sum: "A + B<=X".')] = None,
 ) -> None:
     """Give verdicts, recommendations and the front."""
     from app.cli.analysing import analyse
 
-    analyse(source, model, optimizer, step or [], limit or [])
+    analyse(source, Chosen(model, optimizer, preset), step or [], limit or [])
 
 
 @cli.command()
@@ -92,12 +92,28 @@ def analyse(
 def predict(
     source: Source,
     at: Annotated[Path, typer.Option(metavar="SETTINGS_FILE", help="A sheet with a column for each factor.")],
-    model: ModelName = "gp",
+    model: ModelName = None,
+    preset: PresetName = None,
 ) -> None:
     """Predict the results of each row of settings, in order."""
     from app.cli.analysing import predict_rows
 
-    predict_rows(source, at, model)
+    predict_rows(source, Chosen(model, None, preset), at)
+
+
+@cli.command()
+@with_source
+def compare(
+    source: Source,
+    model: ModelName = None,
+    preset: PresetName = None,
+    importance: Annotated[bool, typer.Option("--importance", help="Find what matters most, too.")] = False,
+    optimizers: Annotated[bool, typer.Option("--optimizers", help="Compare the optimisers, too.")] = False,
+) -> None:
+    """Score every model on the same folds."""
+    from app.cli.comparing import compare
+
+    compare(source, Chosen(model, None, preset), importance, optimizers)
 
 
 cli.add_typer(planning.commands)

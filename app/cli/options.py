@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,9 +16,16 @@ from app.lab.trial import Trial
 from app.sheets.answers import Answers, ColumnAnswer
 from app.sheets.reading import Reading
 
+if TYPE_CHECKING:
+    from app.lab.method import Method
+
+ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="The model to train. The default is gp.")]
+OptimizerName = Annotated[str | None, typer.Option(metavar="NAME", help="The optimiser to search with.")]
+PresetName = Annotated[str | None, typer.Option(metavar="CROP", help="A paper's method, such as petunia.")]
+
 
 def _names(help: str) -> Any:
-    return typer.Option(help=help, metavar="NAME", show_default=False, rich_help_panel="Reading the file")
+    return typer.Option(help=help, metavar="NAME", show_default=False)
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,7 @@ class Source:
     ignore: Annotated[list[str] | None, _names("A column to leave out.")] = None
     total: Annotated[list[str] | None, _names("The column that counts are out of.")] = None
     answer: Annotated[list[str] | None, _names("KEY=REPLY, for a question that names this flag.")] = None
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same answer.")] = 0
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same answer.")] = 0
     json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
 
     def answers(self) -> Answers:
@@ -75,13 +82,31 @@ class Source:
         return reading.trial, list(reading.notes)
 
 
+@dataclass(frozen=True)
+class Chosen:
+    """The flags that choose a method. A model or an optimiser replaces the preset's."""
+
+    model: str | None = None
+    optimizer: str | None = None
+    preset: str | None = None
+
+    def method(self, trial: Trial, seed: int) -> "Method":
+        from app.lab.method import Method, preset
+
+        base = preset(self.preset, tuple(r.name for r in trial.responses)) if self.preset else Method()
+        named = {"model": self.model or base.model, "optimizer": self.optimizer or base.optimizer, "seed": seed}
+        return base.model_copy(update=named).checked()
+
+
 def contents(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             # One byte past the limit is enough for the reader to refuse it.
             return file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise UnreadableFileError(f"The file can't be opened ({error.strerror}).", "Check its name.", str(path)) from None
+        raise UnreadableFileError(
+            f"The file can't be opened ({error.strerror}).", "Check its name.", str(path)
+        ) from None
 
 
 def with_source(command: Callable[..., None]) -> Callable[..., None]:

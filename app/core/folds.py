@@ -11,3 +11,8 @@ def folds(count: int, seed: int, parts: int | None = None, repeats: int | None =
     repeats = 1 if parts == count else repeats or (2 if count <= 200 else 1)
     rng = np.random.default_rng(seed)
     return [np.sort(part) for _ in range(repeats) for part in np.array_split(rng.permutation(count), parts)]
+
+
+def split(count: int, seed: int, share: float) -> list[Indices]:
+    """A single fold that holds out a share of the rows."""
+    return [np.sort(np.random.default_rng(seed).permutation(count)[: max(round(share * count), 1)])]

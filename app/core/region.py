@@ -111,16 +111,28 @@ class Region:
         """How many choices there are to make."""
         return len(self._free)
 
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """How many ways there are to make each choice."""
+        return tuple(self._counts[self._free].tolist())
+
+    def choices(self, points: Array) -> Indices:
+        """The lattice point that each point of the unit cube stands for, before any mending."""
+        counts = self._counts[self._free]
+        choices: Indices = np.minimum((points * counts).astype(np.intp), counts - 1)
+        return choices
+
     def decode(self, points: Array) -> Array:
         """Settings for points (n, size) of the unit cube, mended where they can be. `violation` tells the rest."""
         choices = np.zeros((len(points), len(self._axes)), dtype=np.intp)
-        counts = self._counts[self._free]
-        choices[:, self._free] = np.minimum((points * counts).astype(np.intp), counts - 1)
+        choices[:, self._free] = self.choices(points)
         return self._mend(choices)
 
     def neighbours(self, x: Array) -> Array:
         """The settings that differ from one row in a single choice, or by one step in each of two."""
-        start = np.array([np.abs(t[:, a] - x[a]).sum(1).argmin() for t, a in zip(self._tables, self._axes, strict=True)])
+        start = np.array(
+            [np.abs(t[:, a] - x[a]).sum(1).argmin() for t, a in zip(self._tables, self._axes, strict=True)]
+        )
         moves = [start[None]]
         for axis in self._free:
             near = np.arange(max(start[axis] - 40, 0), min(start[axis] + 41, self._counts[axis]))

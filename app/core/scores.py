@@ -50,3 +50,16 @@ def range_factor(errors: Array, spreads: Array, treatments: int) -> float:
     if treatments >= 20:
         return float(np.quantile(ratios, min(COVERAGE * (treatments + 1) / treatments, 1)))
     return t_value(max(treatments - 1, 1)) * float(np.sqrt(np.mean(ratios**2)))
+
+
+def beats(errors: Array, rival_errors: Array, held_share: float, rivals: int) -> bool:
+    """Whether errors on the same folds are smaller than a rival's by more than the folds' noise.
+
+    Folds share most of their training data, so their spread understates that noise, and is corrected as by Nadeau and
+    Bengio (2003). The 5% chance of a false yes is shared among all the models that are tried.
+    """
+    gains = rival_errors - errors
+    if len(gains) < 3:
+        return False
+    noise = np.sqrt(gains.var(ddof=1) * (1 / len(gains) + held_share / (1 - held_share)))
+    return bool(gains.mean() > t_value(len(gains) - 1, 1 - 0.1 / rivals) * noise)

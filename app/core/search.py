@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import prod
 from typing import Self
 
 import numpy as np
@@ -20,6 +21,7 @@ Scalar = Callable[[Array], Array]
 # Tiers of violation: a limit on a response yields to a limit on settings, and that to the tested region.
 BREAKS_SETTINGS = 1e3
 OUTSIDE = 1e7
+SMALL_LATTICE = 20_000
 
 
 @dataclass(frozen=True)
@@ -86,6 +88,9 @@ class Search:
         self._rng = np.random.default_rng(seed)
         self._seen: dict[bytes, Array] = {}
         self.found = self.evaluate(region.x)
+        # A small lattice gets a row for each of its points, so that a whole population is looked up at once.
+        cells = prod(region.shape)
+        self._table = np.full((cells, self.found.costs.shape[1] + 1), np.nan) if cells <= SMALL_LATTICE else None
 
     def evaluate(self, x: Array) -> Candidates:
         keys = [row.tobytes() for row in x]
@@ -101,14 +106,14 @@ class Search:
     def explore(self) -> None:
         """Find the front, and each objective's own optimum."""
         if self._optimizer.many_objectives:
-            self._run(lambda costs: costs)
+            self._keep(self.run())
         for objective in np.eye(self.found.costs.shape[1]):
             self.aim(objective.__rmatmul__)
 
     def aim(self, scalar: Scalar) -> None:
         """Find the best point by one measure."""
         if not self._optimizer.many_objectives:
-            self._run(lambda costs: scalar(costs)[:, None])
+            self._keep(self.run(scalar))
         self.polish(scalar)
 
     def polish(self, scalar: Scalar) -> None:
@@ -119,14 +124,33 @@ class Search:
             if np.array_equal(better.x, best.x):
                 break
             best = better
-        self.found = merge(self.found, best)
+        self._keep(best)
 
-    def _run(self, objectives: Scalar) -> None:
+    def run(self, scalar: Scalar | None = None, watch: Callable[[Array, Array], None] | None = None) -> Candidates:
+        """What the optimiser alone finds. `watch` sees the costs and violations of each population."""
+
         def evaluate(points: Array) -> tuple[Array, Array]:
-            judged = self.evaluate(self.region.decode(points))
-            return objectives(judged.costs), judged.violations
+            costs, broken = self._judge_points(points)
+            if watch:
+                watch(costs, broken)
+            return scalar(costs)[:, None] if scalar else costs, broken
 
+        points = np.empty((1, 0))
         if self.region.size:
-            result = self._optimizer.run(Problem(self.region.size, evaluate), self._rng)
-            found = merge(self.found, self.evaluate(self.region.decode(result.points)))
-            self.found = found.take(found.violations < OUTSIDE)
+            points = self._optimizer.run(Problem(self.region.size, evaluate), self._rng).points
+        return self.evaluate(self.region.decode(points))
+
+    def _judge_points(self, points: Array) -> tuple[Array, Array]:
+        if self._table is None:
+            judged = self.evaluate(self.region.decode(points))
+            return judged.costs, judged.violations
+        cells = np.ravel_multi_index(tuple(self.region.choices(points).T), self.region.shape)
+        if (fresh := np.isnan(self._table[cells, -1])).any():
+            judged = self.evaluate(self.region.decode(points[fresh]))
+            self._table[cells[fresh]] = np.column_stack([judged.costs, judged.violations])
+        rows = self._table[cells]
+        return rows[:, :-1], rows[:, -1]
+
+    def _keep(self, more: Candidates) -> None:
+        found = merge(self.found, more)
+        self.found = found.take(found.violations < OUTSIDE)

@@ -34,6 +34,12 @@ class Assessment(BaseModel):
     """Each treatment's mean prediction when held out."""
     fitted: list[float]
     range_factor: float
+    fold_errors: list[float]
+    """Each fold's mean squared error, or with a single split each treatment's."""
+
+    @property
+    def verdict(self) -> Verdict:
+        return judge(self.q2, sum(value is not None for value in self.held_out))
 
 
 class ResponseFit(Summary):
@@ -48,7 +54,7 @@ class ResponseFit(Summary):
 
     @property
     def verdict(self) -> Verdict:
-        return judge(self.q2, len(self.rows))
+        return self.assessment.verdict if self.assessment else "unreliable"
 
 
 class Analysis(BaseModel):
@@ -68,7 +74,7 @@ class Analysis(BaseModel):
 
     @cached_property
     def models(self) -> dict[str, Model]:
-        return {fit.name: self.method.restore(fit.name, fit.state) for fit in self.fits if fit.state}
+        return {fit.name: self.method.kind(fit.name).model_validate(fit.state) for fit in self.fits if fit.state}
 
     @property
     def responses(self) -> list[Response]:
@@ -120,7 +126,7 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
             def tell(done: float, index: int = index, label: str = response.label) -> None:
                 progress(f"Learning {label}", (index + done) / len(trial.responses))
 
-            model, fitted.assessment = assess(summary, layout, method, tell)
+            model, fitted.assessment = assess(summary, layout, method, method.trainer(response.name), tell)
             fitted.state = model.model_dump(mode="json")
             held_out = np.array(fitted.assessment.held_out, dtype=float)
             flags += prediction_flags(summary, found, layout, np.where(np.isnan(held_out), summary.means, held_out))
@@ -138,10 +144,12 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
     )
 
 
-def assess(summary: Summary, layout: Layout, method: Method, tell: Callable[[float], None]) -> tuple[Model, Assessment]:
-    """Score the method's model on held-out treatments, and train it on them all."""
-    sample, folds = summary.sample(layout), method.folds(len(summary.rows))
-    trainer, done = method.trainer(summary.name), iter(range(len(folds) + 1))
+def assess(
+    summary: Summary, layout: Layout, method: Method, trainer: Callable[[Sample], Model], tell: Callable[[float], None]
+) -> tuple[Model, Assessment]:
+    """Score a model on the method's folds, and train it on all the treatments."""
+    sample, folds = summary.sample(layout), method.held_out(len(summary.rows))
+    done = iter(range(len(folds) + 1))
 
     def train(part: Sample) -> Model:
         tell(next(done) / (len(folds) + 1))
@@ -153,10 +161,13 @@ def assess(summary: Summary, layout: Layout, method: Method, tell: Callable[[flo
     held = hold_out(sample, train, folds)
     model = train(sample)
     fitted = on_scale(model.predict(sample.x), sample.low, sample.high)
+    if not np.isfinite([*held.predicted, *held.spread, *fitted]).all():
+        raise UnsuitableModelError("The model's predictions are not finite.", "Choose another model.", summary.name)
     scores = score(sample.y[held.rows], held.predicted)
     # Telling one genotype from another is no skill at choosing a medium, so Q² is judged within given levels.
     variance = float(np.mean(centred(sample.y, layout.groups[summary.rows]) ** 2))
     times, totals = (np.bincount(held.rows, weights, len(sample.y)) for weights in (None, held.predicted))
+    squares = np.split((held.predicted - sample.y[held.rows]) ** 2, np.cumsum([len(fold) for fold in folds])[:-1])
     return model, Assessment(
         q2=1 - scores.rmse**2 / variance if variance > 1e-12 * sample.y.var() else None,
         held_out_scores=scores,
@@ -164,4 +175,5 @@ def assess(summary: Summary, layout: Layout, method: Method, tell: Callable[[flo
         held_out=[total / count if count else None for total, count in zip(totals, times, strict=True)],
         fitted=fitted.tolist(),
         range_factor=range_factor(held.predicted - sample.y[held.rows], held.spread, len(set(held.rows))),
+        fold_errors=[part.mean() for part in squares] if len(folds) > 1 else squares[0].tolist(),
     )

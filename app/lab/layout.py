@@ -96,14 +96,25 @@ class Layout:
         own = [(option, option.rows[self.groups[option.rows] == group]) for option in self.options]
         return {self.option_name(option): Region(tested, option, rows) for option, rows in own if len(rows)}
 
+    def contains(self, x: Array) -> Mask:
+        """Whether each row lies in some option's tested region."""
+        given = [index for index, factor in enumerate(self.factors) if factor.given]
+        inside = np.zeros(len(x), dtype=bool)
+        for group, first in zip(*np.unique(self.groups, return_index=True), strict=True):
+            rows = (x[:, given] == self.x[first, given]).all(axis=1) & ~((x < 0) & (np.array(self.levels) > 0)).any(
+                axis=1
+            )
+            if rows.any():
+                if group not in self._tested_regions:
+                    self._tested_regions[group] = list(self.regions(group).values())
+                for region in self._tested_regions[group]:
+                    inside[rows] |= region.contains(x[rows])
+        return inside
+
     def within_tested(self, treatments: Sequence[Settings]) -> Mask:
         """Whether each lies in some option's tested region, or was itself tested."""
-        x = self.encode(treatments)
-        inside = np.array([settings in self.rows for settings in treatments], dtype=bool)
-        wanted = {self.level_of(settings) for settings in treatments}
-        for group, first in zip(*np.unique(self.groups, return_index=True), strict=True):
-            if self.level_of(self.treatments[first]) in wanted:
-                for region in self.regions(group).values():
-                    inside |= region.contains(x)
-        inside &= ~((x < 0) & (np.array(self.levels) > 0)).any(axis=1)
-        return inside
+        return self.contains(self.encode(treatments)) | np.array([s in self.rows for s in treatments], dtype=bool)
+
+    @cached_property
+    def _tested_regions(self) -> dict[int, list[Region]]:
+        return {}

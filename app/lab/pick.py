@@ -50,9 +50,9 @@ def recommend(analysis: Analysis, goals: Goals | None = None, progress: Progress
     )
 
 
-def own_choice(analysis: Analysis, result: Recommendations, settings: Settings) -> Point:
+def own_choice(analysis: Analysis, result: Recommendations, settings: Settings, basis: Basis | None = None) -> Point:
     """Any settings as a recommendation."""
-    criteria, estimates = Criteria(analysis, result.goals), expect(analysis, result.basis, [settings])[0]
+    criteria, estimates = Criteria(analysis, result.goals), expect(analysis, basis or result.basis, [settings])[0]
     means = np.array([estimates[fit.name].mean if fit.name in estimates else np.nan for fit in analysis.fits])
     unmet = criteria.unmet(analysis.layout.encode([settings])[0], means)
     inside = bool(analysis.layout.within_tested([settings])[0])

@@ -48,13 +48,8 @@ def predict(analysis: Analysis, treatments: Sequence[Settings]) -> list[Estimate
     x = analysis.layout.encode(treatments)
     predictions: list[Estimates] = [{} for _ in treatments]
     for fit in analysis.fits if treatments else ():
-        margins: Sequence[float | None] = [None] * len(x)
-        if fit.assessment:
-            spread = floored(analysis.models[fit.name].spread(x), fit.means)
-            # However well the model did, a new mean is never surer than its replicates allow.
-            least = NORMAL_90 * np.sqrt((fit.variance or 0.0) / fit.usual_n)
-            margins = np.maximum(fit.assessment.range_factor * spread, least).tolist()
-        columns = zip(expected(analysis, fit, x).tolist(), margins, covered(analysis, fit, x).tolist(), strict=True)
+        widths = margins(analysis, fit, x).tolist() if fit.assessment else [None] * len(x)
+        columns = zip(expected(analysis, fit, x).tolist(), widths, covered(analysis, fit, x).tolist(), strict=True)
         for estimates, (mean, margin, inside) in zip(predictions, columns, strict=True):
             estimates[fit.name] = Estimate(mean, *ends(fit, mean, margin), margin, covered=inside)
     return predictions
@@ -77,6 +72,14 @@ def observe(analysis: Analysis, settings: Settings) -> Estimates:
 def expected(analysis: Analysis, fit: ResponseFit, x: Array) -> Array:
     means = analysis.models[fit.name].predict(x) if fit.state else np.full(len(x), fit.means.mean())
     return on_scale(means, fit.response.low, fit.response.high)
+
+
+def margins(analysis: Analysis, fit: ResponseFit, x: Array) -> Array:
+    """Half the width of each 90% range. However well the model did, a mean is no surer than its replicates allow."""
+    assert fit.assessment is not None
+    calibrated = fit.assessment.range_factor * floored(analysis.models[fit.name].spread(x), fit.means)
+    widths: Array = np.maximum(calibrated, NORMAL_90 * np.sqrt((fit.variance or 0.0) / fit.usual_n))
+    return widths
 
 
 def covered(analysis: Analysis, fit: ResponseFit, x: Array) -> Mask:

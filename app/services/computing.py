@@ -2,20 +2,24 @@
 
 import logging
 import time
+from collections.abc import Iterator
 
-from pydantic import TypeAdapter
+from pydantic import BaseModel, TypeAdapter
+from sqlalchemy import delete
 
 from app.errors import UserError
 from app.lab.analysis import fit
 from app.lab.answer import answer
+from app.lab.comparison import compare_models, weigh_factors
 from app.lab.method import Method, Progress
 from app.lab.pick import recommend
+from app.lab.race import race
 from app.lab.trial import Trial
 from app.services import jobs, results
 from app.services.workspace import Workspace, get
 from app.storage import trials
 from app.storage.goals import column_keys, load_goals
-from app.storage.tables import AnalysisRecord, Job, RecommendationRecord
+from app.storage.tables import AnalysisRecord, ComparisonRecord, Job, RecommendationRecord
 
 SNAPSHOT = TypeAdapter(Trial)
 REPORT_EVERY = 0.2
@@ -31,7 +35,7 @@ def run(workspace: Workspace, job_id: str) -> None:
             job = get(db, Job, job_id)
         progress = _reporter(workspace, job_id)
         progress("Reading the data", 0.0)
-        _answer(workspace, job, progress)
+        (_answer if job.kind in jobs.ANSWERING else _compare)(workspace, job, progress)
     except CancelledError:
         pass
     except UserError as error:
@@ -79,3 +83,27 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
     with workspace.changing(job.experiment_id) as (db, _):
         if jobs.change_in(db, job.id, status="done", stage="Done", progress=1.0):
             db.add(RecommendationRecord(analysis=record, headline=headline, result=result.model_dump_json()))
+
+
+def _compare(workspace: Workspace, job: Job, progress: Progress) -> None:
+    """Store each row as it finishes, in place of those of any earlier run."""
+    analysis_id = job.analysis_id or 0
+    analysis = results.analysis(workspace, analysis_id)
+    parts: dict[str, Iterator[BaseModel]]
+    if job.kind == "models":
+        parts = {
+            "model": compare_models(analysis, lambda stage, done: progress(stage, 0.7 * done)),
+            "importance": weigh_factors(analysis, lambda stage, done: progress(stage, 0.7 + 0.3 * done)),
+        }
+    else:
+        found = results.overview(workspace, job.experiment_id, analysis_id).analysed.recommendations
+        parts = {"optimizer": race(analysis, found, progress)}
+    with workspace.session.begin() as db:
+        db.execute(delete(ComparisonRecord).filter_by(analysis_id=analysis_id).where(ComparisonRecord.kind.in_(parts)))
+    for kind, rows in parts.items():
+        for row in rows:
+            with workspace.session.begin() as db:
+                if not jobs.change_in(db, job.id):
+                    raise CancelledError
+                db.add(ComparisonRecord(analysis_id=analysis_id, kind=kind, result=row.model_dump_json()))
+    jobs.change(workspace, job.id, status="done", stage="Done", progress=1.0)

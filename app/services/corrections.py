@@ -158,7 +158,7 @@ def undo(workspace: Workspace, experiment_id: int, edit_id: int) -> None:
                 raise ConflictError("That row has been changed again since.", "Undo the later change first.")
             _apply(workspace, db, record, edit.before)
             return
-        for round_ in (get_round(experiment, number) for number in edit.rounds):
+        for round_ in (get_round(experiment, each) for each in edit.rounds):
             if round_.kind == "uploaded":
                 round_.deleted_at = now()
             else:  # Its plan stays, and waits for the right results.

@@ -3,8 +3,7 @@
 import gzip
 import mimetypes
 from functools import cache
-from importlib.util import find_spec
-from pathlib import Path
+from importlib.resources import files
 
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
@@ -33,9 +32,7 @@ class Static(StaticFiles):
 
 @cache
 def _plotly(zipped: bool) -> bytes:
-    spec = find_spec("plotly")
-    assert spec and spec.origin
-    script = (Path(spec.origin).parent / "package_data" / "plotly.min.js").read_bytes()
+    script = (files("plotly") / "package_data" / "plotly.min.js").read_bytes()
     return gzip.compress(script, 3) if zipped else script
 
 

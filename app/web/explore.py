@@ -1,3 +1,60 @@
-from fastapi import APIRouter
+"""The Explore page: what if the settings were different?"""
 
-router = APIRouter()
+from typing import Any
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+
+from app.charts.slices import contour_chart, curve_chart
+from app.lab.exploring import curves, slider_doses, sliding_factors, surface
+from app.lab.pick import own_choice
+from app.lab.recommendation import Point
+from app.services.results import Result
+from app.web.forms import Asked, Typed, parse_settings
+from app.web.pages import Opened, page
+
+router = APIRouter(prefix="/experiments/{experiment_id}/explore")
+MOST_CURVES = 12
+
+
+def _point(typed: Typed, result: Result) -> Point:
+    """The settings in the boxes, or else those that the page was opened at, with the models' predictions."""
+    analysis, found = result.analysis, result.recommendations
+    settings = (
+        parse_settings(typed.text("at"), analysis.factors) if "at" in typed else found.levels[0].picks[0].settings
+    )
+    if "f-0" in typed:
+        moved = typed.settings("f", analysis.factors, "Settings", analysis.treatments)
+        settings = settings if typed.errors else moved
+    return own_choice(analysis, found, settings, "model")
+
+
+@router.get("")
+def explore(
+    request: Request, overview: Opened, typed: Asked, response: int = 0, across: int = -1, up: int = -1
+) -> Response:
+    context: dict[str, Any] = {}
+    if (result := overview.result) and (fits := [fit for fit in result.analysis.fits if fit.assessment]):
+        analysis, point, fit = result.analysis, _point(typed, result), fits[response % len(fits)]
+        sliding, found = sliding_factors(analysis), curves(analysis, fit, point.settings)[:MOST_CURVES]
+        context = {
+            "point": point,
+            "fits": fits,
+            "response": response % len(fits),
+            "doses": {factor: slider_doses(analysis, factor, overview.goals.steps) for factor in sliding},
+            "curves": [(curve.factor, curve_chart(analysis, fit, point.settings, curve)) for curve in found],
+        }
+        if len(sliding) > 1:
+            usual = list(dict.fromkeys([*(curve.factor for curve in found), *sliding]))
+            across = across if across in sliding else usual[0]
+            up = up if up in sliding and up != across else next(factor for factor in usual if factor != across)
+            contour = contour_chart(analysis, fit, point.settings, surface(analysis, fit, point.settings, across, up))
+            context |= {"contour": contour, "across": across, "up": up}
+    return page(request, "explore.html", typed.only_errors(), overview=overview, **context)
+
+
+@router.get("/prediction")
+def prediction(request: Request, overview: Opened, typed: Asked) -> Response:
+    """The part of the page that follows a slider."""
+    point = _point(typed, overview.analysed)
+    return page(request, "parts/prediction.html", typed.only_errors(), overview=overview, point=point)

@@ -51,6 +51,7 @@ templates.filters.update(
     day=_day,
     moment=_moment,
     numbered=_numbered,
+    as_choices=lambda labels: {label: label for label in labels},
 )
 templates.globals.update(
     describe=words.describe,

@@ -1,0 +1,119 @@
+"""Response curves and contour maps. What lies outside the tested region is dotted or veiled."""
+
+import numpy as np
+
+from app.charts.theme import (
+    ACCENT,
+    ACCENT_SOFT,
+    CONTRAST,
+    GREY,
+    HEAT,
+    INK,
+    Figure,
+    axis,
+    figure,
+    hover,
+    line,
+    points,
+    text,
+)
+from app.core.arrays import Mask
+from app.core.held_out import on_scale
+from app.lab.analysis import Analysis, ResponseFit
+from app.lab.exploring import Curve, Surface
+from app.lab.trial import Settings
+from app.lab.words import amount, describe, settings_json, titled
+
+
+def _tested(
+    analysis: Analysis, fit: ResponseFit, rows: Mask, name: str, x: int, y: int | None, **style: object
+) -> Figure:
+    """Some of the response's treatments, with a factor across, and another factor or their mean up."""
+    found = [
+        (analysis.treatments[row], mean)
+        for row, mean, kept in zip(fit.rows, fit.means.tolist(), rows, strict=True)
+        if kept
+    ]
+    names = [describe(analysis.factors, settings) for settings, _ in found]
+    return points(
+        name,
+        (settings[x] for settings, _ in found),
+        (mean if y is None else settings[y] for settings, mean in found),
+        (hover(words, f"Observed {fit.amount(mean)}") for words, (_, mean) in zip(names, found, strict=True)),
+        marker={"size": 7, "color": INK, **style},
+        customdata=[[settings_json(settings), words] for words, (settings, _) in zip(names, found, strict=True)],
+        cliponaxis=False,
+    )
+
+
+def _in_slice(analysis: Analysis, fit: ResponseFit, settings: Settings, free: list[int]) -> Mask:
+    same: Mask = np.delete(analysis.layout.x[fit.rows] == analysis.layout.encode([settings]), free, axis=1).all(axis=1)
+    return same
+
+
+def curve_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, curve: Curve) -> Figure:
+    factor, values = analysis.factors[curve.factor], curve.values.tolist()
+    low, high = (on_scale(curve.means + side * curve.margins, fit.response.low, fit.response.high) for side in (-1, 1))
+    band = line("90% range", values + values[::-1], [*low.tolist(), *high[::-1].tolist()], "rgba(0,0,0,0)")
+    hovers = [hover(f"{amount(v, factor)}: {fit.amount(mean)}") for v, mean in zip(values, curve.means, strict=True)]
+    inside = [mean if within else None for mean, within in zip(curve.means.tolist(), curve.within_tested, strict=True)]
+    traces = [
+        band | {"fill": "toself", "fillcolor": ACCENT_SOFT},
+        line("Untested", values, curve.means.tolist(), GREY, "dot", hovertext=hovers, hoverinfo="text"),
+        line("Predicted", values, inside, line={"color": ACCENT, "width": 2.5}),
+        _tested(analysis, fit, _in_slice(analysis, fit, settings, [curve.factor]), "Tested", curve.factor, None),
+    ]
+    at = settings[curve.factor]
+    now = {
+        "type": "line",
+        "x0": at,
+        "x1": at,
+        "yref": "paper",
+        "y0": 0,
+        "y1": 1,
+        "line": {"color": CONTRAST, "width": 1.5},
+    }
+    return figure(traces, axis(titled(factor)), axis(titled(fit.response)), 260, showlegend=False, shapes=[now])
+
+
+def contour_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, surface: Surface) -> Figure:
+    (across, up), layout = surface.factors, analysis.layout
+    grid = {"x": surface.across.tolist(), "y": surface.up.tolist(), "showscale": False}
+    contour = grid | {
+        "type": "contour",
+        "z": surface.means.round(fit.decimals + 2).tolist(),
+        "colorscale": HEAT,
+        "reversescale": fit.response.goal == "minimize",
+        "contours": {"showlabels": True, "labelfont": {"size": 11, "color": INK}},
+        "line": {"color": "white", "width": 0.7},
+        "showscale": True,
+        "colorbar": {
+            "title": {"text": text(titled(fit.response)), "side": "right"},
+            "thickness": 10,
+            "outlinewidth": 0,
+        },
+        "hovertemplate": f"%{{x:.3g}}, %{{y:.3g}}: %{{z:.{fit.decimals}f}}<extra></extra>",
+    }
+    veil = grid | {
+        "type": "heatmap",
+        "z": np.where(surface.within_tested, 0, 1).tolist(),
+        "zmin": 0,
+        "zmax": 1,
+        "colorscale": [[0, "rgba(224,224,224,0)"], [1, "rgba(224,224,224,0.85)"]],
+        "hoverinfo": "skip",
+    }
+    here = _in_slice(analysis, fit, settings, [across, up])
+    level = np.array([layout.level_of(analysis.treatments[row]) == layout.level_of(settings) for row in fit.rows])
+    ring = {"color": CONTRAST, "size": 16, "symbol": "circle-open", "line": {"width": 2.5}}
+    traces = [
+        contour,
+        veil,
+        _tested(analysis, fit, level & ~here, "Tested with other settings", across, up, symbol="circle-open"),
+        _tested(analysis, fit, here, "Tested", across, up, line={"color": "white", "width": 1}),
+        points("The sliders", [settings[across]], [settings[up]], marker=ring, cliponaxis=False),
+    ]
+    x, y = (
+        axis(titled(analysis.factors[factor]), range=[values[0], values[-1]], showgrid=False)
+        for factor, values in ((across, grid["x"]), (up, grid["y"]))
+    )
+    return figure(traces, x, y, 440)
