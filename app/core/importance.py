@@ -88,7 +88,7 @@ def hotelling(table: Array, explained: float = 0.95, confidence: float = 0.95) -
     """T² on the principal components that hold `explained` of the variance of a table without gaps.
 
     `table` is (treatments, variables), and its columns are standardised. The limit is the one for rows that helped
-    to find the components (Tracy, Young and Mason 1992), so about 1 − `confidence` of sound rows pass it.
+    to find the components (Tracy, Young and Mason 1992), so about 1 − `confidence` of sound rows exceed it.
     """
     from scipy.special import betaincinv
 

@@ -21,7 +21,7 @@ WILDEST = 10
 # Keeps genes that are nearly alike from cancelling each other with huge weights.
 RIDGE = 1e-5
 # Added to the error for each symbol, so that the shorter of two equal equations wins.
-SYMBOL_COST = 2e-4
+SYMBOL_COST = 1e-3
 
 
 class GeneParameters(Parameters):
@@ -124,9 +124,9 @@ def _standard_output(gene: list[Symbol], ratios: Array, ranges: list[Interval]) 
     if high - low >= least:
         output: Array = values(gene, ratios)
         if output.max() - output.min() >= least:
-            output = output - output.sum() / len(output)
-            output /= float(output @ output / len(output)) ** 0.5
-            return output
+            centred: Array = output - output.sum() / len(output)
+            centred /= float(centred @ centred / len(centred)) ** 0.5
+            return centred
     return np.zeros(ratios.shape[1])
 
 

@@ -14,7 +14,7 @@ GENE_TRANSPOSITION = 0.1
 
 CONSTANTS = 40
 CONSTANT_SHARE = 0.2
-FUNCTION_SHARE = 0.6
+FUNCTION_SHARE = 0.45
 # A rank's slice of the roulette wheel falls by this power, from the best chromosome to the worst.
 PRESSURE = 3
 
@@ -43,7 +43,10 @@ class Breeder:
     def breed(self, chromosomes: Indices, errors: Array) -> Indices:
         """The next generation. Its first chromosome is the best of this one, unchanged."""
         rng, (count, genes, length) = self.rng, chromosomes.shape
-        ranked = chromosomes[errors.argsort(kind="stable")]
+        # Copies rank last, or one fair equation soon fills the population and the search stalls.
+        is_copy = np.ones(count, dtype=bool)
+        is_copy[np.unique(errors.round(9), return_index=True)[1]] = False
+        ranked = chromosomes[np.lexsort((errors, is_copy))]
         spins = rng.random((2, count)) ** (1 / (PRESSURE + 1))
         mothers, fathers = ranked[::-1][(spins * count).astype(np.intp).clip(max=count - 1)]
 

@@ -95,7 +95,7 @@ def levenberg_marquardt(network: Network, weights: Array, z: Array, y: Array, de
                 step = (downhill - np.linalg.solve(system, jacobian @ downhill) @ jacobian) / (decay + damping)
             else:
                 step = np.linalg.solve(system, downhill)
-            moved: Array = weights + step
+            moved = (weights + step).astype(float)
             signals, errors, new_loss = assess(moved)
             if new_loss < loss:
                 break

@@ -40,3 +40,12 @@ def ridge(columns: Array, y: Array, penalties: Sequence[float] = PENALTIES) -> R
 
     fitted = RidgeCV(alphas=list(penalties)).fit(columns, y)
     return Ridge(np.append(fitted.intercept_, fitted.coef_), float(fitted.alpha_), -float(fitted.best_score_))
+
+
+def cautious_penalty(columns: Array, y: Array) -> float:
+    """The largest penalty that is within one standard error of the best. With few treatments the best is often luck."""
+    from sklearn.linear_model import RidgeCV
+
+    squares = RidgeCV(alphas=list(PENALTIES), store_cv_results=True).fit(columns, y).cv_results_
+    excess = squares - squares[:, [squares.mean(axis=0).argmin()]]
+    return float(np.compress(excess.mean(axis=0) <= excess.std(axis=0) / np.sqrt(len(y)), PENALTIES).max())

@@ -10,7 +10,7 @@ from pydantic import Field
 from app.core.arrays import Array, SavedArray
 from app.core.models.base import Parameters
 from app.core.models.explanation import Excel, Explanation, Notation, Plain, Term
-from app.core.models.planes import PENALTIES, height, least_squares, ridge
+from app.core.models.planes import cautious_penalty, height, least_squares, ridge
 from app.core.models.scaled import OTHER_MODEL, ScaledModel
 from app.core.models.scaling import Scaling
 from app.errors import UnsuitableModelError
@@ -55,7 +55,7 @@ class ResponseSurface(ScaledModel):
         design, penalty = _design(scaling, z, pairs), parameters.penalty
         if penalty == 0 or (penalty is None and len(y) >= PLENTY * terms):
             return cls(scaling=scaling, pairs=pairs, plane=least_squares(design, y), penalty=0)
-        fitted = ridge(design, y, [penalty] if penalty else PENALTIES)
+        fitted = ridge(design, y, [penalty or cautious_penalty(design, y)])
         return cls(scaling=scaling, pairs=pairs, plane=fitted.plane, penalty=fitted.penalty)
 
     def respond(self, z: Array) -> Array:

@@ -20,3 +20,6 @@ MutationCount = Annotated[
 Elite = Annotated[
     float, Field(ge=0, le=0.5, title="Elite", description="The share of best points that is carried over unchanged")
 ]
+Inertia = Annotated[float, Field(ge=0, le=1.2, title="Inertia", description="How much speed a particle keeps (w)")]
+OwnPull = Annotated[float, Field(ge=0, le=4, title="Own pull", description="The pull of a particle's own best (c₁)")]
+SocialPull = Annotated[float, Field(ge=0, le=4, title="Social pull", description="The pull of the swarm's best (c₂)")]

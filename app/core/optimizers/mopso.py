@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from app.core.optimizers.base import Found, Problem
-from app.core.optimizers.fields import Generations, MutationCount, PopulationSize
+from app.core.optimizers.fields import Generations, Inertia, MutationCount, OwnPull, PopulationSize, SocialPull
 from app.core.optimizers.operators import mutate, tournament
 from app.core.optimizers.population import Population
 from app.core.optimizers.swarm import Swarm
@@ -17,6 +17,10 @@ class MultiObjectiveSwarm(Swarm):
 
     population: PopulationSize = 100
     generations: Generations = 500
+    # Gentler than a single swarm's, since leaders that change at every step already keep the particles moving.
+    inertia: Inertia = 0.4
+    own_pull: OwnPull = 1.0
+    social_pull: SocialPull = 1.0
     mutation: MutationCount = 0.2
 
     def run(self, problem: Problem, rng: np.random.Generator) -> Found:

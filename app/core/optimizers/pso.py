@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from app.core.optimizers.base import Found, Problem
-from app.core.optimizers.fields import Generations, PopulationSize
+from app.core.optimizers.fields import Generations, Inertia, OwnPull, PopulationSize, SocialPull
 from app.core.optimizers.population import Population
 from app.core.optimizers.swarm import Swarm
 
@@ -16,6 +16,10 @@ class ParticleSwarm(Swarm):
 
     population: PopulationSize = 200
     generations: Generations = 1000
+    # Clerc and Kennedy's (2002) values, with which a swarm converges.
+    inertia: Inertia = 0.73
+    own_pull: OwnPull = 1.5
+    social_pull: SocialPull = 1.5
 
     def run(self, problem: Problem, rng: np.random.Generator) -> Found:
         own = Population.scattered(self.population, problem, rng)
