@@ -94,8 +94,8 @@ def levenberg_marquardt(network: Network, weights: Array, z: Array, y: Array, de
             if wide:
                 step = (downhill - np.linalg.solve(system, jacobian @ downhill) @ jacobian) / (decay + damping)
             else:
-                step = np.linalg.solve(system, downhill)
-            moved = (weights + step).astype(float)
+                step = np.linalg.solve(system, downhill).astype(float)
+            moved = weights + step
             signals, errors, new_loss = assess(moved)
             if new_loss < loss:
                 break
