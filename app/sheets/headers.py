@@ -8,6 +8,7 @@ from app.sheets import units, words
 
 RESULT_WORDS = ("higher", "lower", "unsure")
 _LAYOUT_WORDS = ("code", "replicate", "vessel", "explant", "block", "round", "period", "date", "note", "given")
+_UNIT_PARTS = 4
 _BRACKETS = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)|\[([^\[\]]*)\]|（([^（）]*)）")
 _SCALE = re.compile(r"(?<![\w.,-])([01])\s*(?:-|–|to|a)\s*(\d{1,2})(?![\w.,-])")
 _OUT_OF = re.compile(r"(?:out of|\(of|\(de|/)\s*(\d+)\s*[a-z]*\)?$", re.IGNORECASE)
@@ -31,11 +32,14 @@ class Header:
         """Whether it is an amount of something, so that none of it is zero."""
         if units.dimension(self.unit) in (*units.DOSES, "photon_flux"):
             return True
-        return self.substance is not None and self.substance.kind != "basal"
+        return words.has(self.short, "amount") or (self.substance is not None and self.substance.kind != "basal")
 
     @property
     def sounds_set(self) -> bool:
         if words.substances_in(self.short) or words.has(self.short, "setting", "given"):
+            return True
+        # Biomass is measured in g/L, but little that is measured comes in the units of a hormone.
+        if self.unit in ("mg/L", "µM", "mM", "mL/L"):
             return True
         setting_units = (*units.DOSES, "photon_flux", "temperature", "radiation", "illuminance", "strength")
         is_brief = self.unit in ("s", "min", "h")
@@ -79,7 +83,7 @@ def _split_unit(name: str) -> tuple[str, str | None]:
         return name, unit
     if "%" in name:
         return re.sub(r"\(\s*\)|^\s*(of|de)\b", "", name.replace("%", " ")), "%"
-    for gap in re.finditer(r"[\s_,./]+", name):
+    for gap in list(re.finditer(r"[\s_,./]+", name))[-_UNIT_PARTS:]:
         head, tail = name[: gap.start()], name[gap.end() :]
         unit = units.usual(tail, dose)
         # A lone letter is more often a label, as in "Medium M" or "2,4 D", and "Week" is a name in itself.

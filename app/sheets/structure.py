@@ -84,7 +84,7 @@ def is_plainly_measured(field: Field) -> bool:
     is_named = header.sounds_measured or words.has(header.short, "measured")
     if field.is_numeric:
         return is_named or field.kinds["fraction"] > field.counts.total() / 2 < len(field.counts) * 2
-    return is_named and (is_yes_no(field) or holds_outcomes(field) or has_digits(field))
+    return is_named and (_is_mostly_yes_no(field) or is_yes_no(field) or holds_outcomes(field) or has_digits(field))
 
 
 def holds_outcomes(field: Field) -> bool:
@@ -106,3 +106,8 @@ def has_digits(field: Field) -> bool:
 
 def varies(field: Field) -> bool:
     return combinations([field]) > 1 or len({value.unit for value in field.values.values()}) > 1
+
+
+def _is_mostly_yes_no(field: Field) -> bool:
+    replies = [text for text in field.texts_of("text")[:FEW] if yes_or_no(text) is not None]
+    return sum(field.counts[text] for text in replies) > field.kinds["text"] / 2

@@ -83,7 +83,9 @@ class Field:
         others = self.kinds["text"] + self.kinds["date"] + self.kinds["range"]
         if 0 < numeric < others:
             texts = self.texts_of("text")[:FEW]
-            others -= sum(self.counts[text] for text in texts if words.says(text, "spoilt", "control"))
+            others -= sum(
+                self.counts[text] for text in texts if words.has(text, "spoilt") or words.says(text, "control")
+            )
         return numeric > 0 and numeric >= others
 
     def texts_of(self, *kinds: Kind) -> list[str]:

@@ -14,7 +14,10 @@ DITTO = "〃"
 """Stands for the cell above: the lower part of a merged cell."""
 NUMBER = r"(?:\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?|\d+(?:[.,]\d+)*\.?|[.,]\d+)"
 _LARGEST = 1e15
-_PLAIN = re.compile(r"-?\d{1,15}(?:\.\d+)?", re.ASCII)
+_LONGEST = 80
+_DIGIT = re.compile(r"\d")
+_BARE = re.compile(r"-?\d{1,15}(?:[.,]\d+)?", re.ASCII)
+_BARE_MEAN = re.compile(rf"({_BARE.pattern}) ?± ?(\d{{1,15}}(?:[.,]\d+)?) ?([a-f]{{0,3}})", re.ASCII)
 _MARKS = r"[*†‡]*"
 _AMOUNT = re.compile(
     rf"[~≈]?\s*(?P<sign>[-+]?)(?P<number>{NUMBER})(?:(?:[eE]|\s*[x×]\s*10\^)(?P<power>[-+]?\d{{1,2}}))?"
@@ -68,12 +71,25 @@ def doubtful_mark(text: str) -> str:
     return match[1] if match else ""
 
 
+def is_bare_number(text: str) -> bool:
+    return _BARE.fullmatch(text) is not None
+
+
 def read_value(text: str, thousands: str = "") -> Value:
     """`thousands` is the mark that groups digits where that is in doubt."""
-    if not thousands and _PLAIN.fullmatch(text):
-        return Value("number", float(text))
+    # The commonest forms come first, since a large file has many thousands of each.
+    if not thousands and _BARE.fullmatch(text):
+        return Value("number", float(text.replace(",", ".")))
+    if not thousands and (match := _BARE_MEAN.fullmatch(text)):
+        return Value(
+            "number", float(match[1].replace(",", ".")), None, float(match[2].replace(",", ".")), None, match[3]
+        )
     if not text or text == DITTO:
         return Value("blank")
+    if len(text) > _LONGEST or (
+        text[0].isalpha() and _DIGIT.search(text) and not _DATE.match(text) and text[:4] != "Err:"
+    ):
+        return Value("text")
     plain = _plain(text)
     if not plain.strip("-_ "):
         return Value("dash")

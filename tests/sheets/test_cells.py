@@ -205,3 +205,22 @@ def test_likely_slip_in_a_category_is_a_question():
 
 def test_photoperiod_is_not_a_fraction():
     assert means(ready("Photoperiod,Shoots\n16/8,1\n12/12,2"), "Shoots") == {"16/8": 1, "12/12": 2}
+
+
+def test_odd_word_among_yes_and_no_is_a_question():
+    assert asked(reading("IBA,Shoots,Rooted\n0,1,no\n0,2,barely\n1,2,yes\n1,1,yes")) == ["successes:Rooted"]
+
+
+def test_control_is_no_temperature_of_zero():
+    assert "not a number" in reading("Temperature (°C),Shoots\ncontrol,3\n20,2\n30,1").problems[0].why
+
+
+def test_lost_culture_is_not_measured_however_it_is_worded():
+    found = ready("BA,Shoots\n0,1\n0,jar broken\n0,contaminated (fungus)\n1,4\n1,died wk 2\n1,6")
+    assert means(found, "Shoots") == {0: 1, 1: 5}
+
+
+def test_plain_proportion_is_left_as_it_is_with_a_note():
+    found = ready("BA,Survival\n0,0.2\n1,0.85")
+    assert means(found, "Survival") == {0: 0.2, 1: 0.85}
+    assert noted(found, "from 0 to 1")

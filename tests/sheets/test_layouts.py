@@ -31,6 +31,9 @@ TWO_BY_TWO = {(0, 0): 1, (0, 0.1): 2, (1, 0): 4, (1, 0.1): 6}
         "BA,NAA,Trait,Value\n0,0,Shoots,1\n0,0.1,Shoots,2\n1,0,Shoots,4\n1,0.1,Shoots,6",
         "BA,NAA,Shoots 1,Shoots 2,Mean,SD\n0,0,0,2,1,1.4\n0,0.1,2,,2,\n1,0,3,5,4,1.4\n1,0.1,6,6,6,0",
         "BA,NAA,Shoots,,\n,,I,II,Total\n0,0,0,2,2\n0,0.1,2,,2\n1,0,3,5,8\n1,0.1,6,6,12",
+        "Shoots\n,,NAA (mg/L),\n,,0,0.1\nBA (mg/L),0,1,2\n,1,4,6",
+        "BA,NAA,Shoots,,\n0,0,1,±,0.1\n0,0.1,2,±,0.1\n1,0,4,±,0.3\n1,0.1,6,±,0.2",
+        "BA,NAA,Rep,Shoots\n0,0,1,0\n0,0,2,2\n,,x̄,1\n,,SD,1.4\n0,0.1,1,2\n1,0,1,4\n1,0.1,1,6",
         "BA,NAA,Shoots wk 2,Shoots wk 10\n0,0,0,1\n0,0.1,1,2\n1,0,2,4\n1,0.1,3,6",
     ],
     ids=[
@@ -56,6 +59,9 @@ TWO_BY_TWO = {(0, 0): 1, (0, 0.1): 2, (1, 0): 4, (1, 0.1): 6}
         "trait and value",
         "numbered columns",
         "replicates under a name",
+        "name down the side",
+        "sign in a column of its own",
+        "symbols for statistics",
         "weeks across",
     ],
 )
@@ -244,3 +250,32 @@ def test_sheet_without_a_trial_is_a_problem_with_its_grid(text):
     found = reading(text)
     assert found.problems[0].fix
     assert found.sheets[0].rows
+
+
+def test_first_treatment_without_numbers_is_not_the_header():
+    text = "Medium,Shoots\nControl,no shoots\nMS + 1 BA,4\nMS + 2 BA,3"
+    assert means(ready(text, replies={"word:Shoots:no shoots": "zero"}), "Shoots") == {0: 0, 1: 4, 2: 3}
+
+
+def test_averages_are_found_by_a_label_right_of_the_results():
+    assert means(ready("Shoots,Rep,BA\n1,1,0\n2,2,\n9,Mean,\n4,1,1\n6,2,\n9,Mean,"), "Shoots") == {0: 1.5, 1: 5}
+
+
+def test_blank_that_is_rarer_than_any_dose_is_not_taken_for_none():
+    assert asked(reading("BA,Time (min),Shoots\n,5,1\n1,10,2\n1,20,2\n2,5,3\n2,10,4\n2,20,4")) == ["blank:BA"]
+
+
+def test_averages_in_an_unknown_language_are_found_by_their_value():
+    found = ready("BA,Rep,Shoots\n0,1,1\n0,2,2\n0,Moyenne,1.5\n1,1,4\n1,2,6\n1,Moyenne,5")
+    assert [mean.n for mean in plain_means(found.trial, "Shoots").values()] == [2, 2]
+
+
+def test_columns_with_one_name_are_a_question():
+    text = "BA,Shoots,Shoots\n0,1,2\n1,4,6"
+    assert asked(reading(text)) == ["role:Across"]
+    assert means(ready(text, replies={"role:Across": "vessel"}), "Shoots") == {0: 1.5, 1: 5}
+
+
+def test_list_of_genotypes_is_no_key():
+    data = workbook({"Results": "Clone|BA|Shoots\nA|0|1\nA|1|2\nB|0|4", "Clones": "Clone|Origin\nA|Peru\nB|Chile"})
+    assert factors(ready(data)) == ["Clone", "BA"]

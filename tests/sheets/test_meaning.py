@@ -11,6 +11,7 @@ from tests.sheets.helpers import asked, factors, goals, means, noted, reading, r
         ("Shoot tip necrosis (%)", "minimize"),
         ("No. contaminated", "minimize"),
         ("Contamination-free (%)", "maximize"),
+        ("Yellow leaves", "minimize"),
         ("Days to rooting", "minimize"),
         ("Longitud de raíz (cm)", "maximize"),
         ("Oxidação (%)", "minimize"),
@@ -163,3 +164,19 @@ def test_date_is_a_block_where_no_culture_recurs():
     found = ready("BA,Jar,Date,Shoots\n0,1,2026-03-02,1\n0,2,2026-03-03,2\n1,1,2026-03-02,3\n1,2,2026-03-03,4")
     assert found.trial.blocks == ("Date",)
     assert len(found.trial.observations) == 4
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        ("Fungicide (g/L)", "1 2"),
+        ("Growth retardant (mg/L)", "1 2"),
+        ("Infection time (min)", "5 10"),
+        ("Rooting medium", "liquid solid"),
+        ("Photoperiod", "long short"),
+        ("Daylength (h)", "8 16"),
+    ],
+)
+def test_setting_whose_name_has_a_word_for_a_result_is_a_factor(name, levels):
+    rows = [f"{ba},{level},{ba + i}.5" for ba in (0, 1, 2) for i, level in enumerate(levels.split())]
+    assert factors(ready("\n".join([f"BA,{name},Shoots", *rows]))) == ["BA", name]

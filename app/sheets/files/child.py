@@ -11,6 +11,8 @@ import posixpath
 import re
 import sys
 import zipfile
+from collections.abc import Callable
+from functools import partial
 from xml.etree import ElementTree
 from xml.parsers import expat
 
@@ -59,30 +61,31 @@ class Formats:
         """Rewrite the cells as they are shown, and return the numbers of the hidden rows."""
         xml = self._archive.read(self._paths[sheet])
         hidden: list[int] = []
-        if not self._codes and not re.search(rb'[<:]f[ >]|hidden="[1t]', xml):
+        if not self._codes and not re.search(rb'<(?:\w+:)?f[ >]|hidden="[1t]', xml):
             return hidden
-        row = column = -1
+        root = re.search(rb"<(\w+:|)worksheet\b", xml)
+        cell_tag, row_tag, formula_tag = ((root[1].decode() if root else "") + name for name in ("c", "row", "f"))
+        cell: dict[str, str] = {}
+        row = count = 0
+
+        def rewrite(change: Callable[[str], str]) -> None:
+            column = _column(cell["r"]) if "r" in cell else count - 1
+            if 0 < row <= len(rows) and column < len(rows[row - 1]) and cell.get("t", "n") == "n":
+                rows[row - 1][column] = change(rows[row - 1][column])
 
         def start(tag: str, attributes: dict[str, str]) -> None:
-            nonlocal row, column
-            tag = tag.rpartition(":")[2]
-            if tag == "row":
-                row, column = int(attributes.get("r", row + 2)) - 1, -1
+            nonlocal cell, row, count
+            if tag == cell_tag:
+                cell, count = attributes, count + 1
+                if "s" in cell and cell["s"] in self._codes:
+                    rewrite(partial(_shown, code=self._codes[cell["s"]]))
+            elif tag == row_tag:
+                row, count = int(attributes.get("r", row + 1)), 0
                 if attributes.get("hidden") in ("1", "true"):
-                    hidden.append(row + 1)
-            elif tag == "c":
-                column = _column(attributes["r"]) if "r" in attributes else column + 1
-                cell.clear()
-                cell.update(attributes)
-                if (code := self._codes.get(attributes.get("s", ""))) and inside() and cell.get("t", "n") == "n":
-                    rows[row][column] = _shown(rows[row][column], code)
-            elif tag == "f" and inside() and not rows[row][column] and cell.get("t") != "str":
-                rows[row][column] = UNCALCULATED
+                    hidden.append(row)
+            elif tag == formula_tag:
+                rewrite(lambda text: text or UNCALCULATED)
 
-        def inside() -> bool:
-            return row < len(rows) and column < len(rows[row])
-
-        cell: dict[str, str] = {}
         parser = expat.ParserCreate()
         parser.StartElementHandler = start
         parser.Parse(xml, True)
@@ -145,7 +148,10 @@ def main() -> None:
         result = parse(sys.stdin.buffer.read(), max_rows, max_columns)
     except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError, expat.ExpatError, KeyError, ValueError):
         result = {}
-    sys.stdout.write(json.dumps(result, separators=(",", ":")))
+    text = json.dumps(result, separators=(",", ":"))
+    if len(text) > memory // 10:
+        sys.exit("The cells would take too much of the server's memory.")
+    sys.stdout.write(text)
 
 
 if __name__ == "__main__":

@@ -9,11 +9,14 @@ from collections.abc import Iterable, Iterator
 from app.errors import UnreadableFileError
 from app.lab.capacity import MAX_BYTES
 from app.sheets.files.cells import Sheet, Workbook, tidy_rows
+from app.sheets.values import DITTO
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
 _SAMPLE_LINES = 200
 # The comma of a hand-typed 2,4-D separates nothing.
 _UNQUOTED_NAME = re.compile(r'("[^"]*")|(?<![^,\n])((?:[^,"\n]*?(?<![\d.])2,4-?[Dd]\b)+[^,"\n]*)')
+# A quotation mark alone in a pasted cell is a ditto, and opens no quotation.
+_LONE_QUOTE = re.compile(r'(?<![^\t\n])"(?=\t)')
 _SAVE_AGAIN = 'Open your results in a spreadsheet program, and save them as .xlsx or "CSV UTF-8".'
 
 
@@ -23,10 +26,9 @@ def load_text(data: bytes, filename: str) -> Workbook:
         delimiter, text = declared[1], text[declared.end() :]
     else:
         delimiter = _delimiter(text)
-    if delimiter == ",":
-        text = _UNQUOTED_NAME.sub(lambda match: match[1] or f'"{match[2]}"', text) if "2,4" in text else text
+    text = _mended(text, delimiter)
     try:
-        lines = _spaced(text) if delimiter == " " else csv.reader(_lines(text), delimiter=delimiter)
+        lines = _spaced(text) if delimiter == " " else csv.reader(io.StringIO(text), delimiter=delimiter)
         rows = tidy_rows(_unswallowed(lines, delimiter), filename)
     except (csv.Error, ValueError) as error:
         raise UnreadableFileError(
@@ -47,28 +49,28 @@ def _decode(data: bytes, filename: str) -> str:
     return text
 
 
-def _lines(text: str) -> io.StringIO:
-    # A lone quotation mark is a ditto, and would otherwise swallow the rows below it.
-    return io.StringIO(re.sub(r'(?m)(?:^|(?<=\t))"(?=\t)', "〃", text))
-
-
 def _delimiter(text: str) -> str:
-    import clevercsv
-
     lines = [line[:4000] for line in text.strip().split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
-    # A tab or semicolon on most lines is never an accident, while decimal commas can outnumber either.
-    for mark in "\t;|":
-        if sum(mark in line for line in lines) > len(lines) / 2:
-            return mark
-    # Once decimal commas are set aside, spaces may be all that parts the cells.
-    plain = [re.sub(r"(?<=\d),(?=\d)", ".", line).strip() for line in lines]
-    spaced = sum(bool(re.fullmatch(r"[^,;\t]* -?[\d.]+", line)) for line in plain)
-    if spaced > len(lines) / 2 and not any(re.search(r"[,;\t]\S", line) for line in plain):
+    # A comma between digits may be a decimal mark, so it does not compete with the other delimiters.
+    plain = [re.sub(r"(?<=\d),(?=\d)", ".", line).strip(" ") for line in lines]
+    usual = [mark for mark in "\t;|," if sum(mark in line for line in plain) > len(lines) / 2]
+    if len(usual) > 1:
+        import clevercsv  # Slow to import, and seldom needed.
+
+        dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=usual)
+        return str(dialect.delimiter) if dialect and dialect.delimiter else usual[0]
+    if usual:
+        return usual[0]
+    if not any(re.search(r"[,;\t]\S", line) for line in plain):
         return " "
-    present = [mark for mark in ",;\t" if any(mark in line for line in lines)]
-    if len(present) > 1 and (dialect := clevercsv.Sniffer().sniff("\n".join(lines), delimiters=present)):
-        return str(dialect.delimiter or ",")
-    return present[0] if present else " "
+    return max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+
+
+def _mended(text: str, delimiter: str) -> str:
+    """The text, less two habits of typing that would put cells in the wrong columns."""
+    if delimiter == "," and "2,4" in text:
+        return _UNQUOTED_NAME.sub(lambda match: match[1] or f'"{match[2]}"', text)
+    return _LONE_QUOTE.sub(DITTO, text) if delimiter == "\t" and '"\t' in text else text
 
 
 def _spaced(text: str) -> list[list[str]]:

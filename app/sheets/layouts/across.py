@@ -68,6 +68,8 @@ def _unfolded(table: Table, groups: Groups, place: Place, journal: Journal) -> T
         elif field not in margins:
             fields.append(_cornered(field.take(rows), place))
     gathered = [_gathered(stem, [group.get(label) for label in labels], table) for stem, group in groups.items()]
+    # A corner that names the results heads a column of treatments.
+    fields = [replace(f, name="Treatment") if f.name == gathered[0].name and not f.is_numeric else f for f in fields]
     axis = _axis(place, labels * len(table))
     fields[first:first] = [axis, *gathered]
     meaning = {"replicate": "replicates", "scoring": "scorings"}.get(place.kind, f'levels of "{axis.name}"')
@@ -120,7 +122,13 @@ def _gathered(stem: Tiers, parts: list[Field | None], table: Table) -> Field:
 
 def _subject(table: Table) -> str:
     """What a table with no name for its results holds, by its title or its sheet's name."""
-    for text in (table.title, table.sheet, *table.captions):
+    corner = table.fields[0]
+    for text in (
+        "" if corner.is_numeric or corner.header.sounds_set else corner.name,
+        table.title,
+        table.sheet,
+        *table.captions,
+    ):
         name = re.sub(r"^\w+\.? ?\d+\s*[.:–-]\s*", "", text)
         name = re.split(r"\s(?:on|sobre)\s(?:the\s|el\s|la\s|[oa]\s)?", name)[-1]
         name = re.split(r"[,;]|\.\s*$|\s(?:at|after|by|as|with|for|in)\s", name)[0]

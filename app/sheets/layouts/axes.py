@@ -19,6 +19,7 @@ _WORD_NUMBER = re.compile(
     r"([^\W\d_]+)[\s._#-]*(?:no\.?\s*)?(\d+|(?<=\s)(?:[IVX]+|[A-H]))(?![^\W_]|[.,]\d)", re.IGNORECASE
 )
 _NUMBER_WORD = re.compile(r"(?<![\w.,])(\d+)(?:st|nd|rd|th|[ºª°])?[\s_-]*([^\W\d_]+)(?![^\W_])")
+_NAME_NUMBER = re.compile(r"(.*?[^\W\d_]\)?)[\s._#-]*(\d{1,2})(\s*\(.*\)|)")
 _LEFT_OVER = re.compile(r"\(\s*\)|\b(?:at|after|on|in|a los|aos|apos|após)\s*$", re.IGNORECASE)
 
 
@@ -43,6 +44,7 @@ def find_axes(fields: Sequence[Field]) -> Iterator[Places]:
         for axis in dict.fromkeys((place.kind, words.fold(place.axis)) for place in found.values()):
             yield {field: place for field, place in found.items() if (place.kind, words.fold(place.axis)) == axis}
     yield from _named_groups(candidates)
+    yield from _repeated(candidates)
 
 
 def _instead(tiers: Tiers, level: int, text: str = "") -> Tiers:
@@ -108,16 +110,25 @@ def _under_a_name(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
                 return Place("replicate", "Replicate", text, _instead(tiers, level))
         if read_value(text).is_numeric:
             return Place("heading", "Across", text, _instead(tiers, level))
-    stem = re.fullmatch(r"(.*?[^\W\d_]\)?)[\s._#-]*(\d{1,2})(\s*\(.*\))?", tiers[-1])
-    if stem and read_header(stem[1]).sounds_measured and not read_header(tiers[-1]).sounds_set:
-        is_counted = any(
-            field.name.startswith(stem[1]) and re.search(r"(?<!\d)1(?!\d)", field.name) for field in fields
-        )
-        rest = (*tiers[:-1], stem[1] + (stem[3] or ""))
-        return (
-            Place("replicate", "Replicate", stem[2], rest) if is_counted else Place("heading", "Across", stem[2], rest)
-        )
     return None
+
+
+def _repeated(fields: Sequence[Field]) -> Iterator[Places]:
+    """ "Shoots 1" and "Shoots 2" are replicates. With other numbers, or with none, the user is asked."""
+    measured = [field for field in fields if field.header.sounds_measured and not field.header.sounds_set]
+    matches = {field: match for field in measured if (match := _NAME_NUMBER.fullmatch(field.tiers[-1]))}
+    is_counted = "1" in (match[2] for match in matches.values())
+    kind: Kind = "replicate" if is_counted else "heading"
+    yield {
+        field: Place(kind, "Replicate" if is_counted else "Across", match[2], (*field.tiers[:-1], match[1] + match[3]))
+        for field, match in matches.items()
+    }
+    seen: Counter[Tiers] = Counter()
+    places = {}
+    for field in measured:
+        seen[field.tiers] += 1
+        places[field] = Place("heading", "Across", str(seen[field.tiers]), field.tiers)
+    yield places
 
 
 def split_corner(fields: Sequence[Field]) -> tuple[str, str] | None:

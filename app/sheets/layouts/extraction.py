@@ -11,6 +11,7 @@ from app.sheets import words
 from app.sheets.files.cells import Row, Sheet
 from app.sheets.headers import read_header, with_unit
 from app.sheets.journal import Journal
+from app.sheets.layouts.fragments import join_fragments
 from app.sheets.layouts.headings import heading_column
 from app.sheets.layouts.regions import Region, Scanner
 from app.sheets.layouts.tiers import at, column_names, column_tiers, filled
@@ -36,7 +37,7 @@ def find_tables(sheet: Sheet, journal: Journal, delimiter: str) -> list[Table]:
             journal.skip((Origin(sheet.name, i + 1) for i in region.repeats), "a repeat of the header")
             if region.body:
                 journal.first_headers.setdefault(sheet.name, region.header[-1] + 1)
-                table = replace(_cut(sheet, rows, region), captions=captions)
+                table = join_fragments(replace(_cut(sheet, rows, region), captions=captions))
                 _check_widths(table, rows, journal, delimiter)
                 tables.append(_with_sections(table, region, journal))
     return tables

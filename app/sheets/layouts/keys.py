@@ -26,7 +26,9 @@ def find_link(table: Table, key: Table, journal: Journal) -> tuple[Field, Field]
             is_namesake = identity(field.name) == identity(codes.name) or (
                 words.has(field.name, "code") and not codes.header.unit
             )
-            if is_result(field, journal) or field.header.unit or (field.is_numeric and not is_namesake):
+            # What is listed about each genotype describes it, and was not set.
+            is_no_code = is_result(field, journal) or field.header.unit or words.has(field.name, "given")
+            if is_no_code or (field.is_numeric and not is_namesake):
                 continue
             found = sum(words.spelling(text) in listed for text in field.counts)
             if found > len(field.counts) / 2:

@@ -2,6 +2,7 @@
 
 import re
 
+from app.lab.capacity import CAPACITY
 from app.sheets import words
 from app.sheets.headers import read_header, with_unit
 from app.sheets.journal import Journal, quoted
@@ -18,40 +19,31 @@ def split_pairs(table: Table, journal: Journal) -> Table:
 
 
 def _parts(field: Field, journal: Journal) -> list[Field]:
-    names = [name for name in _BETWEEN_NAMES.split(field.name) if name]
-    texts = (
-        [text for text in field.counts if not words.says(text, "control")]
-        if field.kinds["number"] < len(field.cells) / 2
-        else []
-    )
-    is_named = len(names) > 1 and all(not read_header(name).sounds_measured for name in names)
-    if not texts or not (is_named or all("×" in text or "x" in text for text in texts)):
+    if len(field.counts) > 2 * CAPACITY["treatments"] or field.kinds["number"] >= len(field.cells) / 2:
         return [field]
-    if is_kept_whole(field, journal) and not (
-        is_named
-        and all(read_header(name).sounds_set for name in names)
-        and journal.answer(field.name).role is None
-        and field.name not in journal.known_roles
-    ):
-        return [field]
-    # Without doses to go by, 3:1 is a ratio.
-    if ":" in field.name and not all(read_header(name).is_dose for name in names):
-        return [field]
-    pieces = {text: _BETWEEN_VALUES.split(text) for text in texts}
-    count = len(names) if is_named else len(pieces[texts[0]])
-    fitting = {text: parts for text, parts in pieces.items() if len(parts) == count}
+    pieces = {text: _BETWEEN_VALUES.split(text) for text in field.counts if not words.says(text, "control")}
+    names = _names(field, pieces, journal)
+    fitting = {text: parts for text, parts in pieces.items() if len(parts) == len(names)}
     numeric = [parts for parts in fitting.values() if any(read_value(part).is_numeric for part in parts)]
-    if count < 2 or len(numeric) < 0.7 * len(texts):
+    if len(names) < 2 or not numeric or len(numeric) < 0.7 * len(pieces):
         return [field]
-    if is_named:
-        last = read_header(names[-1])
-        names = [with_unit(name, last.unit if last.is_dose and read_header(name).is_dose else None) for name in names]
-    else:
-        names = [f"{field.name} part {i + 1}" for i in range(count)]
     journal.note(f'"{field.name}" is split into {quoted(names)}.')
     # A cell that doesn't split goes whole to each part, where "control" is zero and all else is a problem.
-    parts = {
-        name: {text: fitting[text][i] if text in fitting else text for text in field.counts}
-        for i, name in enumerate(names)
-    }
-    return split(field, parts)
+    cells = {text: fitting.get(text, [text] * len(names)) for text in field.counts}
+    return split(field, {name: {text: parts[i] for text, parts in cells.items()} for i, name in enumerate(names)})
+
+
+def _names(field: Field, pieces: dict[str, list[str]], journal: Journal) -> list[str]:
+    """The parts' names, or none if the column is to stay whole."""
+    names = [name for name in _BETWEEN_NAMES.split(field.name) if name]
+    headers = list(map(read_header, names))
+    if is_kept_whole(field, journal) or any(header.sounds_measured for header in headers):
+        return []
+    if len(names) < 2:
+        is_product = bool(pieces) and all("×" in text or " x " in text for text in pieces)
+        return [f"{field.name} part {i + 1}" for i in range(min(map(len, pieces.values())))] if is_product else []
+    # Without doses to go by, 3:1 is a ratio.
+    if ":" in field.name and not all(header.is_dose for header in headers):
+        return []
+    shared = headers[-1].unit if headers[-1].is_dose else None
+    return [with_unit(name, shared if header.is_dose else None) for name, header in zip(names, headers, strict=True)]

@@ -8,7 +8,7 @@ from app.sheets import words
 from app.sheets.files.cells import Row
 from app.sheets.headers import read_header
 from app.sheets.layouts.tiers import at, filled, is_upper_tier
-from app.sheets.values import Value, read_value
+from app.sheets.values import Value, is_bare_number, read_value
 
 _LOOK_AHEAD = 8
 _TOP = 60
@@ -81,10 +81,10 @@ class Scanner:
         return next(filter(None, self.rows[row]), "").endswith((":", "="))
 
     def _is_data(self, i: int, waiting: list[int]) -> bool:
-        if not any(self._value(cell).is_numeric for cell in reversed(self.rows[i])) or self._is_detail(i):
+        if not (any(map(is_bare_number, self.rows[i])) or self._numbers(i)) or self._is_detail(i):
             return False
         if self.regions and self.regions[-1].body and not waiting and self.rows[i - 1]:
-            return self.rows[i] != self.rows[self.regions[-1].header[-1]] or not any(self.rows[i][:1])
+            return self.rows[i] != self.rows[self.regions[-1].header[-1]] or not self.rows[i][0]
         if not self.regions and len(filled(self.rows[i])) < 2:
             return False
         return not self._is_numeric_header(i, waiting)
@@ -131,6 +131,8 @@ class Scanner:
         numeric = {j for i in (first, *self._below(first)[:2]) for j in self._numbers(i)}
         worded = [i for i in candidates if any(self._is_name(at(self.rows[i], j)) for j in numeric)]
         if not self.regions:
+            while len(worded) > 1 and self._is_first_treatment(worded[-1], worded[-2], first):
+                candidates = candidates[: candidates.index(worded.pop())]
             # "Contaminated" may head a column or stand in for a result. It is a result if a full header is above.
             full = [i for i in worded if len(filled(self.rows[i])) >= len(filled(self.rows[candidates[-1]]))]
             return max(worded if full else candidates, default=None)
@@ -140,8 +142,24 @@ class Scanner:
                 return i
         return None
 
+    def _is_first_treatment(self, i: int, above: int, first: int) -> bool:
+        """Such as "Control, no shoots" between a full header and the first numbers."""
+        below = [self.rows[k] for k in (first, *self._below(first))]
+        labels = [
+            (j, self.rows[i][j])
+            for j in filled(self.rows[first])
+            if j not in self._numbers(first) and at(self.rows[i], j)
+        ]
+        if not set(filled(self.rows[first])) <= set(filled(self.rows[above])):
+            return False
+        return any(_is_setting(label) or label in (at(row, j) for row in below[:2]) for j, label in labels)
+
     def _is_name(self, text: str) -> bool:
-        return bool(words.fold(text)) and self._value(text).kind != "missing" and not words.says(text, "spoilt")
+        return (
+            bool(words.fold(text) or "%" in text)
+            and self._value(text).kind != "missing"
+            and not words.says(text, "spoilt")
+        )
 
     def _same(self, first: int, second: int) -> bool:
         return list(map(words.fold, self.rows[first])) == list(map(words.fold, self.rows[second]))
@@ -203,7 +221,7 @@ class Scanner:
                 self.regions[-1].repeats.append(i)
                 continue
             cells = [cell for cell in self.rows[i] if cell]
-            lone = len(cells) == 1 and self._is_name(cells[0]) and not self._ends_row(i)
+            lone = len(cells) == 1 and not words.says(cells[0], "spoilt", "missing") and not self._ends_row(i)
             is_prose = len(cells[0].split()) > 7 and not words.substances_in(cells[0])
             if self.regions and not (lone or is_prose or self._is_detail(i) or self._is_footnote(i)):
                 self.regions[-1].body.append(i)
@@ -228,3 +246,8 @@ class Scanner:
         first = filled(self.rows[i])[0]
         is_misplaced = any(first in self._numbers(k) for k in self.regions[-1].body[-1:]) and " " in self.rows[i][first]
         return is_misplaced or (len(text.split()) > 3 * len(filled(self.rows[i])) and "+" not in text)
+
+
+def _is_setting(text: str) -> bool:
+    is_control = words.has(text, "control") and not words.has(text, "filler")
+    return is_control or text[-1].isdigit() or bool(words.substances_in(text))

@@ -31,7 +31,8 @@ def is_upper_tier(upper: Row, lower: Row, data: Row) -> bool:
     tops, names = filled(upper), [cell for cell in lower if cell]
     if not tops or not names or any(len(upper[j].split()) > 9 for j in tops):
         return False
-    if any(at(data, j) and not at(lower, j) for j in tops) and (len(tops) > 1 or not at(lower, tops[0] + 1)):
+    is_title = bool(at(lower, tops[0] + 1)) or len(upper[-1].split()) > 3 or read_header(upper[-1]).sounds_measured
+    if any(at(data, j) and not at(lower, j) for j in tops) and (len(tops) > 1 or not is_title):
         return True
     if tops[0] > filled(data or lower)[0]:
         return all(at(lower, j) for j in tops) and (len(tops) > 1 or len(upper[-1].split()) < 7)
@@ -40,7 +41,7 @@ def is_upper_tier(upper: Row, lower: Row, data: Row) -> bool:
     if any(map(_is_unit, names)) or len(set(names)) < len(names):
         return True
     spans = any(b > a + 1 or upper[a] == upper[b] for a, b in pairwise(tops))
-    is_short = len(tops) < len(names) and len(tops) <= len(names) - 2 and read_header(upper[-1]).is_familiar
+    is_short = len(tops) <= len(names) - 2 and read_header(upper[-1]).is_familiar
     return (spans or is_short) and any(read_header(upper[j]).is_familiar for j in tops)
 
 
@@ -61,12 +62,14 @@ def column_tiers(rows: Sequence[Row], header: Sequence[int], merges: Sequence[Me
                 end = -1
             if row[j] and level < len(grid) - 1 and end == width and not any(lower[j] for lower in grid[level + 1 :]):
                 end = -1
-    return [tuple(dict.fromkeys(filter(None, column))) for column in zip(*grid, strict=True)]
+    # In a row of units, a dash says that there is none.
+    return [tuple(dict.fromkeys(text for text in column if text.strip("-–— "))) for column in zip(*grid, strict=True)]
 
 
 def column_names(columns: Sequence[Tiers]) -> list[str]:
-    uses = Counter(tiers[-1] for tiers in columns if tiers)
-    return [joined(tiers, shared=bool(tiers) and uses[tiers[-1]] > 1) for tiers in columns]
+    own = [next((tier for tier in reversed(tiers) if not _is_unit(tier)), "") for tiers in columns]
+    uses = Counter(own)
+    return [joined(tiers, shared=uses[name] > 1) for tiers, name in zip(columns, own, strict=True)]
 
 
 def joined(tiers: Tiers, shared: bool = False) -> str:
@@ -75,7 +78,8 @@ def joined(tiers: Tiers, shared: bool = False) -> str:
     for upper in reversed(tiers[:-1]):
         group, own = read_header(upper), read_header(name)
         if _is_unit(name):
-            name = f"{upper} {name if name[0] in '([' else f'({name})'}"
+            bracketed = name if name[0] in "([" else f"({name})"
+            name = upper if group.unit and group.unit == read_header(bracketed).unit else f"{upper} {bracketed}"
         elif not shared and _stands_alone(name, upper):
             takes_unit = own.is_dose or (own.sounds_measured and not group.sounds_set and not group.is_dose)
             name = with_unit(name, group.unit if takes_unit else None)
@@ -88,8 +92,10 @@ def _stands_alone(name: str, upper: str) -> bool:
     own, group = read_header(name), read_header(upper)
     if any(words.names(own.short, role) for role in ("note", "vessel", "replicate", "block", "given")):
         return True
-    if own.substance and group.is_dose:
+    if own.substance and (group.is_dose or (own.unit and own.unit != "%")):
         return True
-    if group.sounds_measured or words.has(group.short, "aspect"):
+    # "Shoot" means little without the "Necrosis (%)" or "Length" above it.
+    needs_group = group.sounds_measured and (group.unit or not own.sounds_measured)
+    if needs_group or words.has(group.short, "aspect", "lower", "unsure"):
         return False
     return own.is_familiar and bool(words.without(own.short, "aspect", "filler"))

@@ -17,7 +17,7 @@ from app.sheets.meaning.results import ResultColumn, read_results
 from app.sheets.meaning.roles import assign_roles
 from app.sheets.meaning.scorings import keep_one_scoring
 from app.sheets.meaning.settings import SettingColumn, read_settings
-from app.sheets.meaning.uses import CHOSEN, Use, fields_of
+from app.sheets.meaning.uses import CHOSEN, UNVARIED, Use, fields_of
 from app.sheets.meaning.vessels import labels, vessel_names
 from app.sheets.table import SPLIT, Table, unique
 
@@ -67,12 +67,20 @@ class Assembly:
             key = f"this round:{factor.name}"
             setting = matching.ask_setting(factor, key, question, levels, journal) if self._is_matched else None
             columns.append(SettingColumn(factor, [setting] * rows))
-        for use in self.uses:
-            if use.is_factor and not use.known:
-                column = read_settings(use, self.amounts, self._measured, [])
-                if self._is_wanted(use, column):
-                    columns.append(column)
-                    self.factors[use] = column.factor
+        new = {
+            use: read_settings(use, self.amounts, self._measured, [])
+            for use in self.uses
+            if use.is_factor and not use.known
+        }
+        steady = [use for use, column in new.items() if len(set(column.settings) - {None}) == 1]
+        is_settled = not (self.known.factors or journal.is_waiting or journal.problems)
+        for use, column in new.items():
+            # Two spellings, or a blank in a row without results, made it seem to vary.
+            if is_settled and use in steady and len(steady) < len(new) and not use.is_fixed:
+                use.take("ignore", UNVARIED)
+            elif self._is_wanted(use, column):
+                columns.append(column)
+                self.factors[use] = column.factor
         return columns
 
     def _is_wanted(self, use: Use, column: SettingColumn) -> bool:
@@ -168,6 +176,8 @@ class Assembly:
             journal.problem("No column holds results.", "Mark a column of numbers as a response, or add the results.")
         elif not trial.observations and not journal.problems and not journal.is_waiting:
             journal.problem("No row holds a result.", "Enter at least one number, or leave out fewer rows.")
+        for name in {factor.name for factor in trial.factors} & {response.name for response in trial.responses}:
+            journal.problem(f'"{name}" has another role in the earlier rounds.', "Give it that role, or another name.")
         sizes = {
             "factors": trial.factors,
             "responses": trial.responses,

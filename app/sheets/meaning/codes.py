@@ -3,7 +3,7 @@
 from app.sheets import structure, words
 from app.sheets.journal import Journal
 from app.sheets.meaning.asking import ask_role
-from app.sheets.meaning.uses import Use, fields_of
+from app.sheets.meaning.uses import UNVARIED, Use, fields_of
 from app.sheets.table import Field
 
 
@@ -16,7 +16,7 @@ def settle_code(use: Use, uses: list[Use], journal: Journal) -> None:
     is_unique = len(field.counts) == len(field.cells)
     is_label = structure.has_labels(field)
     if len(field.counts) == 1 and (given or fields_of(uses, "factor", "category")):
-        use.take("ignore", "it is the same in every row")
+        use.take("ignore", UNVARIED)
     elif not varied and not (given and (structure.determine(given, [field]) or (is_serial and is_unique))):
         rivals = [
             other for other in uses if other.role is None and words.names(other.name, "code") and other is not use

@@ -1,5 +1,6 @@
 """Which way a response should go."""
 
+import re
 from typing import cast
 
 from app.lab.trial import Goal
@@ -9,20 +10,20 @@ from app.sheets.journal import Journal
 
 def goal_in_words(name: str) -> Goal | None:
     """None where the name leaves it open, as callus does: it is wanted at one stage and not at another."""
-    if words.has(name, "lower"):
-        # "No necrosis" may be a count or a denial, and a key such as "1 = severe" may run either way.
-        denied = words.fold(name).startswith("no ") and not name.casefold().startswith(("no.", "no of", "no de", "nº"))
-        if (
-            denied
-            or "=" in name.replace("n=", "").replace("n =", "")
-            or (words.has(name, "survival") and not words.has(name, "negation"))
-        ):
-            return None
-        return "maximize" if words.has(name, "negation") else "minimize"
-    if words.has(name, "unsure", "negation") or not words.has(name, "higher"):
+    # A key such as "1 = severe" may run either way.
+    if re.search(r"=\s*[^\d\s]|\d\s*=", name):
         return None
+    is_negated = words.has(name, "negation")
+    if words.has(name, "lower"):
+        # "No necrosis" may be a count or a denial.
+        is_unclear = re.match(r"no (?!of |de )", name, re.IGNORECASE) or (
+            words.has(name, "survival") and not is_negated
+        )
+        return None if is_unclear else "maximize" if is_negated else "minimize"
     is_duration = words.has(name, "time", "period") and not any(map(str.isdigit, name))
-    return None if is_duration or "=" in name.replace("n=", "").replace("n =", "") else "maximize"
+    return (
+        None if is_negated or is_duration or words.has(name, "unsure") or not words.has(name, "higher") else "maximize"
+    )
 
 
 def read_goal(name: str, guess: Goal | None, journal: Journal) -> tuple[Goal, float | None]:

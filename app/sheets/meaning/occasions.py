@@ -5,7 +5,7 @@ from app.sheets.answers import Role
 from app.sheets.headers import read_header
 from app.sheets.journal import Journal, quoted
 from app.sheets.meaning.asking import ask_role
-from app.sheets.meaning.uses import FACTOR_ROLES, Use, fields_of
+from app.sheets.meaning.uses import FACTOR_ROLES, UNVARIED, Use, fields_of
 from app.sheets.table import UNHEADED
 
 
@@ -20,7 +20,7 @@ def settle_time(use: Use, uses: list[Use], journal: Journal, is_date: bool) -> N
     roles: tuple[Role, ...] = ("scoring", "block", "factor", "response", "ignore")
     says_so = words.has(field.name, "scoring")
     if len(field.counts) == 1:
-        use.take("scoring" if says_so or not is_date else "ignore", "it is the same in every row")
+        use.take("scoring" if says_so or not is_date else "ignore", UNVARIED)
     elif is_date and words.has(field.name, "start") and not says_so:
         use.take("block", "it is the date of setting up")
     elif fields_of(uses, "scoring"):
@@ -48,7 +48,9 @@ def settle_headings(uses: list[Use], journal: Journal) -> None:
         factors = fields_of(uses, *FACTOR_ROLES)
         is_plain = all(words.names(name.rstrip("0123456789() "), "default_sheet") for name in names)
         is_set = all(words.substances_in(name) or words.has(name, "setting", "control") for name in names)
-        if not any(map(structure.varies, factors)) or (is_set and not structure.determine(factors, [use.field])):
+        if (not use.field.is_numeric and not any(map(structure.varies, factors))) or (
+            is_set and not structure.determine(factors, [use.field])
+        ):
             use.take("category", "it tells the treatments apart")
         elif structure.determine(factors, [use.field]) and (is_plain or is_set):
             use.take("ignore", "the settings already tell these groups apart")
@@ -56,9 +58,10 @@ def settle_headings(uses: list[Use], journal: Journal) -> None:
             is_named = (
                 all(len(name.split()) <= 4 and not read_header(name).is_familiar for name in names)
                 and UNHEADED not in names
+                and not use.field.is_numeric
             )
             default: Role | None = "round" if is_plain else "given" if is_named else None
-            roles: tuple[Role, ...] = ("given", "factor", "round", "scoring", "block", "ignore")
+            roles: tuple[Role, ...] = ("given", "factor", "vessel", "round", "scoring", "block", "ignore")
             ask_role(
                 use, journal, "round", default, roles, f"The results come in groups: {quoted(names)}. What are they?"
             )

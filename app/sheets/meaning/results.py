@@ -71,15 +71,18 @@ def _note_unmeasured(use: Use, amounts: Amounts, texts: Sequence[str]) -> None:
         amounts.journal.note(f'In "{use.name}", {quoted(texts)} is read as not measured ({cells}).')
 
 
+def _is_lost(text: str) -> bool:
+    """Such as "contaminated" or "jar broken". "No growth" may be a zero, and "3, one dead" is a result."""
+    return words.has(text, "spoilt") and not words.has(text, "no", "negation") and not text[0].isdigit()
+
+
 def _numeric(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, Value]:
     """The cells that hold a result. Each of the others gets a note, a question or a problem."""
     field, journal = use.field, amounts.journal
     found = {text: value for text, value in values.items() if value.is_numeric}
     unmeasured, bad, doubtful = [], [], []
     for text, value in values.items():
-        if value.kind == "missing" or (
-            value.kind == "text" and words.says(text, "spoilt") and not words.has(text, "no")
-        ):
+        if value.kind == "missing" or (value.kind == "text" and _is_lost(text)):
             unmeasured.append(text)
         elif value.kind == "dash" or (value.kind == "text" and not any(map(str.isdigit, text)) and text[0] != "="):
             doubtful.append(text)

@@ -112,15 +112,26 @@ def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -
         else:
             ask_role(use, journal, "response")
     elif header.sounds_set:
-        is_set = is_left and (designed or (header.substance and header.is_dose and header.unit) or not before)
-        use.take("factor" if is_set and (header.unit != "%" or header.substance) else "response", "its name and values")
+        _judge_two_faced(use, journal, is_left, is_first=not before)
     elif not is_left:
-        if designed and factors and len(field.cells) > 8 and structure.is_crossed(field, factors):
+        is_among_factors = any(other.is_factor for other in uses[len(before) :])
+        if designed and (is_among_factors or (len(field.cells) > 8 and structure.is_crossed(field, factors))):
             ask_role(use, journal, "factor")
         else:
             use.take("response", "it comes after the settings")
     else:
         _judge_unknown_setting(use, uses, journal)
+
+
+def _judge_two_faced(use: Use, journal: Journal, is_left: bool, is_first: bool) -> None:
+    """A name such as "Rooting time" or "Rooting hormone" has words of both kinds."""
+    header = use.field.header
+    if not is_left or (header.unit == "%" and not header.substance):
+        use.take("response", "its name and place")
+    elif is_first or structure.is_designed(use.field) or (header.substance and header.unit):
+        use.take("factor", "its name and values")
+    else:
+        ask_role(use, journal, "factor" if header.is_dose else "response")
 
 
 def _follows(field: Field, factors: list[Field]) -> bool:
@@ -165,6 +176,8 @@ def _judge_words(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> 
             ask_role(use, journal, "category")
         else:
             use.take("response", "it holds outcomes")
+    elif header.sounds_measured and header.sounds_set and others and is_left and not designed:
+        ask_role(use, journal, "category")
     elif header.sounds_measured and others and not (is_left and designed):
         if has_results or len(field.counts) > FEW:
             use.take("ignore", "it describes the cultures in words")

@@ -58,6 +58,8 @@ def _numbers(use: Use, amounts: Amounts, texts: set[str], tested: list[float]) -
     scale, unit = _hidden_percent(use, amounts, unit)
     found: dict[str, Setting] = {}
     zeros, bad = [], []
+    # A control has no hormone, but it does have a temperature.
+    can_be_none = unit != "°C" and not words.has(field.header.short, "never_none")
     for text, value in values.items():
         if text not in texts or value.kind == "raised":
             continue
@@ -65,7 +67,7 @@ def _numbers(use: Use, amounts: Amounts, texts: set[str], tested: list[float]) -
             found[text] = clean(value.number / value.total)
         elif value.kind == "number" and not value.marks.strip("*†‡ "):
             found[text] = _dose(use, value, tested, journal) if value.is_converted else clean(value.number * scale)
-        elif value.kind == "dash" or words.says(text, "control") or _is_zero_control(text):
+        elif can_be_none and (value.kind == "dash" or words.says(text, "control") or _is_zero_control(text)):
             found[text] = 0.0
             zeros.append(text)
         else:
@@ -113,7 +115,11 @@ def _fill_blanks(use: Use, amounts: Amounts, settings: list[Setting | None], row
     none: Setting = 0.0 if use.role == "factor" else "none"
     # Where a dose is never typed as 0, a blank is how the lab writes it.
     is_never_zero = field.header.is_dose and 0.0 not in settings and field.blanks is None
-    is_plain = use.role == "factor" and (is_never_zero or field.blanks == "none")
+    # A blank that is rarer than any dose is more likely forgotten, unless its row is a control with no dose at all.
+    others = [other for other in amounts.table.fields if other is not field and other.header.is_dose]
+    is_usual = len(rows) >= min(field.counts.values(), default=0) or any(not other.cells[rows[0]] for other in others)
+    is_usual |= any(words.says(other.cells[rows[0]], "control") for other in amounts.table.fields)
+    is_plain = use.role == "factor" and is_usual and (is_never_zero or field.blanks == "none")
     reply = journal.ask(
         f"blank:{use.name}",
         f'"{use.name}" is empty in {counted(len(rows), "row")} with results, first in '
@@ -129,7 +135,8 @@ def _fill_blanks(use: Use, amounts: Amounts, settings: list[Setting | None], row
         last: Setting | None = None
         for i, cell in enumerate(field.cells):
             last = settings[i] = settings[i] if cell else none if reply == "none" else last
-        orphans = [i for i in rows if settings[i] is None and not any(field.cells[:i])][:3]
+        first = next((i for i, cell in enumerate(field.cells) if cell), len(field.cells))
+        orphans = [i for i in rows[:3] if i < first and settings[i] is None]
         journal.bad_cells(amounts.table, field, orphans, "is empty, with nothing above it.", "Type the setting.")
 
 

@@ -77,7 +77,11 @@ def percent_scale(use: Use, values: dict[str, Value], unit: str | None, amounts:
         f"percent:{use.name}",
         f'Does {example:.3g} in "{use.name}" mean {example * 100:.3g}%?',
         {"yes": "Yes", "no": "No, take the numbers as they are"},
+        # A plain proportion ranks the treatments just as its percentage does.
+        "no" if unit is None and amounts.workbook.percent_formats_known else None,
     )
+    if reply == "no" and unit is None:
+        amounts.journal.note(f'"{use.name}" is taken as it is, from 0 to 1, and not as a percentage.')
     if reply != "yes":
         return 1, unit
     amounts.journal.note(f'"{use.name}" is read as a percentage: {example:.3g} is {example * 100:.3g}%.')

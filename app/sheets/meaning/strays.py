@@ -4,7 +4,7 @@ from app.sheets import structure, words
 from app.sheets.journal import Journal
 from app.sheets.meaning.asking import ask_role
 from app.sheets.meaning.codes import numbers_treatments, settle_code
-from app.sheets.meaning.uses import FACTOR_ROLES, Use, fields_of
+from app.sheets.meaning.uses import FACTOR_ROLES, UNVARIED, Use, fields_of
 from app.sheets.table import Field
 
 
@@ -16,7 +16,7 @@ def settle_strays(uses: list[Use], journal: Journal) -> None:
         if use.is_fixed:
             continue
         if use.is_factor and any_varies and not structure.varies(field) and not journal.answer(use.name).role:
-            use.take("ignore", "it is the same in every row")
+            use.take("ignore", UNVARIED)
         elif (
             use.role == "round"
             and len(field.counts) > 3
@@ -24,6 +24,8 @@ def settle_strays(uses: list[Use], journal: Journal) -> None:
             and field.sources[0] is not None
         ):
             settle_code(use, uses, journal)
+        elif use.role == "response" and len(field.cells) > 11 and field.levels == list(range(1, len(field.cells) + 1)):
+            ask_role(use, journal, "ignore", text=f'"{use.name}" counts up from 1, as row numbers do. What is it?')
         elif use is uses[0] and numbers_treatments(use, factors):
             use.take("ignore", "it numbers the treatments or rows")
         elif (

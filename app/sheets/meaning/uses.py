@@ -7,6 +7,7 @@ from app.sheets.answers import Role
 from app.sheets.table import Field
 
 FACTOR_ROLES: tuple[Role, ...] = ("factor", "category", "given")
+UNVARIED = "it is the same in every row"
 CHOSEN = "you chose this"
 
 
