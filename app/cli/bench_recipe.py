@@ -1,0 +1,130 @@
+"""`explant recipe`: from flags to a printed recipe."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from app.cli.options import contents
+from app.cli.printing import print_json, print_list, print_table
+from app.errors import UserError
+from app.lab.bench import doses
+from app.lab.bench.documents import recipe_document
+from app.lab.bench.keeping import check_shelf, put, valid
+from app.lab.bench.measures import volume
+from app.lab.bench.recipe import SOAK_ML, Bench, Recipe, make_recipe
+from app.lab.bench.setup import Base, Match, Setup
+from app.lab.bench.shelf import Bottle, Shelf, Stock
+from app.lab.bench.steps import Step
+from app.lab.goals import parse_number
+from app.lab.trial import Factor, Setting, Settings
+from app.lab.words import number
+from app.services.bench.matching import propose, proposed_basal
+from app.sheets import units
+from app.sheets.headers import read_header
+
+_WITH_UNIT = re.compile(r"([-+−]?[\d.,]+(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL)
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, _, value = (" ".join(part.split()) for part in text.rpartition("="))
+    if not name or not value:
+        raise UserError(f'"{text}" needs a name and a value.', "Write it as NAME=VALUE.")
+    return name, value
+
+
+def shelf_from(file: Path | None, bottles: Sequence[str], hydrates: Sequence[str], stocks: Sequence[str]) -> Shelf:
+    try:
+        shelf = check_shelf(Shelf.model_validate_json(contents(file))) if file else Shelf()
+    except ValidationError:
+        raise UserError("This is not a shelf's file.", "Download it from the Shelf page.", str(file)) from None
+    for name in hydrates:
+        if not (form := shelf.stated(name)):
+            raise UserError(f'"{name}" names no hydrate.', 'Write it as "MnSO4.H2O" or "CaCl2 anhydrous".')
+        shelf = shelf.changed(hydrates=shelf.hydrates | {form.substance.name: form.water})
+    for name, value in map(_pair, bottles):
+        strength, unit = found.groups() if (found := _WITH_UNIT.fullmatch(value)) else (value, "")
+        shelf = put(shelf, valid(Bottle, name=name, strength=parse_number(strength, name), unit=unit or "%"))
+    for name, value in map(_pair, stocks):
+        shelf = put(shelf, valid(Stock, name=name, strength=parse_number(value, name)))
+    return shelf
+
+
+def _setting(text: str) -> tuple[Factor, Setting]:
+    """The unit may stand in the name, as in a sheet's header, or after the number."""
+    name, value = _pair(text)
+    header, found = read_header(name), _WITH_UNIT.fullmatch(value)
+    unit = found and found[2] and (units.usual(found[2], dose=True) or read_header(f"dose ({found[2]})").unit)
+    if found and (unit or not found[2]):
+        if unit and header.unit and unit != header.unit:
+            raise UserError(f"It has two units, {header.unit} and {unit}.", "Give one.", name)
+        return Factor(name=name, short=header.short, unit=header.unit or unit or None), parse_number(found[1], name)
+    if header.unit:
+        parse_number(value, name)
+    return Factor(name=name, kind="category"), value
+
+
+def bench_from(
+    shelf: Shelf, texts: Sequence[str], conditions: Sequence[str], basal: str | None, base: dict[str, float]
+) -> tuple[Bench, Settings]:
+    pairs = [_setting(text) for text in texts]
+    factors = {factor.name: factor for factor, _ in pairs}
+    if len(factors) < len(pairs):
+        raise UserError("A name is set twice.", "Give each one --set.")
+    matches = propose(shelf, factors, {factor.name: [str(value)] for factor, value in pairs})
+    for name, factor in factors.items():
+        if {name, factor.label} & {*conditions}:
+            matches[name] = Match(role="condition")
+        elif matches[name].role is None:
+            fix = f'Add it on the Shelf page and pass --shelf, or pass --condition "{name}" if nothing is weighed.'
+            raise UserError("This is not a substance, group or ion that Explant knows.", fix, name)
+        elif matches[name].unit is None and matches[name].target == shelf.substance(doses.BLEACH).name:
+            ways = f'"NaOCl (%)", "NaOCl ({doses.AS_CHLORINE})" or "NaOCl ({doses.OF_BOTTLE})"'
+            raise UserError("It is not clear which percentage is meant.", f"Name it {ways} in --set.", name)
+    basal = basal or proposed_basal(shelf, matches.values())
+    setup = Setup(base=valid(Base, basal=basal, **base), matches=matches)
+    return Bench(shelf, setup, factors), tuple(value for _, value in pairs)
+
+
+def show(
+    bench: Bench, settings: Settings, litres: float | None, vessels: int | None, ml_each: float | None, json: bool
+) -> None:
+    poured = (vessels, ml_each) if vessels and ml_each and ml_each > 0 else None
+    if (vessels, ml_each) != (None, None) and (not poured or litres is not None):
+        raise UserError("The volume is not clear.", "Give --litres, or both --vessels and --ml-each.")
+    ml = poured[0] * poured[1] if poured else 1000 * (1 if litres is None else litres)
+    try:
+        recipe = make_recipe(bench, settings, ml, SOAK_ML if bench.setup.base.basal else ml, poured)
+    except doses.BottleError as error:
+        raise UserError(error.why, f'{error.fix} Use --bottle "{error.where}=PERCENT".', error.where) from None
+    if json:
+        print_json(recipe_document(recipe))
+    else:
+        _print(recipe)
+
+
+def _print(recipe: Recipe) -> None:
+    print(": ".join(filter(None, [volume(recipe.batch.ml) if recipe.batch else "", recipe.title])), end="\n\n")
+    print_list("Check first", recipe.cautions)
+    print_list("Stocks to make first", [f"{each.makes.name}: {each.text}" for each in recipe.preparations])
+    _print_steps("Medium", recipe.steps)
+    _print_steps("Sterilisation", recipe.sterilisation.steps() if recipe.sterilisation else [])
+    print_list("Conditions", [f"{name}: {value}" for name, value in recipe.conditions])
+    if table := recipe.ions:
+        rows = ([ion, *(number(own[ion], 2) for own in table.values())] for ion in table["MS"])
+        print_table(["Ion (mM)", *table], rows)
+    print_list("Hazards", [f"{name}: {hazard}" for name, hazard in recipe.hazards.items()])
+    print_list("Notes", recipe.notes)
+
+
+def _print_steps(title: str, steps: Sequence[Step]) -> None:
+    if not steps:
+        return
+    print(title)
+    for index, step in enumerate(steps, 1):
+        print(f"{index}. {step.text}")
+        for each in step.measures:
+            remarks = "; ".join(filter(None, [each.source.detail, each.hint]))
+            print(f"   {each.text:>10}  {each.source.name}" + (f" ({remarks})" if remarks else ""))
+    print()

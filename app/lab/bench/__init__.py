@@ -1,0 +1,1 @@
+"""From a treatment to what is weighed and pipetted."""

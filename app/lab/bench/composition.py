@@ -1,0 +1,240 @@
+"""What is in a litre of a treatment's medium."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from app.errors import UserError
+from app.lab.bench import ions
+from app.lab.bench.doses import MILLIMOLAR, TIMES, basal_in, check_unit, is_multiple, per_litre
+from app.lab.bench.setup import SCOPES, Base, Scope, in_scope
+from app.lab.bench.shelf import Amounts, Shelf
+from app.lab.bench.substances import ORDER_OF_WORK, Form, Substance
+from app.lab.bench.treatment import Meaning, about
+from app.lab.words import listed, number
+
+MOST_SOLIDS = 500_000
+"""mg/L. More than this is a slip in a unit."""
+_IRON_PAIR, _CHELATE = ("ferrous sulfate", "disodium EDTA"), "FeNaEDTA"
+
+
+@dataclass
+class Composition:
+    basal: str
+    ph: float
+    amounts: Amounts = field(default_factory=dict)
+    forms: dict[Substance, Form] = field(default_factory=dict)
+    """The hydrate to weigh."""
+    media: set[str] = field(default_factory=set)
+    """Every basal medium whose table was used."""
+    notes: list[str] = field(default_factory=list)
+    cautions: list[str] = field(default_factory=list)
+
+    @property
+    def components(self) -> dict[Form, float]:
+        """mg/L of each hydrate, or mL/L of each liquid."""
+        return {self.forms[each]: amount * self.forms[each].heavier for each, amount in self.amounts.items()}
+
+
+def compose(shelf: Shelf, base: Base, meanings: Sequence[Meaning]) -> Composition | None:
+    """None for a sterilisation alone."""
+    in_medium = [each for each in meanings if each.role not in ("sterilant", "time")]
+    basal = next((each.target for each in in_medium if each.role == "basal" and each.target), base.basal)
+    if basal is not None:
+        return _Composer(shelf, base, shelf.basal(basal).name, in_medium).run()
+    if in_medium:
+        raise UserError(
+            "This belongs in a medium, and there is none.", "Choose a basal medium.", in_medium[0].factor.name
+        )
+    return None
+
+
+def with_own_iron(shelf: Shelf, amounts: Amounts) -> Amounts:
+    """Swap ferrous sulfate and EDTA for FeNaEDTA if the lab uses that, and they are there mole for mole."""
+    pair = [shelf.substance(name) for name in _IRON_PAIR]
+    iron, edta = (amounts.get(each, 0.0) / (each.molar_mass or 1) for each in pair)
+    if not shelf.chelated_iron or not iron or abs(edta / iron - 1) > 0.01:
+        return amounts
+    chelate = shelf.substance(_CHELATE)
+    rest = {each: mg for each, mg in amounts.items() if each not in pair}
+    return rest | {chelate: amounts.get(chelate, 0.0) + iron * (chelate.molar_mass or 0)}
+
+
+class _Composer:
+    def __init__(self, shelf: Shelf, base: Base, basal: str, meanings: Sequence[Meaning]) -> None:
+        self.shelf, self.base, self.meanings = shelf, base, meanings
+        self.made = Composition(basal, base.ph)
+        self.set_by: dict[object, Meaning] = {}
+        self.wanted_ions: dict[str, float] = {}
+        self.added: Amounts = {}
+
+    def run(self) -> Composition:
+        made, shelf = self.made, self.shelf
+        self._start()
+        steps = {"substance": self._dose, "group": self._multiple, "ion": self._ion, "ph": self._ph}
+        for each in self.meanings:
+            with about(each.factor.name):
+                if each.role in steps:
+                    steps[each.role](each)
+        for each in self.meanings:
+            with about(each.factor.name):
+                self._displace(each)
+        for substance, amount in self.added.items():
+            made.amounts[substance] = made.amounts.get(substance, 0.0) + amount
+        if self.wanted_ions:
+            self._solve()
+        self._check()
+        swapped = with_own_iron(shelf, made.amounts)
+        if swapped != made.amounts:
+            made.notes.append("The iron is FeNaEDTA, as on your shelf, in place of ferrous sulfate and disodium EDTA.")
+        order = sorted(shelf.all_substances, key=lambda each: ORDER_OF_WORK.index(each.kind))
+        made.amounts = {each: swapped[each] for each in order if swapped.get(each)}
+        made.forms = {each: shelf.owned(each, made.forms.get(each)) for each in made.amounts}
+        return made
+
+    def _table(self, basal: str) -> Amounts:
+        self.made.media.add(self.shelf.basal(basal).name)
+        self.made.forms = {form.substance: form for form in self.shelf.contents(basal)} | self.made.forms
+        return self.shelf.amounts(basal)
+
+    def _claim(self, what: object, name: str, meaning: Meaning) -> None:
+        if (other := self.set_by.setdefault(what, meaning)) is not meaning:
+            raise UserError(f"This and {other.factor.name} both set {name}.", "Change what one of them stands for.")
+
+    def _start(self) -> None:
+        base, made, shelf = self.base, self.made, self.shelf
+        strength, scope = self._strength()
+        table = self._table(made.basal)
+        made.amounts = {each: mg * (strength if in_scope(each.kind, scope) else 1) for each, mg in table.items()}
+        made.notes.append(
+            f"The basal medium is {made.basal} at "
+            + ("full strength." if strength == 1 else f"{number(strength)} × ({SCOPES[scope]}).")
+        )
+        doses = [("sucrose", base.sucrose, "g/L"), (base.gel, base.gel_g_per_l, "g/L")]
+        for name, amount, unit in doses + [(each.substance, each.amount, each.unit) for each in base.extras]:
+            with about(f"{name} in the base medium"):
+                substance, dose = shelf.substance(name), per_litre(shelf, name, amount, unit)
+                made.amounts[substance] = made.amounts.get(substance, 0.0) + dose
+                self._note_form(name)
+
+    def _note_form(self, name: str) -> None:
+        if form := self.shelf.stated(name):
+            self.made.forms[form.substance] = form
+
+    def _strength(self) -> tuple[float, Scope]:
+        strength, scope = self.base.strength, self.base.scope
+        for each in self.meanings:
+            with about(each.factor.name):
+                if each.role == "basal":
+                    self._claim("basal", "the basal medium", each)
+                    if not each.target or each.value >= 0:
+                        self._claim("strength", "the strength", each)
+                        strength = each.value if each.target else 0.0
+                elif each.role == "strength":
+                    self._claim("strength", "the strength", each)
+                    unit = check_unit(TIMES if is_multiple(each.match.unit) else each.match.unit, [TIMES, "%"])
+                    if self._basal_of(each) != self.made.basal:
+                        raise UserError(f"The basal medium is {self.made.basal}.", "Make the two agree.")
+                    strength = each.value / (100 if unit == "%" else 1)
+                    scope = next((key for key in SCOPES if key == each.target), scope)
+                    if strength > 10:
+                        raise UserError(f"A strength of {number(strength)} × can't be meant.", "Check the unit.")
+        return strength, scope
+
+    def _basal_of(self, meaning: Meaning) -> str:
+        return self.shelf.basal(basal_in(meaning.match.unit) or self.made.basal).name
+
+    def _dose(self, meaning: Meaning) -> None:
+        if not meaning.target:
+            return
+        if is_multiple(meaning.match.unit):
+            self._multiple(meaning)
+            return
+        substance = self.shelf.substance(meaning.target)
+        amount = per_litre(self.shelf, meaning.target, meaning.value, meaning.match.unit)
+        self._note_form(meaning.target)
+        if self.made.amounts.get(substance):
+            how = "is added to" if meaning.match.on_top else "replaces"
+            self.made.notes.append(f"{meaning.name} {how} the base medium's own {substance.name}.")
+        self._put(substance, amount, meaning)
+
+    def _put(self, substance: Substance, amount: float, meaning: Meaning) -> None:
+        if meaning.match.on_top:
+            self.added[substance] = self.added.get(substance, 0.0) + amount
+        else:
+            self._claim(substance, substance.name, meaning)
+            self.made.amounts[substance] = amount
+
+    def _multiple(self, meaning: Meaning) -> None:
+        if not is_multiple(meaning.match.unit):
+            check_unit(meaning.match.unit, [f"{TIMES} {self.made.basal}"])
+        shelf, basal, is_group = self.shelf, self._basal_of(meaning), meaning.role == "group"
+        table = self._table(basal)
+        members = shelf.members(meaning.target) if is_group else [shelf.substance(meaning.target)]
+        absent = [each for each in members if each not in table]
+        if absent and (absent == members or shelf.group(meaning.target).is_sum):
+            raise UserError(
+                f"{basal} has no {listed((each.label for each in absent), last='or')} to multiply.",
+                "Give the amount in mg/L, or use a basal medium that has it.",
+            )
+        for member in members:
+            if member in table or self.made.amounts.get(member):
+                self._put(member, table.get(member, 0.0) * meaning.value, meaning)
+        if is_group:
+            scaled = listed((each.label for each in members if each in table), 30)
+            self.made.notes.append(f"{meaning.name} scales {scaled}, from {basal} at full strength.")
+        if basal != self.made.basal:
+            self.made.cautions.append(f"{meaning.name} is taken from {basal}, and the rest from {self.made.basal}.")
+
+    def _displace(self, meaning: Meaning) -> None:
+        """A tested sugar, gel or iron chelate takes the place of the base medium's."""
+        if meaning.role != "substance" or is_multiple(meaning.match.unit):
+            return
+        tested = [self.shelf.substance(name) for name in meaning.rivals or filter(None, [meaning.target])]
+        kinds = {each.kind for each in tested if each.name not in _IRON_PAIR} & {"sugar", "gel", "iron"}
+        for old, amount in self.made.amounts.items() if not meaning.match.on_top else ():
+            if amount and old.kind in kinds and old not in self.set_by:
+                self.made.amounts[old] = 0.0
+                self.made.notes.append(f"{meaning.name} replaces the base medium's {old.name}.")
+
+    def _ion(self, meaning: Meaning) -> None:
+        if meaning.target not in ions.SETTABLE:
+            raise UserError(
+                f'"{meaning.target}" is not an ion that can be set.', f"Choose {listed(ions.SETTABLE, 20, 'or')}."
+            )
+        self._claim(meaning.target, meaning.target, meaning)
+        size = 1.0 if meaning.target == ions.RATIO else MILLIMOLAR[check_unit(meaning.match.unit, [*MILLIMOLAR])]
+        self.wanted_ions[meaning.target] = meaning.value * size
+
+    def _ph(self, meaning: Meaning) -> None:
+        self._claim("pH", "the pH", meaning)
+        if not 2 <= meaning.value <= 11:
+            raise UserError(f"A medium can't have a pH of {number(meaning.value)}.", "Check the setting.")
+        self.made.ph = meaning.value
+
+    def _solve(self) -> None:
+        made, before = self.made, ions.totals(self.made.amounts)
+        held = [each for each in made.amounts if each in self.set_by or each in self.added]
+        made.amounts = ions.solve(self.shelf, made.amounts, self.wanted_ions, held)
+        moved = [
+            f"{ion} goes from {number(before[ion], 1)} to {number(mm, 1)} mM"
+            for ion, mm in ions.totals(made.amounts).items()
+            if ion not in self.wanted_ions and abs(mm - before[ion]) > 0.05
+        ]
+        made.cautions.append(
+            "The ions are made up from the salts below"
+            + (f", so {listed(moved, 10)}." if moved else ".")
+            + " If the trial used other salts for them, use those."
+        )
+
+    def _check(self) -> None:
+        amounts = {each.name: amount for each, amount in self.made.amounts.items() if amount}
+        if _CHELATE in amounts and _IRON_PAIR[0] in amounts:
+            raise UserError(
+                "The medium would have both FeNaEDTA and ferrous sulfate.",
+                "Use one source of iron: let FeNaEDTA replace the other, and scale micros and not minors.",
+            )
+        if sum(amounts.values()) > MOST_SOLIDS:
+            most = max(amounts, key=lambda name: amounts[name])
+            raise UserError(f"{number(amounts[most] / 1000)} g/L of {most} won't dissolve.", "Check its unit.")
+        if not any(amount for each, amount in self.made.amounts.items() if each.kind == "iron"):
+            self.made.cautions.append("This medium has no iron.")

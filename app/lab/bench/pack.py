@@ -1,0 +1,213 @@
+"""A round's pack: what is common to its media made once and split, and what each medium gets besides."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from app.lab.bench.composition import Composition
+from app.lab.bench.measures import Measure, Source, rounded_up, significant, volume
+from app.lab.bench.premixes import Portions, measure_all, portions
+from app.lab.bench.preparations import Preparation, preparations, total_by_source
+from app.lab.bench.recipe import Bench, check_volume, hazards
+from app.lab.bench.shelf import Shelf
+from app.lab.bench.steps import Batch, NoRoomError, Step
+from app.lab.bench.sterilising import Sterilisation
+from app.lab.bench.substances import ORDER_OF_WORK, Form, built_in_substances
+from app.lab.bench.treatment import about
+from app.lab.planning.vessels import Vessel, treatment_numbers
+from app.lab.trial import Settings
+from app.lab.words import number
+
+SPARE = 1.1
+"""Some medium is always left in the bottle."""
+_SHARES = (0.8, 0.5)
+"""Of each medium that is common mix. The weaker mix is tried first, since calcium salts fall out of a strong one."""
+
+
+@dataclass(frozen=True)
+class Medium:
+    """Treatments that differ only in their conditions or genotype share one."""
+
+    name: str
+    composition: Composition
+    vessels: int
+    batch: Batch
+
+
+@dataclass(frozen=True)
+class Packed:
+    number: int
+    settings: Settings
+    title: str
+    medium: str
+    sterilisation: Sterilisation | None
+    conditions: list[tuple[str, str]]
+    codes: list[str]
+
+    @property
+    def conditions_text(self) -> str:
+        return ", ".join(f"{name} {value}" for name, value in self.conditions)
+
+
+class Row(NamedTuple):
+    """A line of the table of additions, with a cell for each medium."""
+
+    stage: str
+    name: str
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Pack:
+    shelf: Shelf
+    vessels: Sequence[Vessel]
+    ml_each: float
+    treatments: list[Packed]
+    common: Batch | None
+    media: list[Medium]
+    notes: list[str]
+    cautions: list[str]
+
+    @cached_property
+    def by_settings(self) -> dict[Settings, Packed]:
+        return {each.settings: each for each in self.treatments}
+
+    @cached_property
+    def measures(self) -> list[Measure]:
+        parts = [self.common, *(each.batch for each in self.media), *(each.sterilisation for each in self.treatments)]
+        return [each for part in parts if part for each in part.measures if each.source != COMMON_MIX]
+
+    @cached_property
+    def preparations(self) -> list[Preparation]:
+        return preparations(self.shelf, self.measures)
+
+    @property
+    def common_steps(self) -> list[Step]:
+        return self.common.dissolving() if self.common else []
+
+    @property
+    def totals(self) -> list[Measure]:
+        """All that is taken from the shelf, stocks to be made included."""
+        taken = total_by_source([*self.measures, *(each.takes for each in self.preparations)])
+        own = [Measure(s, significant(total, 4)) for s, total in taken.items() if s.on_shelf and not s.tenfold]
+        return sorted(own, key=lambda each: _place(each.source))
+
+    @property
+    def waste(self) -> list[str]:
+        soaks = [soak for each in self.treatments if each.sterilisation for soak in each.sterilisation.soaks]
+        return list(dict.fromkeys(f"{soak.form.name}: {soak.waste}" for soak in soaks if soak.form))
+
+    @property
+    def hazards(self) -> dict[str, str]:
+        return hazards(self.measures)
+
+
+COMMON_MIX = Source("Common mix", "macro", liquid=True)
+
+
+def additions(media: Sequence[Medium]) -> list[Row]:
+    """In the order of work. A stock and its dilution have a row each, so that no cell needs a footnote."""
+    batches = [medium.batch for medium in media]
+
+    def rows(stage: str, measures: Sequence[Sequence[Measure]]) -> list[Row]:
+        texts = [{each.source: each.text for each in own} for own in measures]
+        sources = sorted(dict.fromkeys(source for own in texts for source in own), key=_place)
+        return [Row(stage, source.name, [own.get(source, "") for own in texts]) for source in sources]
+
+    return (
+        [
+            *rows("Add", [batch.dissolved for batch in batches]),
+            Row("Make up", "with purified water to", [volume(batch.autoclaved_ml) for batch in batches]),
+            Row("Set", "the pH to", [number(batch.ph) for batch in batches]),
+            *rows("Then add", [batch.gels for batch in batches]),
+            *rows("After autoclaving", [batch.filtered for batch in batches]),
+        ]
+        if batches
+        else []
+    )
+
+
+def _place(source: Source) -> tuple[int, int, str, float]:
+    """By kind, with premixes first, and the ways to measure one substance together."""
+    substance, known = source.form.substance if source.form else None, built_in_substances()
+    rank = -1 if substance is None else known.index(substance) if substance in known else len(known)
+    return ORDER_OF_WORK.index(source.kind), rank, substance.name if substance else "", source.tenfold
+
+
+def make_pack(bench: Bench, vessels: Sequence[Vessel], ml_each: float, soak_ml: float) -> Pack:
+    numbers = treatment_numbers(vessels)
+    codes: dict[Settings, list[str]] = {settings: [] for settings in numbers}
+    for vessel in vessels:
+        codes[vessel.settings].append(vessel.code)
+    compositions: dict[str, Composition] = {}
+    names: dict[object, str] = {}
+    treatments = []
+    for settings, place in numbers.items():
+        with about(f"Treatment {place}"):
+            composition, sterilisation = bench.composition(settings), bench.sterilisation(settings, soak_ml)
+        name = ""
+        if composition:
+            name = names.setdefault((composition.ph, *composition.amounts.items()), f"M{len(names) + 1}")
+            compositions[name] = composition
+        title, conditions = bench.describe(settings), bench.conditions(settings)
+        treatments.append(Packed(place, settings, title, name, sterilisation, conditions, codes[settings]))
+
+    counts = {name: sum(len(each.codes) for each in treatments if each.medium == name) for name in compositions}
+    volumes = {name: check_volume(rounded_up(count * ml_each * SPARE)) for name, count in counts.items()}
+    wanted = {name: portions(bench.shelf, each, volumes[name]) for name, each in compositions.items()}
+    common, batches = _split(bench.shelf, compositions, {name: pair[0] for name, pair in wanted.items()}, volumes)
+    media = [Medium(name, each, counts[name], batches[name]) for name, each in compositions.items()]
+    notes = _said_of({name: each.notes + wanted[name][1] for name, each in compositions.items()})
+    cautions = _said_of({name: each.cautions for name, each in compositions.items()})
+    sterilisations = [each.sterilisation for each in treatments if each.sterilisation]
+    cautions += dict.fromkeys(text for each in sterilisations for text in each.cautions())
+    return Pack(bench.shelf, vessels, ml_each, treatments, common, media, notes, cautions)
+
+
+def _said_of(texts: dict[str, list[str]]) -> list[str]:
+    """Each text once, with the media that it is about unless that is all of them."""
+    about: dict[str, list[str]] = {}
+    for name, own in texts.items():
+        for text in dict.fromkeys(own):
+            about.setdefault(text, []).append(name)
+    return [text if len(names) == len(texts) else f"{', '.join(names)}: {text}" for text, names in about.items()]
+
+
+def _split(
+    shelf: Shelf, compositions: dict[str, Composition], wanted: dict[str, Portions], volumes: dict[str, float]
+) -> tuple[Batch | None, dict[str, Batch]]:
+    def batch(name: str, shared: Portions, share: float) -> Batch:
+        own = {what: amount for what, amount in wanted[name].items() if what not in shared}
+        mix = [Measure(COMMON_MIX, significant(volumes[name] * share, 6))] if shared else []
+        return Batch(volumes[name], compositions[name].ph, mix + measure_all(shelf, own, volumes[name]))
+
+    shared = _shared(list(wanted.values()))
+    for share in _SHARES if shared else ():
+        ml = rounded_up(sum(volumes.values()) * share * 1.03)
+        try:
+            common = Batch(ml, 0, measure_all(shelf, {what: each / share for what, each in shared.items()}, ml))
+            return common, {name: batch(name, shared, share) for name in wanted}
+        except NoRoomError:
+            continue
+    try:
+        return None, {name: batch(name, {}, 0) for name in wanted}
+    except NoRoomError as error:
+        least = volume(min(volumes.values()))
+        raise NoRoomError(f"The liquids to add don't fit in a batch of {least}.", error.fix) from None
+
+
+def _shared(wanted: Sequence[Portions]) -> Portions:
+    """What every medium has equally, and stays evenly dissolved until it is autoclaved."""
+    if len(wanted) < 2:
+        return {}
+
+    def keeps(what: Source | Form) -> bool:
+        substance = what.substance if isinstance(what, Form) else None
+        return not substance or not (substance.filtered or substance.kind == "gel" or substance.settles)
+
+    return {
+        what: amount
+        for what, amount in wanted[0].items()
+        if keeps(what) and all(abs(other.get(what, 0) - amount) <= 1e-9 * amount for other in wanted)
+    }

@@ -1,0 +1,1 @@
+"""Recipes, packs, reports and exports."""
