@@ -1,0 +1,38 @@
+"""`explant report`."""
+
+from datetime import date
+from pathlib import Path
+
+from app.cli.options import Source
+from app.cli.printing import print_json
+from app.errors import UserError
+from app.lab.analysis import fit
+from app.lab.goals import Goals, parse_limit, parse_step
+from app.lab.method import Method
+from app.lab.pick import recommend
+from app.reports.findings import Findings
+from app.reports.methods import methods
+from app.reports.report import report
+
+
+def write_report(
+    source: Source, out: Path | None, model: str, optimizer: str | None, steps: list[str], limits: list[str]
+) -> None:
+    trial, notes = source.trial()
+    out = out or Path(f"{source.file.stem}-report.html")
+    if out.exists() and out.samefile(source.file):
+        raise UserError("The report would replace the trial's own file.", "Choose another name with --out.", str(out))
+    goals = Goals(
+        limits=tuple(parse_limit(text, [*trial.factors, *trial.responses]) for text in limits),
+        steps=dict(parse_step(text, trial.factors) for text in steps),
+    )
+    analysis = fit(trial, Method(model=model, optimizer=optimizer, seed=source.seed).checked())
+    findings = Findings(source.file.stem, date.today(), trial, analysis, recommend(analysis, goals), notes=notes)
+    try:
+        out.write_text(report(findings), "utf-8")
+    except OSError as error:
+        raise UserError(f"The report can't be written ({error.strerror}).", "Choose another --out.", str(out)) from None
+    if source.json:
+        print_json({"report": str(out), "methods": methods(findings)})
+    else:
+        print(f"Wrote {out}")

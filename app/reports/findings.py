@@ -1,0 +1,58 @@
+"""All that a report or a table is written from."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from app.lab.analysis import Analysis
+from app.lab.outcome import Outcome
+from app.lab.recommendation import Point, Recommendations
+from app.lab.replicates import Mean, plain_means
+from app.lab.trial import Settings, Trial
+from app.lab.validation import Plan
+
+
+@dataclass(frozen=True)
+class Tested:
+    """A validation, with the analysis whose predictions it tests."""
+
+    name: str
+    analysis: Analysis
+    plan: Plan
+    outcome: Outcome | None
+
+
+@dataclass(frozen=True)
+class Findings:
+    title: str
+    analysed_on: date
+    trial: Trial
+    """The data as they stood when they were analysed."""
+    analysis: Analysis
+    result: Recommendations
+    choices: Sequence[Point] = ()
+    validations: Sequence[Tested] = ()
+    credit: str = ""
+    warnings: Sequence[str] = ()
+    """About the analysis as a whole, such as that the data have changed since."""
+    notes: Sequence[str] = ()
+    """What the reader said about the file."""
+
+    @cached_property
+    def means(self) -> dict[str, dict[Settings, Mean]]:
+        return {fit.name: plain_means(self.trial, fit.name) for fit in self.analysis.fits}
+
+    @cached_property
+    def rounds(self) -> list[str]:
+        return list(dict.fromkeys(row.round for row in self.trial.observations))
+
+    @cached_property
+    def exclusions(self) -> list[tuple[str, Settings, float, str]]:
+        """Each value that a person left out: its response, settings, value and reason."""
+        return [
+            (name, row.settings, result.value, result.excluded)
+            for row in self.trial.observations
+            for name, result in row.results.items()
+            if result.excluded is not None
+        ]

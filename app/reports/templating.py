@@ -1,0 +1,23 @@
+"""Jinja, with the lab's ways of writing numbers and settings."""
+
+from datetime import date
+
+from jinja2 import Environment, FileSystemLoader
+
+from app.lab import words
+from app.lab.answer import answer, point_cautions
+from app.lab.goals import Limit
+from app.resources import TEMPLATES
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%b %Y}"
+
+
+def environment() -> Environment:
+    made = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    for name in ("number", "amount", "titled", "listed", "counted", "settings_json"):
+        made.filters[name] = getattr(words, name)
+    made.filters.update(limit=Limit.describe, day=day)
+    made.globals.update(describe=words.describe, shown=words.shown, answer=answer, point_cautions=point_cautions)
+    return made

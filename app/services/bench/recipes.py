@@ -1,0 +1,195 @@
+"""An experiment's base medium and matches, and the recipes and packs that follow from them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from operator import itemgetter
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.errors import NotFoundError, UserError
+from app.lab.bench import doses
+from app.lab.bench.pack import Pack, make_pack
+from app.lab.bench.recipe import SOAK_ML, Bench, Recipe, make_recipe
+from app.lab.bench.setup import Base, Match, Setup
+from app.lab.bench.shelf import Shelf
+from app.lab.goals import parse_number
+from app.lab.planning.vessels import Vessel
+from app.lab.trial import Factor, Settings, Trial
+from app.services.bench import shelves
+from app.services.bench.matching import propose, proposed_basal
+from app.services.workspace import Workspace, get, get_round, log
+from app.storage import trials, vessels
+from app.storage.bench_tables import SetupRecord
+from app.storage.tables import Experiment, Round
+
+
+class UnconfirmedError(UserError):
+    """The base medium, or what some factor stands for, has yet to be confirmed."""
+
+
+class UncheckedBasalError(UserError):
+    """A basal medium has yet to be compared with a label. `where` is its name."""
+
+
+@dataclass(frozen=True)
+class Desk:
+    """An experiment as the bench sees it. Where nothing is confirmed, the setup holds proposals."""
+
+    experiment: Experiment
+    columns: Trial
+    bench: Bench
+    treatments: list[Settings]
+    labels: dict[str, list[str]]
+    """Each category's levels, by its key."""
+    unconfirmed: list[str]
+    """The keys of the factors that someone must still look at."""
+
+    @property
+    def has_medium(self) -> bool:
+        setup = self.bench.setup
+        return bool(setup.base.basal) or any(match.role == "basal" for match in setup.matches.values())
+
+    @property
+    def has_sterilant(self) -> bool:
+        return any(match.role in ("sterilant", "sterilants", "time") for match in self.bench.setup.matches.values())
+
+
+def stored_setup(db: Session, experiment_id: int) -> SetupRecord | None:
+    return db.scalars(select(SetupRecord).filter_by(experiment_id=experiment_id)).first()
+
+
+def _column(factor: Factor) -> str:
+    return f"{factor.name} | {factor.kind} | {factor.unit or ''}"
+
+
+def desk(workspace: Workspace, experiment_id: int, typed: Sequence[str] = ()) -> Desk:
+    """`typed` is one more treatment, whose labels may be new."""
+    with workspace.session() as db:
+        experiment = get(db, Experiment, experiment_id)
+        columns, shelf, record = trials.columns(experiment), shelves.load(db), stored_setup(db, experiment_id)
+        treatments = sorted(set(trials.treatments(db, experiment).values()))
+    factors = {row.key: factor for row, factor in zip(experiment.factors, columns.factors, strict=True)}
+    known = [*treatments, *([settings_of(experiment, typed)] if typed else [])]
+    labels = {
+        key: sorted({str(settings[index]) for settings in known})
+        for index, (key, factor) in enumerate(factors.items())
+        if factor.kind == "category"
+    }
+    matches = propose(shelf, factors, labels)
+    stored = Setup.model_validate(record.content) if record else None
+    unconfirmed = []
+    for key, factor in factors.items():
+        old = stored.matches.get(key) if stored else None
+        if old and old.column == _column(factor):
+            matches[key] = old.model_copy(update={"levels": matches[key].levels | old.levels} if old.levels else {})
+            if not old.levels or set(labels.get(key, ())) <= set(old.levels):
+                continue
+        unconfirmed.append(key)
+    base = stored.base if stored else Base(basal=proposed_basal(shelf, matches.values()))
+    return Desk(
+        experiment, columns, Bench(shelf, Setup(base=base, matches=matches), factors), known, labels, unconfirmed
+    )
+
+
+def settings_of(experiment: Experiment, typed: Sequence[str]) -> Settings:
+    """Settings from an address. Factors that were added since it was made take their earlier setting."""
+    later = [factor.earlier for factor in experiment.factors[len(typed) :]]
+    if len(typed) > len(experiment.factors) or None in later or not typed:
+        raise UserError("Those settings don't fit this experiment.", "Open the recipe from a treatment's own link.")
+    pairs = zip(experiment.factors, typed, strict=False)
+    return (*(parse_number(text, f.name) if f.kind == "number" else text for f, text in pairs), *later)
+
+
+def problems(found: Desk, setup: Setup) -> dict[str, UserError]:
+    """What is wrong with a setup, by factor key, or under "" for the base. A bottle is asked for when it is needed."""
+    bench, errors = replace(found.bench, setup=setup), dict[str, UserError]()
+    keys = {factor.name: key for key, factor in bench.factors.items()}
+    for settings in _samples(found):
+        for _ in range(len(keys) + 1):
+            try:
+                bench.composition(settings)
+                bench.sterilisation(settings, SOAK_ML)
+                break
+            except UserError as error:
+                key = keys.get(error.where, "")
+                # With no place, it is one treatment that can't be made, which its own recipe will say.
+                if error.where and not isinstance(error, doses.BottleError):
+                    errors.setdefault(key, error)
+                if not key:
+                    break
+                matches = bench.setup.matches | {key: Match(role="condition")}
+                bench = replace(bench, setup=Setup(base=setup.base, matches=matches))
+    return errors
+
+
+def _samples(found: Desk) -> list[Settings]:
+    """Treatments that between them have each factor's highest setting, and each label."""
+    samples: dict[object, Settings] = {}
+    for settings in found.treatments:
+        for index, value in enumerate(settings):
+            what = (index, value if isinstance(value, str) else None)
+            samples[what] = max(samples.get(what, settings), settings, key=itemgetter(index))
+    return sorted(set(samples.values()))
+
+
+def confirm(workspace: Workspace, found: Desk, setup: Setup) -> None:
+    """Store a setup that has no `problems`, for the factors as `found` had them."""
+    factors = found.bench.factors
+    matches = {key: each.model_copy(update={"column": _column(factors[key])}) for key, each in setup.matches.items()}
+    # In full, so that a later release's defaults can't change a stored medium.
+    content = Setup(base=setup.base, matches=matches).model_dump(mode="json")
+    with workspace.changing(found.experiment.id) as (db, experiment):
+        record = stored_setup(db, experiment.id) or SetupRecord(experiment_id=experiment.id, content={})
+        if record.content != content:
+            log(
+                db,
+                experiment,
+                "Set the base medium and what the factors stand for",
+                before=record.content,
+                after=content,
+            )
+            record.content = content
+            db.add(record)
+
+
+def _check_ready(found: Desk, treatments: Iterable[Settings]) -> None:
+    if found.unconfirmed:
+        raise UnconfirmedError("The base medium and the factors are not confirmed yet.")
+    for name in found.bench.unchecked(map(found.bench.composition, treatments)):
+        raise UncheckedBasalError("Its amounts are unconfirmed.", "Check them against the label.", name)
+
+
+def recipe(found: Desk, settings: Settings, ml: float, soak_ml: float, poured: tuple[int, float] | None) -> Recipe:
+    _check_ready(found, [settings])
+    return make_recipe(found.bench, settings, ml, soak_ml, poured)
+
+
+def round_vessels(workspace: Workspace, experiment_id: int, number: int) -> tuple[Round, list[Vessel]]:
+    with workspace.session() as db:
+        round_ = get_round(get(db, Experiment, experiment_id), number)
+        if found := vessels.of_round(db, round_):
+            return round_, found
+    raise NotFoundError(f"{round_.name} was not planned here, so it has no vessels to make a pack for.")
+
+
+def pack(found: Desk, own: Sequence[Vessel], ml_each: float, soak_ml: float) -> Pack:
+    _check_ready(found, ())
+    made = make_pack(found.bench, own, ml_each, soak_ml)
+    _check_ready(found, made.by_settings)
+    return made
+
+
+def _naming(setup: Setup, match: Match) -> Match:
+    """The match that says which substance a number is of."""
+    return setup.matches.get(match.target, Match()) if match.role == "named" else match
+
+
+def is_sterilant(setup: Setup, match: Match) -> bool:
+    return _naming(setup, match).role in ("sterilant", "sterilants")
+
+
+def needs_asking(shelf: Shelf, setup: Setup, match: Match) -> bool:
+    """Whether a percentage is of bleach, which labs mean in three ways."""
+    names = [match.target, *(level.target for level in _naming(setup, match).levels.values())]
+    return is_sterilant(setup, match) and shelf.substance(doses.BLEACH) in map(shelf.find, names)

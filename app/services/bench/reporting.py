@@ -1,0 +1,87 @@
+"""An analysis as a report, and as tables to download."""
+
+from pydantic import TypeAdapter
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.errors import NotFoundError
+from app.lab.analysis import Analysis
+from app.lab.outcome import judge_validation
+from app.lab.pick import own_choice
+from app.lab.recommendation import Recommendations
+from app.lab.trial import Trial
+from app.lab.validation import Plan
+from app.reports.findings import Findings, Tested
+from app.reports.report import report as write_report
+from app.reports.tables import TABLES, treatment_means
+from app.services import results
+from app.services.workspace import Workspace, get
+from app.sheets.tables_out import as_csv, as_xlsx
+from app.storage import trials
+from app.storage.goals import load_goals
+from app.storage.tables import AnalysisRecord, Choice, Experiment, RecommendationRecord
+
+TRIAL = TypeAdapter(Trial)
+
+
+def gather(db: Session, experiment: Experiment, record: RecommendationRecord) -> Findings:
+    """Through `db` alone, and no cache, so that it also serves an import that is not committed yet."""
+    stored = record.analysis
+    analysis, found = Analysis.model_validate_json(stored.result), Recommendations.model_validate_json(record.result)
+    chosen = db.scalars(select(Choice.settings).filter_by(analysis_id=stored.id).order_by(Choice.id))
+    warnings = []
+    if stored.data_version != experiment.data_version:
+        warnings.append("The data have changed since this analysis. The report shows them as they were then.")
+    if load_goals(experiment).within(analysis.quantities) != found.goals:
+        warnings.append("The goals or limits have changed since this pick was made.")
+    return Findings(
+        title=experiment.name,
+        analysed_on=stored.created_at.astimezone().date(),
+        trial=TRIAL.validate_json(stored.snapshot),
+        analysis=analysis,
+        result=found,
+        choices=[own_choice(analysis, found, tuple(settings)) for settings in chosen],
+        validations=_validations(db, experiment, stored.id),
+        credit=experiment.credit,
+        warnings=warnings,
+    )
+
+
+def _validations(db: Session, experiment: Experiment, analysis_id: int) -> list[Tested]:
+    """Those of this analysis and of earlier ones, since a validation's results start the next analysis."""
+    found = []
+    for round_ in experiment.rounds:
+        if round_.kind == "validation" and not round_.deleted_at and (round_.analysis_id or 0) <= analysis_id:
+            frozen = Analysis.model_validate_json(get(db, AnalysisRecord, round_.analysis_id or 0).result)
+            plan, scored = Plan.model_validate(round_.plan), round_.status == "scored"
+            outcome = (
+                judge_validation(frozen, plan, trials.load(db, experiment, round_id=round_.id)) if scored else None
+            )
+            found.append(Tested(round_.name, frozen, plan, outcome))
+    return found
+
+
+def _findings(workspace: Workspace, experiment_id: int, analysis_id: int | None) -> Findings:
+    with workspace.session() as db:
+        experiment, record = get(db, Experiment, experiment_id), results.newest(db, experiment_id, analysis_id)
+        if record is None:
+            raise NotFoundError("This experiment has no such analysis.", "Analyse it first.")
+        return gather(db, experiment, record)
+
+
+def report(workspace: Workspace, experiment_id: int, analysis_id: int | None) -> tuple[bytes, str]:
+    """The file, and a name for it."""
+    findings = _findings(workspace, experiment_id, analysis_id)
+    return write_report(findings).encode(), f"{findings.title}, report.html"
+
+
+def table(workspace: Workspace, experiment_id: int, analysis_id: int | None, name: str, kind: str) -> tuple[bytes, str]:
+    if name not in TABLES or kind not in ("xlsx", "csv"):
+        raise NotFoundError("There is no such table.")
+    with workspace.session() as db:
+        experiment = get(db, Experiment, experiment_id)
+    if name == "means" and analysis_id is None:  # As on the Data page: the data as they now stand.
+        made = treatment_means(results.trial(workspace, experiment_id, experiment.data_version))
+    else:
+        made = TABLES[name](_findings(workspace, experiment_id, analysis_id))
+    return as_csv(made) if kind == "csv" else as_xlsx({name.capitalize(): made}), f"{experiment.name}, {name}.{kind}"

@@ -1,0 +1,96 @@
+"""The Shelf page, and a form for each kind of entry."""
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+
+from app.lab.bench.keeping import Section
+from app.lab.bench.media import built_in_groups, built_in_media
+from app.lab.bench.premixes import powder_g_per_l
+from app.services.bench import shelves
+from app.web.bench import choices
+from app.web.bench.detours import way_back
+from app.web.bench.items import READERS
+from app.web.forms import Asked, Posted, Typed
+from app.web.pages import Lab, download, page, redirect
+
+router = APIRouter(prefix="/shelf")
+
+
+def _overview(request: Request, lab: Lab, typed: Typed | None = None) -> Response:
+    built_in = {"media": [each.name for each in built_in_media()], "groups": [each.name for each in built_in_groups()]}
+    return page(request, "bench/shelf.html", typed, shelf=shelves.shelf(lab), choices=choices, built_in=built_in)
+
+
+@router.get("")
+def overview(request: Request, lab: Lab) -> Response:
+    return _overview(request, lab)
+
+
+@router.get("/download")
+def as_file(lab: Lab) -> Response:
+    return download(shelves.shelf(lab).model_dump_json(indent=1).encode(), "shelf.json")
+
+
+@router.post("/limits")
+def set_limits(request: Request, lab: Lab, typed: Posted) -> Response:
+    mg = typed.number("smallest-mg", "Smallest mass", 0.01, 10_000, required=True)
+    ul = typed.number("smallest-ul", "Smallest volume", 0.1, 10_000, required=True)
+    if mg is None or ul is None:
+        return _overview(request, lab, typed)
+    shelves.set_limits(lab, mg, ul)
+    return redirect("/shelf?saved=limits#limits")
+
+
+@router.post("/hydrates")
+def set_hydrates(lab: Lab, typed: Posted) -> Response:
+    shelf = shelves.shelf(lab)
+    forms = [shelf.stated(name) for name in typed.all("hydrate") if name]
+    owned = {form.substance.name: form.water for form in forms if form}
+    shelves.set_hydrates(lab, owned, typed.text("iron") == "chelate")
+    return redirect("/shelf?saved=hydrates#hydrates")
+
+
+@router.get("/check")
+def check(request: Request, lab: Lab, asked: Asked) -> Response:
+    shelf = shelves.shelf(lab)
+    basal = shelf.basal(asked.text("name"))
+    weights = [powder_g_per_l(shelf, basal.name, vitamins) for vitamins in (False, True)]
+    return page(request, "bench/check.html", shelf=shelf, basal=basal, weights=weights, then=way_back(asked, ""))
+
+
+@router.post("/check")
+def confirm(lab: Lab, typed: Posted) -> Response:
+    shelves.confirm(lab, typed.text("name"))
+    return redirect(way_back(typed, "/shelf#media"))
+
+
+def _form(request: Request, lab: Lab, section: Section, asked: Typed, typed: Typed | None = None) -> Response:
+    shelf, name = shelves.shelf(lab), asked.text("name")
+    entries = getattr(shelf, f"all_{section}" if section in ("media", "groups") else section)
+    item = next((each for each in entries if each.name == name), None)
+    context = {"shelf": shelf, "section": section, "item": item, "name": name, "then": way_back(asked, "")}
+    return page(request, "bench/item.html", typed, 200, choices=choices, **context)
+
+
+@router.get("/{section}")
+def edit(request: Request, lab: Lab, section: Section, asked: Asked) -> Response:
+    return _form(request, lab, section, asked)
+
+
+@router.post("/{section}")
+def save(request: Request, lab: Lab, section: Section, typed: Posted, asked: Asked) -> Response:
+    with typed.catching():
+        if item := READERS[section](typed, shelves.shelf(lab)):
+            # A stock or powder under a new name is the same one. A medium or group under a new name is a copy.
+            replaces = asked.text("name") if section in ("stocks", "mixed_stocks", "powders", "bottles") else ""
+            shelves.put(lab, item, replaces)
+            return redirect(way_back(asked, f"/shelf#{section}"))
+    return _form(request, lab, section, asked, typed)
+
+
+@router.post("/{section}/remove")
+def remove(request: Request, lab: Lab, section: Section, typed: Posted) -> Response:
+    with typed.catching():
+        shelves.remove(lab, section, typed.text("name"))
+        return redirect(f"/shelf#{section}")
+    return _overview(request, lab, typed)
