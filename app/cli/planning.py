@@ -1,5 +1,57 @@
 """`explant design` and `explant suggest`."""
 
+from typing import Annotated, Any
+
 import typer
 
+from app.cli.options import Source, with_source
+
 commands = typer.Typer()
+
+
+def _many(flag: str, metavar: str, help: str) -> Any:
+    return typer.Option(flag, metavar=metavar, help=help, show_default=False)
+
+
+Texts = list[str] | None
+Steps = Annotated[Texts, _many("--step", "NAME=X", "The step that you can dispense.")]
+
+
+@commands.command()
+def design(
+    ranges: Annotated[Texts, _many("--range", "NAME=LO:HI", "A numeric factor, with its unit in brackets.")] = None,
+    kind: Annotated[str, typer.Option(metavar="K", help="The design, such as box-behnken.")] = "space-filling",
+    count: Annotated[int | None, typer.Option(metavar="N", help="How many treatments.", show_default=False)] = None,
+    vessels: Annotated[int | None, typer.Option(metavar="N", help="How many there are.", show_default=False)] = None,
+    step: Steps = None,
+    category: Annotated[Texts, _many("--category", "NAME=A,B", "A category and its levels.")] = None,
+    given: Annotated[Texts, _many("--given", "NAME=A,B", "A factor that can't be chosen, and its levels.")] = None,
+    alternatives: Annotated[Texts, _many("--alternatives", '"A + B"', "Factors that are never to be mixed.")] = None,
+    control: Annotated[Texts, _many("--control", "NAME=VALUE", "A setting of your present treatment.")] = None,
+    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same answer.")] = 0,
+    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Plan a first round."""
+    from app.cli import planning_commands as run
+    from app.lab.planning.brief import Brief
+
+    factors = run.read_ranges(ranges or [], category or [], given or [], step or [], alternatives or [])
+    present = run.read_control(control or [], factors)
+    run.design(Brief(factors, vessels=vessels, kind=kind, count=count, control=present, seed=seed), json)
+
+
+@commands.command()
+@with_source
+def suggest(
+    source: Source,
+    count: Annotated[int, typer.Option(metavar="N", help="How many treatments, repeats included.")] = 12,
+    ranges: Annotated[Texts, _many("--range", "NAME=LO:HI", "A wider or narrower range for a factor.")] = None,
+    step: Steps = None,
+    limit: Annotated[Texts, _many("--limit", "NAME<=X", 'Or >=, or a sum: "A + B<=X".')] = None,
+    add: Annotated[Texts, _many("--add", "NAME=LO:HI", "A new factor, which was 0 until now.")] = None,
+    combine: Annotated[Texts, _many("--combine", '"A + B"', "Two alternatives that may now be mixed.")] = None,
+) -> None:
+    """Suggest the next round."""
+    from app.cli import planning_commands as run
+
+    run.suggest(source, count, run.Flags(ranges or [], step or [], limit or [], add or [], combine or []))

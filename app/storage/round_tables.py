@@ -1,9 +1,11 @@
-"""What a planned round needs."""
+"""The vessels of a round, and the protocols that rounds lead to."""
+
+from datetime import datetime
 
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column
 
-from app.storage.tables import Record, belongs_to
+from app.storage.tables import Record, belongs_to, now
 
 
 class VesselRecord(Record):
@@ -19,3 +21,15 @@ class VesselRecord(Record):
     position: Mapped[int]
     lost: Mapped[str] = mapped_column(default="")
     """The cause, once it is lost."""
+
+
+class Protocol(Record):
+    """A validated treatment that the lab adopted. The latest is the experiment's protocol."""
+
+    __tablename__ = "protocols"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    round_id: Mapped[int] = belongs_to("rounds")
+    """The validation."""
+    treatment_id: Mapped[int] = mapped_column(ForeignKey("treatments.id"))
+    adopted_at: Mapped[datetime] = mapped_column(default=now)

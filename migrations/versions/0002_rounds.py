@@ -1,4 +1,4 @@
-"""Create the table of vessels."""
+"""Create the tables of vessels and protocols."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -22,3 +22,14 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["treatment_id"], ["treatments.id"], name="fk_vessels_treatment_id"),
     )
     op.create_index("ix_vessels_round_id", "vessels", ["round_id"])
+    op.create_table(
+        "protocols",
+        sa.Column("id", sa.Integer, nullable=False),
+        sa.Column("round_id", sa.Integer, nullable=False),
+        sa.Column("treatment_id", sa.Integer, nullable=False),
+        sa.Column("adopted_at", sa.DateTime, nullable=False),
+        sa.PrimaryKeyConstraint("id", name="pk_protocols"),
+        sa.ForeignKeyConstraint(["round_id"], ["rounds.id"], name="fk_protocols_round_id"),
+        sa.ForeignKeyConstraint(["treatment_id"], ["treatments.id"], name="fk_protocols_treatment_id"),
+    )
+    op.create_index("ix_protocols_round_id", "protocols", ["round_id"])

@@ -1,0 +1,184 @@
+"""Choosing one given level's share of the next round."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+
+import numpy as np
+
+from app.core.acquisition import Batch, Pool, gather
+from app.core.arrays import Array, Indices, Mask
+from app.core.search import Distance
+from app.core.spreading import Ruler, far_apart, survey
+from app.lab.criteria import Criteria
+from app.lab.leaders import rank_tested
+from app.lab.planning.bracket import Bracket
+from app.lab.planning.prospects import Outlook, Prospects
+from app.lab.planning.reach import Frontier, Reach
+from app.lab.planning.suggestion import Suggestion, control
+from app.lab.trial import Settings
+from app.lab.words import counted, describe, listed
+
+POOL, SCATTER = 800, 200
+APART = 0.05
+"""Treatments tell much the same if their settings differ by less than this share of the ranges, on average."""
+OUT_OF_BOUNDS = 100.0
+"""A penalty that outweighs any promise."""
+MOST_FRONTIERS = 6
+
+
+class Chooser:
+    def __init__(self, reach: Reach, criteria: Criteria | None, group: int, growing: Sequence[Settings], seed: int):
+        self.reach, self.criteria = reach, criteria
+        self.layout, self.regions = reach.layout, reach.regions(group)
+        self.rows: Indices = np.flatnonzero(reach.tested.groups == group)
+        self.like = self.layout.treatments[self.rows[0]]
+        level = self.layout.level_of(self.like)
+        self.growing = [each for each in map(reach.padded, growing) if self.layout.level_of(each) == level]
+        self.ruler = Ruler.of(self.layout.x, self.layout.levels)
+        self.rng = np.random.default_rng([seed, group])
+        self.notes: list[str] = []
+        self.outlook: Outlook | None = None
+
+    def choose(self, count: int, present: Settings | None, prospects: Prospects | None) -> list[Suggestion]:
+        """Without `prospects` it fills the space."""
+        ties = list(self._ties(count, present))
+        tied = [each.settings for each in ties]
+        taken = self.layout.encode([*(self.layout.treatments[row] for row in self.rows), *self.growing, *tied])
+        wanted = count - len(ties)
+        scatter = self._scatter(len(taken) + wanted + (SCATTER if prospects else POOL) // max(len(self.regions), 1))
+        scatter = scatter[_absent(scatter, taken)]
+        if prospects and len(scatter):
+            new = list(self._promising(wanted, scatter, taken, prospects))
+        else:
+            new = list(self._filling(wanted, scatter, taken))
+        if len(new) == wanted:
+            return [*new, *ties]
+        spare = [s for row in self._ranked if (s := self.layout.treatments[row]) not in tied][: wanted - len(new)]
+        ties += [Suggestion(each, "repeat", "tested before; more replicates make its result surer.") for each in spare]
+        self._tell_exhausted(new, len(new) + len(ties), count)
+        return [*new, *ties]
+
+    @cached_property
+    def _ranked(self) -> Indices:
+        """The tested treatments that may be repeated, best first."""
+        rows = self.rows[self.reach.permits(self.layout.x[self.rows])]
+        if self.criteria and len(rows):
+            return rank_tested(self.criteria, rows, self.criteria.distance(self.rows)).rows
+        return rows
+
+    @cached_property
+    def _bracket(self) -> Bracket | None:
+        if self.criteria is None or self.criteria.basis == "model":
+            return None
+        bracket = Bracket(self.criteria, self.rows, self._ranked)
+        self.notes += bracket.notes()
+        return bracket
+
+    def _ties(self, count: int, present: Settings | None) -> Iterator[Suggestion]:
+        """What ties this round to the earlier ones, for as long as that leaves room for something new."""
+        settings = None
+        if present and count > 2:
+            pairs = zip(self.layout.factors, self.reach.padded(present), self.like, strict=True)
+            settings = tuple(level if factor.given else value for factor, value, level in pairs)
+            if self.reach.within_limits(self.layout.encode([settings]))[0]:
+                yield control(settings)
+            else:
+                self.notes.append("The control is left out, because it breaks your limits.")
+        elif present:
+            self.notes.append("The control is left out, because there are too few treatments to spare one.")
+        if count > 1 and len(self._ranked) and (best := self.layout.treatments[self._ranked[0]]) != settings:
+            which = "the best so far" if self.criteria else "tested before"
+            within = " within your limits and ranges" * (len(self._ranked) < len(self.rows))
+            yield Suggestion(best, "repeat", f"{which}{within}, to tie the rounds together.")
+        elif not len(self._ranked) and not settings:
+            self.notes.append("No tested treatment keeps to the limits and ranges, so none ties the rounds together.")
+
+    def _scatter(self, wanted: int) -> Array:
+        """Settings from all over each region: all that there are, if they are few."""
+        found = [survey(region, wanted, self.rng) for region in self.regions]
+        return np.unique(np.vstack([self.layout.x[:0], *found]), axis=0)
+
+    def _filling(self, count: int, x: Array, taken: Array) -> Iterator[Suggestion]:
+        for row in far_apart(self.ruler, x, taken, count):
+            why = self._frontier_of(x[row]) or "it lies where least has been tested."
+            yield Suggestion(self.layout.decode(x[row]), "fill", why)
+
+    def _promising(self, count: int, scatter: Array, taken: Array, prospects: Prospects) -> Iterator[Suggestion]:
+        """The models' favourite, then a share for the ground that the user opened, then whatever adds most."""
+        distance = prospects.distance(self.rows, scatter)
+        frontiers = self.reach.frontiers[:MOST_FRONTIERS]
+        losses = partial(self._losses, prospects, distance)
+        pools = [Pool(scatter, losses(scatter)), gather(self.regions, losses, POOL, self.rng)]
+        for frontier in frontiers:
+            found = gather(self.regions, partial(losses, within=frontier), POOL // 2, self.rng).x
+            pools.append(Pool(found, losses(found)))
+        x, first = np.unique(np.vstack([pool.x for pool in pools]), axis=0, return_index=True)
+        fresh, known = _absent(x, taken), prospects.losses(taken, distance)
+        x, batch = x[fresh], Batch(np.vstack([pool.losses for pool in pools])[first[fresh]], known)
+
+        opened = [inside for frontier in frontiers if (inside := frontier.holds(x)).any()]
+        visits = opened * max(count // 3 // max(len(opened), 1), 1)
+        familiar = ~np.any([np.zeros(len(x), dtype=bool), *opened], axis=0)
+        bracketed = self._astray(x) == 0
+        apart, chosen = self._gaps(x, taken) >= APART, []
+        for turn in range(min(count, len(x))):
+            leads = not turn and not self._bracket and (count > 1 or not visits)
+            if leads:
+                row = batch.take(-batch.losses[:, 0], familiar)
+            else:
+                row = batch.take(batch.gains(), *visits[:1], bracketed, apart)
+                del visits[:1]
+            apart &= self._gaps(x, x[[row]]) >= APART
+            chosen.append(row)
+            yield self._explained(x[row], leads, batch.losses[row, 0] <= known[: len(self.rows), 0].min())
+        if not self._bracket:
+            so_far = np.vstack([self.layout.x[self._ranked], x[chosen[:1]]])
+            self.outlook = prospects.outlook(self.layout.level_name(self.like), so_far, x[chosen], distance)
+
+    def _losses(self, prospects: Prospects, distance: Distance, x: Array, within: Frontier | None = None) -> Array:
+        penalties = OUT_OF_BOUNDS * (self._astray(x) + (0 if within is None else 10 * ~within.holds(x)))
+        return prospects.losses(x, distance) + penalties[:, None]
+
+    def _astray(self, x: Array) -> Array:
+        return self._bracket.astray(x) if self._bracket else np.zeros(len(x))
+
+    def _explained(self, x: Array, leads: bool, beats_tested: bool) -> Suggestion:
+        settings = self.layout.decode(x)
+        if why := self._frontier_of(x):
+            return Suggestion(settings, "explore", why)
+        if self._bracket:
+            if self._astray(x[None])[0]:
+                return Suggestion(settings, "explore", "little is left to test near the winner, and this is next.")
+            return Suggestion(settings, "bracket", self._bracket.why(x))
+        if leads:
+            return Suggestion(settings, "best", "of the untested settings, these are predicted to do best.")
+        if beats_tested:
+            return Suggestion(settings, "best", "also predicted to match or beat everything tested.")
+        return Suggestion(settings, "explore", "not the favourite, but uncertain enough that it could win.")
+
+    def _frontier_of(self, x: Array) -> str:
+        whys = listed(dict.fromkeys(each.why for each in self.reach.frontiers if each.holds(x[None])[0]), 4)
+        return whys and f"it {whys}."
+
+    def _gaps(self, x: Array, others: Array) -> Array:
+        choices = max(1, *(region.size for region in self.regions))
+        gaps: Array = np.sqrt(self.ruler.squares(x, others).min(axis=1) / choices)
+        return gaps
+
+    def _tell_exhausted(self, new: list[Suggestion], offered: int, count: int) -> None:
+        name = self.layout.level_name(self.like)
+        where = f" for {name}" if name else ""
+        left = "; ".join(describe(self.layout.factors, each.settings, with_given=False) for each in new)
+        some = "one untested combination is" if len(new) == 1 else f"{len(new)} untested combinations are"
+        sentences = [
+            f"Only {some} left{where}{f': {left}' * (len(new) <= 8)}." if new else f"Nothing untested is left{where}.",
+            "Repeats are offered too." * (offered > len(new)),
+            f"That makes {counted(offered, 'treatment')}, not {count}." * (offered < count),
+            "To find more, widen a range, use finer steps or add a factor.",
+        ]
+        self.notes.append(" ".join(filter(None, sentences)))
+
+
+def _absent(x: Array, taken: Array) -> Mask:
+    known = {row.tobytes() for row in taken + 0.0}
+    return np.array([row.tobytes() not in known for row in x + 0.0], dtype=bool)

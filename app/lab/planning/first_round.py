@@ -1,0 +1,161 @@
+"""The first round of an experiment: which design, how many treatments and replicates, and why."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from app.core.designs import DEFAULT, DESIGNS
+from app.errors import UserError
+from app.lab.planning.brief import Brief
+from app.lab.planning.runs import Runs, runs_of
+from app.lab.planning.suggestion import Suggestion, control
+from app.lab.planning.vessels import MOST_VESSELS
+from app.lab.words import counted, listed
+
+FEWEST_REPLICATES, USUAL_REPLICATES, AMPLE_REPLICATES, MOST_REPLICATES = 3, 4, 6, 10
+
+
+class ImpossibleDesignError(UserError):
+    """The request can't be met. `nearest` is one like it that can."""
+
+    def __init__(self, why: str, fix: str, nearest: Brief) -> None:
+        super().__init__(why, fix)
+        self.nearest = nearest
+
+
+@dataclass(frozen=True)
+class Proposal:
+    kind: str
+    treatments: list[Suggestion]
+    replicates: int
+    reasons: list[str]
+    cautions: list[str]
+
+    @property
+    def title(self) -> str:
+        return DESIGNS[self.kind].title
+
+    @property
+    def size(self) -> str:
+        return f"{counted(len(self.treatments), 'treatment')}, with {counted(self.replicates, 'vessel')} each"
+
+
+def first_round(brief: Brief) -> Proposal:
+    for problem in brief.problems():
+        raise problem
+    runs = runs_of(brief, brief.kind)
+    settings = runs.treatments(_count(brief, runs))
+    why = f"one of the {counted(len(settings), 'run')} of the {runs.design.title} design."
+    treatments = [Suggestion(each, "design", why) for each in settings if each not in brief.controls]
+    treatments += map(control, brief.controls)
+    replicates = _replicates(brief, len(treatments))
+    reasons = list(_reasons(brief, runs, len(treatments), replicates))
+    return Proposal(brief.kind, treatments, replicates, reasons, list(_cautions(brief, runs, treatments, replicates)))
+
+
+def usual_counts(brief: Brief) -> dict[str, int | None]:
+    """How many treatments each design takes for these factors, controls aside; None where it doesn't exist."""
+    plain = replace(brief, count=None)
+    every = {kind: runs_of(plain, kind) for kind in DESIGNS}
+    return {kind: _usual(plain, runs) if runs.sizes else None for kind, runs in every.items()}
+
+
+def _wanted(runs: Runs) -> int:
+    """Three treatments for each thing that varies, which is about the least that a model can learn from."""
+    ranges = runs.brief.ranges
+    effects = (sum(max(len(ranges[index].levels) - 1, 1) for index in runs.columns(fixed)) for fixed in runs.repeats)
+    fewest = 8 if len(runs.repeats) == 1 else 5
+    return sum(max(3 * count, fewest) for count in effects)
+
+
+def _usual(brief: Brief, runs: Runs) -> int:
+    controls, vessels = len(brief.controls), min(brief.vessels or 0, MOST_VESSELS)
+    if not runs.design.any_size:
+        affordable = [size for size in runs.sizes if not vessels or 2 * (size + controls) <= vessels]
+        return affordable[0] if affordable else min(runs.sizes)
+    wanted = _wanted(runs)
+    if vessels:
+        ample = min(max(vessels // AMPLE_REPLICATES - controls, wanted), 2 * wanted)
+        wanted = min(ample, max(vessels // max(FEWEST_REPLICATES, brief.blocks) - controls, min(vessels - controls, 2)))
+    return min(max(wanted - wanted % len(runs.repeats), runs.sizes[0]), runs.sizes[-1])
+
+
+def _count(brief: Brief, runs: Runs) -> int:
+    """The design's own treatments. A table's size leaves out the controls, and any other count includes them."""
+    title, sizes = runs.design.title, runs.sizes
+    if not sizes and not runs.design.any_size:
+        nearest = replace(brief, kind=DEFAULT)
+        why = f"There is no {title} design for these factors: it needs {runs.design.needs}."
+        raise ImpossibleDesignError(why, f"The {DEFAULT} design works for any.", nearest)
+    if not sizes:
+        raise UserError("There are too many options and levels for one round.", "Split the trial.")
+    if brief.count is None:
+        return _usual(brief, runs)
+    included = len(brief.controls) if runs.design.any_size else 0
+    if brief.count - included in sizes:
+        return brief.count - included
+    near = min(sizes, key=lambda size: abs(size + included - (brief.count or 0))) + included
+    fix = f"The nearest that works is {counted(near, 'treatment')}."
+    if not runs.design.any_size:
+        offered = listed(map(str, sorted(sizes)), 8, "or")
+        why = f"For these factors the {title} design has {offered} distinct treatments, not {brief.count:,}."
+        fix += f" The {DEFAULT} design takes any number."
+    elif near > brief.count:
+        why = f"It takes {near} treatments to give every option and given level one, with any control."
+    elif near == MOST_VESSELS:
+        why = f"A round can have at most {near:,} treatments."
+    else:
+        why = f"These ranges and steps have only {near:,} distinct settings, not {brief.count:,}."
+        fix += " Finer steps give more."
+    raise ImpossibleDesignError(why, fix, replace(brief, count=near))
+
+
+def _replicates(brief: Brief, count: int) -> int:
+    vessels = min(brief.vessels or count * max(USUAL_REPLICATES, brief.blocks), MOST_VESSELS)
+    if vessels < count:
+        smaller = replace(brief, kind=DEFAULT, count=None)
+        why = f"{counted(count, 'treatment')} need at least as many vessels, and there are {vessels}."
+        if smaller != brief:
+            raise ImpossibleDesignError(why, f"A {DEFAULT} design can be sized to your vessels.", smaller)
+        more = replace(brief, vessels=min(count * FEWEST_REPLICATES, MOST_VESSELS))
+        raise ImpossibleDesignError(why, f"Use {more.vessels} vessels, or fewer options and levels.", more)
+    replicates = min(vessels // count, max(MOST_REPLICATES, brief.blocks))
+    if brief.blocks > replicates:
+        why = f"Each block holds every treatment, and there are vessels for only {counted(replicates, 'block')}."
+        raise ImpossibleDesignError(why, f"Use {replicates}, or more vessels.", replace(brief, blocks=replicates))
+    return replicates
+
+
+def _reasons(brief: Brief, runs: Runs, count: int, replicates: int) -> Iterator[str]:
+    yield runs.design.purpose
+    if runs.design.any_size and brief.count is None:
+        if count >= runs.sizes[-1]:
+            yield "These ranges and steps have so few distinct settings that it tests them all."
+        elif count - len(brief.controls) >= _wanted(runs):
+            yield (
+                f"{count} treatments give at least three for each thing that varies. Two small rounds usually find "
+                "a better medium than one large one, at the price of a few more weeks."
+            )
+    if len(brief.options) > 1:
+        yield f"Alternatives are never mixed: each of the {len(brief.options)} options has its own treatments."
+    if len(brief.given) > 1:
+        yield f"Each of the {len(brief.given)} given levels is tested, and will get its own recommendation."
+    if replicates >= FEWEST_REPLICATES:
+        yield f"{replicates} vessels for each show whether treatments differ by more than chance, even if one is lost."
+    if spare := (brief.vessels or count * replicates) - count * replicates:
+        yield f"That leaves {counted(spare, 'vessel')} over, as spares or for the next round."
+
+
+def _cautions(brief: Brief, runs: Runs, treatments: list[Suggestion], replicates: int) -> Iterator[str]:
+    if replicates < FEWEST_REPLICATES:
+        yield (
+            f"With {counted(replicates, 'vessel')} for each treatment, a real difference is hard to tell from chance. "
+            f"{FEWEST_REPLICATES} for each would take {FEWEST_REPLICATES * len(treatments):,} vessels."
+        )
+    if runs.design.any_size and len(treatments) < min(_wanted(runs), runs.sizes[-1]):
+        yield (
+            f"{counted(len(treatments), 'treatment')} will probably be too few to predict untested settings; about "
+            f"{_wanted(runs)} would be a good start. The next round can still build on them."
+        )
+    used = [index for index, each in enumerate(brief.ranges) if each.group and brief.control and brief.control[index]]
+    if len({brief.ranges[index].group.casefold() for index in used}) < len(used):
+        yield "The control mixes alternatives, so later recommendations may mix them too."

@@ -1,0 +1,134 @@
+"""How far an experiment has come, round by round, and what to do now."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from app.lab.criteria import Criteria
+from app.lab.outcome import Finding
+from app.lab.planning.next_round import way_forward
+from app.lab.planning.prospects import Outlook
+from app.lab.recommendation import Point, Recommendations
+from app.lab.replicates import Mean, plain_means
+from app.lab.trial import Settings, Trial
+from app.lab.validation import gain
+from app.lab.words import listed
+
+WORTHWHILE = 0.05
+"""A round is advised if it is likely to gain this share of the spread of the results so far."""
+Means = dict[str, Mean]
+Step = Literal["Go on", "Validate", "Adopt", "Stop"]
+
+
+@dataclass(frozen=True)
+class RoundBest:
+    round: str
+    settings: Settings
+    means: Means
+    control: Means
+    """The control's results in the same round, if it was there."""
+    over_control: dict[str, float]
+    over_earlier: dict[str, float]
+    """Over the best of the earlier rounds. A gain is above 0, whichever way the goal runs."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    step: Step
+    why: str
+
+
+def by_round(
+    criteria: Criteria, trial: Trial, rounds: Sequence[str], control: Settings | None
+) -> dict[str, list[RoundBest]]:
+    """Each round's best treatment by its plain means, for each given level. `rounds` are their names, in order."""
+    layout = criteria.analysis.layout
+    found: dict[str, dict[Settings, Means]] = {}
+    for name in rounds:
+        part = replace(trial, observations=tuple(row for row in trial.observations if row.round == name))
+        for fit in criteria.analysis.fits:
+            for settings, mean in plain_means(part, fit.name).items():
+                found.setdefault(name, {}).setdefault(settings, {})[fit.name] = mean
+    groups = zip(*np.unique(layout.groups, return_index=True), strict=True)
+    return {
+        layout.level_name(layout.treatments[first]): list(_bests(criteria, group, found, control))
+        for group, first in groups
+    }
+
+
+def _bests(
+    criteria: Criteria, group: int, found: dict[str, dict[Settings, Means]], control: Settings | None
+) -> Iterator[RoundBest]:
+    analysis, layout = criteria.analysis, criteria.analysis.layout
+    rows = np.flatnonzero(layout.groups == group)
+    like = layout.treatments[rows[0]]
+    pairs = zip(layout.factors, control or like, like, strict=True)
+    present = tuple(level if factor.given else value for factor, value, level in pairs) if control else None
+
+    def best(among: Sequence[tuple[Settings, Means]]) -> tuple[Settings, Means]:
+        results = np.array([[m[f.name].mean if f.name in m else np.nan for f in analysis.fits] for _, m in among])
+        judged = criteria.candidates(layout.encode([settings for settings, _ in among]), results)
+        return among[int(judged.best_first(criteria.distance(rows, judged.costs))[0])]
+
+    def gains(ours: Means, theirs: Means) -> dict[str, float]:
+        aims = {fit.name: criteria.goals.aim(fit.response) for fit in analysis.fits if fit.name in {*ours} & {*theirs}}
+        return {name: gain(aim, ours[name].mean, theirs[name].mean) for name, aim in aims.items() if aim.counts}
+
+    earlier: list[tuple[Settings, Means]] = []
+    for name, treatments in found.items():
+        own = [(s, means) for s, means in treatments.items() if layout.level_of(s) == layout.level_of(like)]
+        if own:
+            settings, means = best([each for each in own if each[0] != present] or own)
+            beside = treatments.get(present, {}) if present and present != settings else {}
+            before = best(earlier)[1] if earlier else {}
+            yield RoundBest(name, settings, means, beside, gains(means, beside), gains(means, before))
+            earlier += own
+
+
+def advise(
+    criteria: Criteria, result: Recommendations, outlooks: Sequence[Outlook], validated: Finding | None, adopted: bool
+) -> Advice:
+    """`validated` is the finding of the latest round, if that was a validation, and `adopted` what came of it."""
+    picks = [level.picks[0] for level in result.levels]
+    way, promising = way_forward(criteria)[0], any(outlook.share >= WORTHWHILE for outlook in outlooks)
+    labels = {factor.name: factor.label for factor in criteria.analysis.factors}
+    edges = listed({labels[name]: 0 for pick in picks if not _unbeatable(criteria, pick) for name in pick.edges})
+    if validated == "better" and not adopted:
+        return Advice("Adopt", "A treatment beat the control in its validation. Make it your protocol.")
+    if adopted and promising:
+        return Advice("Go on", "You have a protocol, and another round may still improve on it, if you have the weeks.")
+    if adopted:
+        unknown = "" if way == "model" else " Whether anything untested is better can't be told from these data."
+        return Advice("Stop", f"You have a protocol. Go on only if it isn't good enough for your needs.{unknown}")
+    if any(pick.unmet for pick in picks):
+        return Advice("Go on", "Nothing meets your limits yet. Wider ranges or a new factor are the likeliest way.")
+    if way == "fill":
+        return Advice("Go on", "The results so far don't show where the best settings lie.")
+    if all(_unbeatable(criteria, pick) for pick in picks) and not validated:
+        return Advice("Validate", "The pick is about as good as the scales allow, so there is little left to gain.")
+    if way == "bracket":
+        return Advice(
+            "Go on",
+            "Untested settings can't be predicted yet, and a round near the winner is the way to mend that. If the "
+            "winner is already good enough for you, validate it instead.",
+        )
+    if promising:
+        return Advice("Go on", "Another round is likely to find something clearly better than today's pick.")
+    if edges:
+        return Advice("Go on", f"The pick lies at the edge of the range of {edges}, so look beyond it.")
+    if validated == "worse":
+        return Advice("Stop", "The control won the validation, and these ranges have little more to offer. Keep it.")
+    again = " The last validation didn't settle it, so use more vessels." if validated else ""
+    return Advice("Validate", f"Another round within these ranges is likely to gain little.{again}")
+
+
+def _unbeatable(criteria: Criteria, pick: Point) -> bool:
+    """Whether every response that counts is all but at the end of its scale, or on its target."""
+    for fit in criteria.used:
+        aim, estimate = criteria.goals.aim(fit.response), pick.predicted.get(fit.name)
+        end = {"maximize": fit.response.high, "minimize": fit.response.low}.get(aim.goal, aim.target)
+        if end is None or estimate is None or abs(estimate.mean - end) > WORTHWHILE * np.ptp(fit.means):
+            return False
+    return True

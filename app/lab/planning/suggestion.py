@@ -1,0 +1,36 @@
+"""A treatment that is proposed for a round, with its reason."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from app.lab.prediction import Estimates
+from app.lab.trial import Settings
+
+Role = Literal["design", "best", "explore", "bracket", "fill", "repeat", "control", "own"]
+ROLES: dict[Role, str] = {
+    "design": "Design",
+    "best": "Likely best",
+    "explore": "Worth exploring",
+    "bracket": "Near the winner",
+    "fill": "Fills a gap",
+    "repeat": "Repeat",
+    "control": "Control",
+    "own": "Your choice",
+}
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    settings: Settings
+    role: Role
+    why: str
+    predicted: Estimates = field(default_factory=dict)
+    """Empty unless the models can be trusted there."""
+
+    @property
+    def reason(self) -> str:
+        return f"{ROLES[self.role]}: {self.why}"
+
+
+def control(settings: Settings) -> Suggestion:
+    return Suggestion(settings, "control", "your present treatment, to measure the gain against.")

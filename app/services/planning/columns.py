@@ -1,0 +1,33 @@
+"""Factors and responses from names that were typed, read as a sheet's headers would be."""
+
+from typing import Literal
+
+from app.errors import UserError
+from app.lab.trial import Factor, Goal, Response
+from app.sheets.headers import read_header
+
+LONGEST_NAME = 100
+
+
+def _tidied(name: str) -> str:
+    name = " ".join("".join(c if c.isprintable() else " " for c in name).split())
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise UserError(f"A name must have 1 to {LONGEST_NAME} characters.", "Type one such as BA (mg/L).", name[:30])
+    return name
+
+
+def factor_named(name: str, kind: Literal["number", "category"] = "number", given: bool = False) -> Factor:
+    name = _tidied(name)
+    if kind == "category":
+        return Factor(name=name, kind=kind, given=given)
+    header = read_header(name)
+    return Factor(name=name, unit=header.unit, short=header.short if header.unit else "")
+
+
+def response_named(name: str, goal: Goal, target: float | None = None) -> Response:
+    """A percentage runs to 100, a score over the scale in its name, and anything else from 0."""
+    name = _tidied(name)
+    header = read_header(name)
+    low, high = header.scale or (0.0, 100.0 if header.unit == "%" else None)
+    short = header.short if header.unit else ""
+    return Response(name=name, unit=header.unit, short=short, goal=goal, target=target, low=low, high=high)
