@@ -279,3 +279,14 @@ def test_columns_with_one_name_are_a_question():
 def test_list_of_genotypes_is_no_key():
     data = workbook({"Results": "Clone|BA|Shoots\nA|0|1\nA|1|2\nB|0|4", "Clones": "Clone|Origin\nA|Peru\nB|Chile"})
     assert factors(ready(data)) == ["Clone", "BA"]
+
+
+def test_doses_typed_only_when_they_change_are_not_taken_for_none():
+    text = "BA,NAA,Shoots\n0,0,1\n,0.1,2\n1,,6\n,0,4"
+    assert asked(reading(text)) == ["blank:BA", "blank:NAA"]
+    assert means(ready(text, replies={"blank:BA": "above", "blank:NAA": "above"}), "Shoots") == TWO_BY_TWO
+
+
+def test_copy_of_a_sheet_is_not_a_second_round():
+    rows = [["BA", "Shoots"], *([i // 2, i * i] for i in range(6))]
+    assert len(ready(workbook({"Sheet1": rows, "Sheet2": rows})).trial.observations) == 6

@@ -175,8 +175,18 @@ def test_date_is_a_block_where_no_culture_recurs():
         ("Rooting medium", "liquid solid"),
         ("Photoperiod", "long short"),
         ("Daylength (h)", "8 16"),
+        ("Min", "5 10"),
     ],
 )
 def test_setting_whose_name_has_a_word_for_a_result_is_a_factor(name, levels):
     rows = [f"{ba},{level},{ba + i}.5" for ba in (0, 1, 2) for i, level in enumerate(levels.split())]
     assert factors(ready("\n".join([f"BA,{name},Shoots", *rows]))) == ["BA", name]
+
+
+def test_substance_that_may_have_been_assayed_is_a_question():
+    rows = [f"{salt},{salt / 9 + i:.2f},{i + 1}" for salt in (0, 50, 100) for i in range(3)]
+    assert asked(reading("\n".join(["NaCl (mM),Proline (µg/g),Shoots", *rows])))[0] == "role:Proline (µg/g)"
+
+
+def test_index_after_the_settings_is_a_result():
+    assert roles(reading("BA,Shoots,Index\n0,1,1\n1,4,3\n2,3,2"))["Index"] == "response"

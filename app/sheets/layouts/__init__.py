@@ -99,4 +99,6 @@ def _report(
         read = [name for name in asides if name in journal.used_sheets]
         journal.note(f"Sheets read: {quoted(read)}. Not read: {quoted(others)}.")
     if skipped := [table for table in tables if table not in used and table.sheet in journal.used_sheets]:
-        journal.note(f"Not read, as a summary or no part of the trial: the table in {listed(map(label, skipped))}.")
+        journal.note(
+            f"Not read, as a summary, a copy or no part of the trial: the table in {listed(map(label, skipped))}."
+        )

@@ -40,7 +40,14 @@ def with_results(tables: list[Table], journal: Journal) -> list[Table]:
         largest not in named and len(largest) > 3 * max(map(len, found)) and not largest.fields[-1].header.sounds_set
     ):
         found = [table for table in tables if table.names[-1] == largest.names[-1]] if not named or found else named
+    found = [table for i, table in enumerate(found) if not any(_is_copy(table, other) for other in found[:i])]
     return [table for table in found if not any(_summarises(table, other, journal) for other in found)]
+
+
+def _is_copy(table: Table, other: Table) -> bool:
+    """Two rounds never give the very same numbers, unless there are only a few."""
+    is_same = [(f.name, f.cells) for f in table.fields] == [(f.name, f.cells) for f in other.fields]
+    return is_same and len(table) >= 6 and len(table.fields[-1].counts) >= 3
 
 
 def _summarises(table: Table, other: Table, journal: Journal) -> bool:

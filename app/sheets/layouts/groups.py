@@ -93,17 +93,15 @@ def _fill_whole_rows(fields: list[Field], settings: list[Field], take_turns: boo
     is_clear = (
         continues or sum(starts) >= 0.6 * len(starts) or not any(_is_bare(fields, i) for i in range(1, len(rows)))
     )
+    doses = [field for field in fields if field.header.is_dose]
+    # A lab that types 0 for one dose in the middle of the table does not mean 0 by a blank.
+    types_zero = any(0 in row and set(row) != {0} for row in list(zip(*(f.levels for f in doses), strict=True))[1:])
     found = {}
     for field in fields:
         own = _carried(field, [not start for start in starts]) if continues else field
         repeats = any(a and a == b for a, b in pairwise(field.cells))
-        zeros = [i for i, level in enumerate(field.levels) if level == 0]
-        is_none = (
-            field.header.is_dose
-            and (repeats or (take_turns and is_clear))
-            and all(_is_control(fields, i) for i in zeros)
-        )
-        found[field] = replace(own, blanks="none" if is_none and (take_turns or not zeros) else "unsure")
+        is_none = (repeats or is_clear) and not types_zero if take_turns else repeats and not _has_none(field)
+        found[field] = replace(own, blanks="none" if field in doses and is_none else "unsure")
     return found
 
 
@@ -113,10 +111,6 @@ def _tells_treatment(field: Field) -> bool:
 
 def _is_bare(fields: list[Field], row: int) -> bool:
     return not any(field.cells[row] for field in fields)
-
-
-def _is_control(fields: list[Field], row: int) -> bool:
-    return all(field.levels[row] in (0, "") for field in fields if field.header.is_dose)
 
 
 def _carried(field: Field, rows: Sequence[bool]) -> Field:

@@ -5,12 +5,13 @@ from typing import Literal
 
 from app.sheets import words
 from app.sheets.answers import Role
-from app.sheets.structure import has_labels, has_result_cells
+from app.sheets.structure import has_labels, has_result_cells, is_plainly_set
 from app.sheets.table import Field
 
 Lead = Literal["code", "period", "date"]
 """A name that leaves the role to be settled once the factors are known."""
 BLOCK_PREFIX = "Block: "
+_SPREADS: tuple[Role, ...] = ("se", "sd")
 
 
 def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | None:
@@ -21,13 +22,14 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
         return "block", "its name"
     if words.has(name, "note") and not field.is_numeric:
         return "ignore", "it holds notes"
-    if found := _statistic(field, fields):
+    before = fields[: fields.index(field)]
+    if field.is_numeric and (found := _statistic(field, before)):
         return found
     if field.kinds["date"] > field.counts.total() / 2 and not field.header.is_dose and not _is_result(field):
         return "date", "it holds dates"
     if words.has(name, "given") and not _is_result(field) and not field.header.unit:
         return "given", "it can't be chosen"
-    return _unit_of_layout(field)
+    return _unit_of_layout(field, before)
 
 
 def _is_result(field: Field) -> bool:
@@ -47,19 +49,16 @@ def partner(field: Field, others: Sequence[Field], *groups: str) -> Field | None
     return named[min(matches)[1]][1] if matches else None
 
 
-def _statistic(field: Field, fields: Sequence[Field]) -> tuple[Role, str] | None:
+def _statistic(field: Field, before: Sequence[Field]) -> tuple[Role, str] | None:
+    """An error, an n or a total. SE may also be somatic embryos and Min minutes, but not after a result."""
     name = field.header.short
-    if not field.is_numeric:
-        return None
-    before = fields[: fields.index(field)]
-    spreads: tuple[Role, ...] = ("sd", "se")
-    for role in reversed(spreads):
-        is_bare = words.names(words.without(name, "mean"), role) or (role == "se" and name == "±")
-        # SE can also be somatic embryos: as an error, it follows a result.
-        follows = any(other.is_numeric and not other.header.sounds_set for other in before)
-        if follows and (is_bare or (words.has(name, role) and partner(field, before, role))):
+    follows_result = any(other.is_numeric and not is_plainly_set(other) for other in before)
+    if follows_result and name == "±":
+        return "se", "its name"
+    for role in _SPREADS if follows_result else ():
+        if words.names(words.without(name, "mean"), role) or (words.has(name, role) and partner(field, before, role)):
             return role, "its name"
-    if words.names(name, "derived") and not (words.has(name, "given") and field.is_whole and not before):
+    if words.names(name, "derived") and any(other.header.sounds_measured for other in before):
         return "ignore", "it is worked out from other columns"
     if not field.is_whole:
         return None
@@ -69,12 +68,10 @@ def _statistic(field: Field, fields: Sequence[Field]) -> tuple[Role, str] | None
         return "total", "what counts are out of"
     if field.header.unit:
         return None
-    last = words.fold(name).rpartition(" ")[2]
-    if (name.casefold() == "n" and before) or (words.names(name, "n") and last != "n" and not _counts_up(field)):
-        return ("n", "its name") if field.numbers[-1] > 0 else None
-    if _is_total(name):
-        return "total", "what counts are out of"
-    if words.names(name, "explant") and len(field.numbers) == 1 and field.numbers[0] > 1:
+    is_n = bool(before) if name.casefold() == "n" else words.names(name, "n") and not _counts_up(field)
+    if is_n and field.numbers[-1] > 0:
+        return "n", "its name"
+    if _is_total(name) or (words.names(name, "explant") and len(field.numbers) == 1 and field.numbers[0] > 1):
         return "total", "what counts are out of"
     return None
 
@@ -92,7 +89,7 @@ def _is_total(name: str) -> bool:
     return words.has(name, "starters") and not rest
 
 
-def _unit_of_layout(field: Field) -> tuple[Role | Lead, str] | None:
+def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[Role | Lead, str] | None:
     name = field.header.short
     if words.has(name, "date") and not field.is_numeric and not _is_result(field):
         return "date", "it holds dates"
@@ -114,10 +111,9 @@ def _unit_of_layout(field: Field) -> tuple[Role | Lead, str] | None:
         return "explant", "it numbers the explants"
     if words.names(name, "code") and (has_labels(field) or not field.is_numeric):
         return "code", "its name"
-    if (
-        (words.names(name, "serial") or words.names(name, "filler"))
-        and has_labels(field)
-        and (name != "N" or _counts_up(field))
-    ):
+    # "Number" or "Index" after the settings is a result, unless no two rows share it.
+    is_serial = words.names(name, "serial") or words.names(name, "filler")
+    is_placed = len(field.counts) == len(field.cells) > 6 or not any(other.header.sounds_set for other in before)
+    if is_serial and is_placed and has_labels(field) and (name != "N" or _counts_up(field)):
         return "code", "its name"
     return None

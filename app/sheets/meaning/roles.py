@@ -106,8 +106,16 @@ def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -
         ask_role(use, journal, "ignore", default="ignore")
         use.reason = "it was measured at the start" if use.role == "ignore" else use.reason
     elif structure.is_plainly_set(field) or words.has(header.short, "start"):
-        set_before = any(other.is_factor for other in before)
-        if is_left or designed or len(field.counts) == 1 or not set_before or _follows(field, factors):
+        set_before = fields_of(before, *FACTOR_ROLES)
+        # Proline may be added or assayed. After a tidy design, a column of all different numbers was assayed.
+        is_assayed = len(field.counts) > max(0.6 * len(field.cells), 6) and all(map(structure.is_designed, set_before))
+        if (
+            (is_left and not is_assayed)
+            or designed
+            or len(field.counts) == 1
+            or not set_before
+            or _follows(field, factors)
+        ):
             use.take("factor", "its name")
         else:
             ask_role(use, journal, "response")
@@ -151,8 +159,7 @@ def _judge_unknown_setting(use: Use, uses: list[Use], journal: Journal) -> None:
         if structure.determine([field], rivals) and position == 0:
             use.take("ignore", "it numbers the treatments or rows")
             return
-        is_last = not any(other.field in rivals for other in uses[position:])
-        if (is_last or position == 0) and not numbered and not structure.determine(rivals, [field]):
+        if not numbered and not structure.determine(rivals, [field]):
             ask_role(use, journal, "vessel")
             return
     if structure.is_designed(field) or not rivals or len(field.counts) == 1:
@@ -191,6 +198,7 @@ def _judge_words(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> 
     elif structure.has_labels(field) or len(field.counts) == len(field.cells):
         # Unknown numbers have yet to be judged, and count here as the settings that they most likely are.
         peers = [other for other in uses[: _first_result(uses)] if other.role is None and other.field.is_numeric]
+        peers = [other for other in peers if not structure.is_counter(other.field)]
         settle_code(use, [*uses, *(Use(other.field, "factor") for other in peers)], journal)
     elif field.counts.total() < len(field.cells) / 2:
         ask_role(use, journal, "ignore")
