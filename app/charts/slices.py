@@ -76,6 +76,19 @@ def curve_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, curve:
     return figure(traces, axis(titled(factor)), axis(titled(fit.response)), 260, showlegend=False, shapes=[now])
 
 
+def _veil(surface: Surface) -> Figure:
+    """Grey rectangles over each run of cells that has an untested corner."""
+    inside, across, up = surface.within_tested, surface.across.tolist(), surface.up.tolist()
+    untested = ~(inside[1:, 1:] & inside[1:, :-1] & inside[:-1, 1:] & inside[:-1, :-1])
+    x: list[float | None] = []
+    y: list[float | None] = []
+    for row, cells in enumerate(untested):
+        for start, end in np.flatnonzero(np.diff(cells, prepend=False, append=False)).reshape(-1, 2):
+            x += [across[start], across[end], across[end], across[start], None]
+            y += [up[row], up[row], up[row + 1], up[row + 1], None]
+    return points("Untested", x, y, mode="none", fill="toself", fillcolor="rgba(214,214,214,0.8)")
+
+
 def contour_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, surface: Surface) -> Figure:
     (across, up), layout = surface.factors, analysis.layout
     grid = {"x": surface.across.tolist(), "y": surface.up.tolist(), "showscale": False}
@@ -94,20 +107,12 @@ def contour_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, surf
         },
         "hovertemplate": f"%{{x:.3g}}, %{{y:.3g}}: %{{z:.{fit.decimals}f}}<extra></extra>",
     }
-    veil = grid | {
-        "type": "heatmap",
-        "z": np.where(surface.within_tested, 0, 1).tolist(),
-        "zmin": 0,
-        "zmax": 1,
-        "colorscale": [[0, "rgba(224,224,224,0)"], [1, "rgba(224,224,224,0.85)"]],
-        "hoverinfo": "skip",
-    }
     here = _in_slice(analysis, fit, settings, [across, up])
     level = np.array([layout.level_of(analysis.treatments[row]) == layout.level_of(settings) for row in fit.rows])
     ring = {"color": CONTRAST, "size": 16, "symbol": "circle-open", "line": {"width": 2.5}}
     traces = [
         contour,
-        veil,
+        _veil(surface),
         _tested(analysis, fit, level & ~here, "Tested with other settings", across, up, symbol="circle-open"),
         _tested(analysis, fit, here, "Tested", across, up, line={"color": "white", "width": 1}),
         points("The sliders", [settings[across]], [settings[up]], marker=ring, cliponaxis=False),

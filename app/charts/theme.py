@@ -12,7 +12,7 @@ ACCENT, ACCENT_SOFT, CONTRAST = "#14694e", "rgba(20,105,78,0.15)", "#d55e00"
 # Okabe and Ito's colours, which colour-blind readers can tell apart, each with a symbol of its own.
 SERIES = (ACCENT, "#0072b2", "#e69f00", "#cc79a7", "#56b4e9", CONTRAST, INK)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagram", "cross")
-HEAT = [[0, "#f7faf5"], [0.5, "#8cc5ab"], [1, "#14694e"]]
+HEAT = [[0, "#f7faf5"], [0.5, "#a9d6c0"], [1, "#3f9b79"]]
 
 
 def text(words: str, most: int = 60) -> str:

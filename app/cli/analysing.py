@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from app import sheets
 from app.cli.options import Chosen, Source, contents
 from app.cli.printing import print_json, print_list, print_table
 from app.lab.analysis import Analysis, fit
@@ -14,6 +13,7 @@ from app.lab.pick import recommend
 from app.lab.prediction import Estimates, predict
 from app.lab.trial import Settings
 from app.lab.words import describe, listed, number
+from app.sheets.settings_file import read_treatments
 
 
 def analyse(source: Source, chosen: Chosen, steps: list[str], limits: list[str]) -> None:
@@ -36,7 +36,7 @@ def analyse(source: Source, chosen: Chosen, steps: list[str], limits: list[str])
 
 def predict_rows(source: Source, chosen: Chosen, at: Path) -> None:
     trial, notes = source.trial()
-    treatments = sheets.read_settings(contents(at), at.name, trial)
+    treatments = read_treatments(contents(at), at.name, trial)
     analysis = fit(trial, chosen.method(trial, source.seed))
     predictions = predict(analysis, treatments)
     inside = analysis.layout.within_tested(treatments).tolist()

@@ -41,7 +41,7 @@ def pooled_means(results: Results, blocks: Sequence[Indices] = ()) -> Means:
     so a single repeated control can't move a whole round on the strength of noise.
     """
     treatments, values, weights = results.treatments, results.values, results.weights
-    n = np.bincount(treatments, weights)
+    n = np.bincount(treatments, weights).astype(float)
     means = np.bincount(treatments, weights * values) / n
     residuals = values - means[treatments]
     residuals[np.abs(residuals) < 1e-12 * np.abs(values)] = 0

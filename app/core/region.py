@@ -15,6 +15,7 @@ from app.core.options import Option, find_links
 from app.core.steps import linked_doses
 
 SLACK = 1e-9
+PAIRED_MOVES = 300
 
 
 @dataclass(frozen=True)
@@ -74,8 +75,7 @@ class _Ranges:
     def allow(self, values: Array, labels: Indices, factors: Sequence[int]) -> Mask:
         """Whether values (rows or 1, doses, factors) lie in the ranges of each row's level: (rows, doses)."""
         low, high, gap = (ends[labels][:, None, factors] for ends in (self.low, self.high, self.gap))
-        allowed: Mask = ((values >= low) & (values <= high) & ~((values > 0) & (values < gap))).all(axis=2)
-        return allowed
+        return np.asarray(((values >= low) & (values <= high) & ~((values > 0) & (values < gap))).all(axis=2))
 
 
 class Region:
@@ -98,7 +98,7 @@ class Region:
             if axis[0] in self._categories:
                 values = np.unique(self.x[:, axis], axis=0)
             else:
-                values = linked_doses(tested.x[np.ix_(option.rows, axis)], [tested.steps.get(f) for f in axis])
+                values = linked_doses(tested.x[option.rows][:, axis], [tested.steps.get(f) for f in axis])
                 values = np.unique(np.vstack([values, self.x[self.x[:, axis[0]].argsort()[[0, -1]]][:, axis]]), axis=0)
                 values = values[self._overall.allow(values[None], np.array([0]), axis)[0]]
             self._tables.append(np.zeros((len(values), self.x.shape[1])))
@@ -129,7 +129,7 @@ class Region:
         return self._mend(choices)
 
     def neighbours(self, x: Array) -> Array:
-        """The settings that differ from one row in a single choice, or by one step in each of two."""
+        """The settings that differ from one row in a single choice, or by a few steps in each of two."""
         start = np.array(
             [np.abs(t[:, a] - x[a]).sum(1).argmin() for t, a in zip(self._tables, self._axes, strict=True)]
         )
@@ -137,9 +137,11 @@ class Region:
         for axis in self._free:
             near = np.arange(max(start[axis] - 40, 0), min(start[axis] + 41, self._counts[axis]))
             moves.append(np.where(np.arange(len(start)) == axis, near[:, None], start))
-        unit = np.eye(len(start), dtype=np.intp)
-        for (first, second), (one, other) in product(combinations(self._free, 2), product((-1, 1), repeat=2)):
-            moves.append((start + one * unit[first] + other * unit[second])[None])
+        # A ridge can run at any slant, so two choices move as far together as a few hundred points allow.
+        unit, pairs = np.eye(len(start), dtype=np.intp), list(combinations(self._free, 2))
+        reach = max(int(np.sqrt(PAIRED_MOVES / max(len(pairs), 1)) / 2), 1)
+        steps = np.array(list(product([*range(-reach, 0), *range(1, reach + 1)], repeat=2)))
+        moves += [start + steps @ unit[list(pair)] for pair in pairs]
         return self._mend(np.clip(np.concatenate(moves), 0, self._counts - 1).astype(np.intp))
 
     def violation(self, x: Array) -> Array:
@@ -148,7 +150,7 @@ class Region:
 
     def contains(self, x: Array) -> Mask:
         """Whether any settings, rounded or not, lie within what was tested."""
-        inside = self.violation(x) == 0
+        inside: Mask = self.violation(x) == 0
         for lead, *others in self._links:
             pairs = self.x[self.x[:, lead].argsort()]
             for other in others:

@@ -17,7 +17,7 @@ def nice_step(span: float) -> float:
 
 def tidy(values: Array, digits: int = 10) -> Array:
     """Round to significant digits, so that 3 × 0.1 is 0.3."""
-    return np.array([float(f"{value:.{digits}g}") for value in values]) + 0.0
+    return np.array([float(f"{value:.{digits}g}") + 0.0 for value in values])
 
 
 def doses(tested: Array, step: float | None) -> Array:

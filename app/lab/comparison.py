@@ -21,6 +21,7 @@ from app.lab.trial import column_letters
 from app.lab.words import listed, number
 
 BASELINE = "mean"
+Standing = Literal["better", "worse", "level"]
 
 
 class OverallMean(Model):
@@ -43,7 +44,7 @@ class ModelRow(BaseModel):
     model: str
     assessment: Assessment | None = None
     failure: str = ""
-    against_default: Literal["better", "worse", "level"] | None = None
+    against_default: Standing | None = None
     explanation: Explanation | None = None
     seconds: float = 0.0
 
@@ -118,11 +119,17 @@ def compare_models(analysis: Analysis, progress: Progress = silent) -> Iterator[
             row.failure = f"It failed on these data ({type(error).__name__})."
         default = defaults.setdefault(fit.name, row.assessment)
         if default and row.assessment and name != DEFAULT_MODEL:
-            ours, theirs = np.array(row.assessment.fold_errors), np.array(default.fold_errors)
-            share = len(analysis.method.held_out(len(fit.rows))[0]) / len(fit.rows) * (not analysis.method.test_percent)
-            better, worse = (beats(a, b, share, len(MODELS) - 1) for a, b in ((ours, theirs), (theirs, ours)))
-            row.against_default = "better" if better else "worse" if worse else "level"
+            row.against_default = _against(analysis, fit, row.assessment, default)
         yield row
+
+
+def _against(analysis: Analysis, fit: ResponseFit, ours: Assessment, default: Assessment) -> Standing:
+    errors, rival = np.sqrt(ours.fold_errors), np.sqrt(default.fold_errors)
+    folds = analysis.method.held_out(len(fit.rows))
+    share = len(folds[0]) / len(fit.rows) if len(folds) > 1 else 0.0
+    if ours.held_out_scores.rmse < default.held_out_scores.rmse:
+        return "better" if beats(errors, rival, share, len(MODELS) - 1) else "level"
+    return "worse" if beats(rival, errors, share, 1) else "level"
 
 
 def weigh_factors(analysis: Analysis, progress: Progress = silent) -> Iterator[Importance]:

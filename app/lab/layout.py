@@ -113,7 +113,7 @@ class Layout:
 
     def within_tested(self, treatments: Sequence[Settings]) -> Mask:
         """Whether each lies in some option's tested region, or was itself tested."""
-        return self.contains(self.encode(treatments)) | np.array([s in self.rows for s in treatments], dtype=bool)
+        return np.logical_or(self.contains(self.encode(treatments)), [s in self.rows for s in treatments])
 
     @cached_property
     def _tested_regions(self) -> dict[int, list[Region]]:

@@ -75,7 +75,9 @@ class Method(BaseModel):
     @property
     def title(self) -> str:
         """Such as "GRNN + NSGA-II"."""
-        models = listed(dict.fromkeys(name.upper() for name in (self.model, *self.models.values())))
+        models = listed(
+            dict.fromkeys(name.upper().replace("M5", "M5′") for name in (self.model, *self.models.values()))
+        )
         return models + (f" + {self.optimizer.upper().replace('NSGA2', 'NSGA-II')}" if self.optimizer else "")
 
 

@@ -17,6 +17,8 @@ from app.lab.words import counted
 
 FEWEST_VESSELS, MOST_VESSELS, USUAL_VESSELS = 3, 30, 6
 POWER_80 = 0.842
+CAUTION = 1.2
+"""A gain is judged by the larger of the trial's spread and the round's own, which costs a little power."""
 
 
 class Plan(BaseModel):
@@ -111,7 +113,11 @@ def advise(analysis: Analysis, plan: Plan) -> Advice:
     fit, count = fits[best], len(plan.treatments)
     expected = f"the expected gain of {fit.amount(gains[best])} in {fit.response.label} over {rival}"
     for vessels in range(FEWEST_VESSELS, MOST_VESSELS + 1):
-        needed = 2 * ((t_value(count * (vessels - 1), coverage(count - len(plan.controls))) + POWER_80) / size) ** 2
+        needed = (
+            2
+            * CAUTION
+            * ((t_value(count * (vessels - 1), coverage(count - len(plan.controls))) + POWER_80) / size) ** 2
+        )
         if vessels >= needed:
             return Advice(vessels, f"That gives at least a 4 in 5 chance of showing {expected}.")
     about = counted(ceil(min(needed, 1e6)), "vessel")

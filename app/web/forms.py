@@ -3,7 +3,6 @@
 import json
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from math import isfinite
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request
@@ -140,15 +139,22 @@ def shown_json(values: Iterable[object]) -> str:
 def parse_settings(text: str, factors: Sequence[Factor]) -> Settings:
     """Settings from a link or a button, as `words.settings_json` wrote them."""
     try:
-        pairs = zip(factors, json.loads(text, parse_int=float), strict=True)
-        values = [(value, float if factor.kind == "number" else str) for factor, value in pairs]
+        return checked_settings(json.loads(text, parse_int=float), factors)
     except (ValueError, TypeError):
-        values = []
-    if not values or not all(
-        type(v) is kind and (kind is str or (isfinite(v) and abs(v) < 1e15)) for v, kind in values
-    ):
-        raise UserError("Those settings don't fit this analysis.", "Load the page again, and choose once more.")
-    return tuple(value for value, _ in values)
+        raise UserError("Those settings don't fit this analysis.", "Load the page again, and choose anew.") from None
+
+
+def checked_settings(values: Sequence[object], factors: Sequence[Factor]) -> Settings:
+    """Raises ValueError unless each factor has a setting of its own kind."""
+    settings: list[float | str] = []
+    for factor, value in zip(factors, values, strict=True):
+        if factor.kind == "number" and isinstance(value, float) and abs(value) < 1e15:
+            settings.append(value + 0.0)
+        elif factor.kind == "category" and isinstance(value, str) and value.isprintable():
+            settings.append(value)
+        else:
+            raise ValueError(f'"{factor.name}" needs a {factor.kind}.')
+    return tuple(settings)
 
 
 async def _posted(request: Request) -> AsyncIterator[Typed]:

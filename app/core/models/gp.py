@@ -100,7 +100,7 @@ class GaussianBlend(Model):
         if sample.low is not None:
             warps.append("root" if sample.high is None else "arcsine")
             origin, span = sample.low, 1.0 if sample.high is None else sample.high - sample.low
-        noise = np.minimum(sample.noise / (sample.y.var() or 1.0), 1e3)
+        noise = np.minimum(sample.noise / (sample.y.var() if np.ptp(sample.y) else 1.0), 1e3)
         model = cls(x=sample.x, levels=sample.levels, noise=noise, origin=origin, span=span, members=[])
         rows = np.sort(np.random.default_rng(seed).permutation(len(sample.y))[:TUNING_TREATMENTS])
         views = model.inputs.views
@@ -146,14 +146,14 @@ class GaussianBlend(Model):
     def _solve(self, index: int, columns: Array) -> Array:
         # A large trial's inverses would fill the memory, so only a small one keeps them.
         if len(self.x) > TUNING_TREATMENTS:
-            return np.linalg.solve(self._matrix(self.members[index]), columns)
+            return np.asarray(np.linalg.solve(self._matrix(self.members[index]), columns))
         if index not in self._inverses:
-            self._inverses[index] = np.linalg.inv(self._matrix(self.members[index]))
+            self._inverses[index] = np.asarray(np.linalg.inv(self._matrix(self.members[index])))
         return self._inverses[index] @ columns
 
     def _train(self, view: View, warp: Warp, y: Array, gaps: Array, rows: Indices) -> Member:
         warped = WARPS[warp][0]((y - self.origin) / self.span)
-        centre, scale = warped.mean(), warped.std() or 1e-9
+        centre, scale = warped.mean(), warped.std() if np.ptp(warped) else 1e-9
         standard = (warped - centre) / scale
         *lengths, signal, nugget = np.exp(tune(gaps, standard[rows], self.noise[rows], len(self.levels)))
         member = Member(
