@@ -19,7 +19,8 @@ class Substance(NamedTuple):
 
 
 def collapse(text: str) -> str:
-    return " ".join(text.split())
+    """One space between words, and one way of writing an accent, since macOS has another."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
 
 
 def unaccented(text: str) -> str:

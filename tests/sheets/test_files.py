@@ -201,3 +201,8 @@ def test_understanding_leaves_the_cells_as_they_were():
 def test_old_excel_format_is_read_with_its_merged_cells():
     found = ready(Path(__file__).parent / "files" / "merged.xls", replies={"percent:Survived": "yes"})
     assert means(found, "Survived") == {(1, 5): 35, (1, 10): 50, (2, 5): 80, (2, 10): 65}
+
+
+def test_accent_is_the_same_however_it_is_encoded():
+    found = ready("Clone,Shoots\nP\u00eara,1\nPe\u0302ra,3")
+    assert (means(found, "Shoots"), found.questions) == ({"Pêra": 2}, [])

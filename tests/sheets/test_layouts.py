@@ -290,3 +290,10 @@ def test_doses_typed_only_when_they_change_are_not_taken_for_none():
 def test_copy_of_a_sheet_is_not_a_second_round():
     rows = [["BA", "Shoots"], *([i // 2, i * i] for i in range(6))]
     assert len(ready(workbook({"Sheet1": rows, "Sheet2": rows})).trial.observations) == 6
+
+
+def test_empty_merged_cells_below_the_table_are_nothing():
+    data = workbook(
+        {"A": "BA|Shoots\n0|1\n1|4"}, lambda book: book.worksheets()[0].merge_range("A9:B12", "", book.add_format())
+    )
+    assert means(ready(data), "Shoots") == {0: 1, 1: 4}

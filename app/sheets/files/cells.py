@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from app.lab.capacity import CAPACITY, check_capacity
+from app.sheets.words import collapse
 
 Row = tuple[str, ...]
 SPARE_ROWS = 100
@@ -47,7 +48,7 @@ class _Texts(dict[str, str]):
     """Tidies each distinct text once, and lets equal cells share it."""
 
     def __missing__(self, raw: str) -> str:
-        text = " ".join(raw.replace("\u200b", "").replace("\ufeff", "").split())
+        text = collapse(raw if raw.isascii() else raw.replace("\u200b", "").replace("\ufeff", ""))
         # Exports put an apostrophe before text that a spreadsheet would run as a formula.
         self[raw] = text = text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
         return text

@@ -62,11 +62,11 @@ def _cut(sheet: Sheet, rows: Sequence[Row], region: Region) -> Table:
     width = max(len(rows[i]) for i in (*region.header, *region.body))
     columns = [list(column) for column in zip_longest(*(rows[i] for i in region.body), fillvalue="")]
     columns += [[""] * len(region.body) for _ in range(width - len(columns))]
-    for merge in sheet.merges:
-        if merge.top > region.header[-1] and merge.left < width and at(rows[merge.top], merge.left):
+    merges = [merge for merge in sheet.merges if merge.top < len(rows) and at(rows[merge.top], merge.left)]
+    for merge in merges:
+        if merge.top > region.header[-1] and merge.left < width:
             for k in range(bisect(region.body, merge.top), bisect(region.body, merge.bottom)):
                 columns[merge.left][k] = DITTO
-    merges = [merge for merge in sheet.merges if merge.top < len(rows)]
     tiers = column_tiers(rows, region.header, merges, width)
     dose = read_header(region.title) if region.title else None
     fields = []
