@@ -8,16 +8,14 @@ from typing import Annotated
 
 import typer
 
-from app.cli import bench, planning
-from app.cli.options import Chosen, ModelName, OptimizerName, PresetName, Source, with_source
+from app.cli import administering, bench, planning
+from app.cli.options import Chosen, Data, ModelName, OptimizerName, PresetName, Source, with_source
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import UserError
 from app.lab.documents import trial_document
 from app.lab.words import number
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-Data = Annotated[Path | None, typer.Option(metavar="DIR", help="Where experiments are kept.", show_default=False)]
 
 
 @cli.callback()
@@ -28,22 +26,25 @@ def explant() -> None:
 @cli.command()
 def serve(
     port: Annotated[int, typer.Option(min=1, max=65535)] = 8000,
-    host: str = "127.0.0.1",
+    host: Annotated[str, typer.Option(help="Any address but loopback makes accounts required.")] = "127.0.0.1",
     data: Data = None,
     browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
+    worker: Annotated[bool, typer.Option(help="Start a worker too.")] = True,
 ) -> None:
     """Start the web app and one worker."""
     from app.cli.serving import serve
 
-    serve(host, port, data, browser)
+    serve(host, port, data, browser, worker)
 
 
 @cli.command()
-def worker(data: Data = None) -> None:
+def worker(
+    data: Data = None, check: Annotated[bool, typer.Option("--check", help="Only check that one runs here.")] = False
+) -> None:
     """Start one more worker."""
-    from app.cli.serving import work
+    from app.cli.serving import check_worker, work
 
-    work(data)
+    (check_worker if check else work)(data)
 
 
 @cli.command()
@@ -118,6 +119,7 @@ def compare(
 
 cli.add_typer(planning.commands)
 cli.add_typer(bench.commands)
+cli.add_typer(administering.commands)
 
 
 def run() -> None:

@@ -63,6 +63,18 @@ class Goals(_Frozen):
     def sums(self) -> list[Limit]:
         return [limit for limit in self.limits if len(limit.names) > 1]
 
+    def describe(self, factors: Sequence[Factor], responses: Sequence[Response]) -> str:
+        parts = []
+        for response in responses:
+            aim = self.aim(response)
+            verb = {"maximize": "maximise", "minimize": "minimise", "watch": "watch"}.get(
+                aim.goal, f"{amount(aim.target, response)} for"
+            )
+            parts.append(f"{verb} {response.label}" + (f" (weight {aim.weight:g})" if aim.weight != 1 else ""))
+        parts += [limit.describe([*factors, *responses]) for limit in self.limits]
+        parts += [f"{f.label} in steps of {amount(self.steps[f.name], f)}" for f in factors if f.name in self.steps]
+        return "; ".join(parts)
+
     def within(self, quantities: Sequence[Quantity]) -> "Goals":
         """Without what names a column that an earlier analysis doesn't have."""
         names = {quantity.name for quantity in quantities}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel, TypeAdapter
 from sqlalchemy import delete
+from sqlalchemy.exc import OperationalError
 
 from app.errors import UserError
 from app.lab.analysis import fit
@@ -23,28 +24,38 @@ from app.storage.tables import AnalysisRecord, ComparisonRecord, Job, Recommenda
 
 SNAPSHOT = TypeAdapter(Trial)
 REPORT_EVERY = 0.2
+logger = logging.getLogger(__name__)
 
 
 class CancelledError(Exception):
     """The job is no longer wanted."""
 
 
-def run(workspace: Workspace, job_id: str) -> None:
+def run(workspace: Workspace, job_id: str) -> bool:
+    """Whether the job came to an end. If the database failed it didn't, and is worth another try."""
+    started = time.monotonic()
     try:
         with workspace.session() as db:
             job = get(db, Job, job_id)
         progress = _reporter(workspace, job_id)
         progress("Reading the data", 0.0)
         (_answer if job.kind in jobs.ANSWERING else _compare)(workspace, job, progress)
+        logger.info(
+            "Job %s (%s, experiment %d) took %.1f s", job_id, job.kind, job.experiment_id, time.monotonic() - started
+        )
     except CancelledError:
         pass
+    except OperationalError as error:
+        logger.warning("Job %s lost the database: %s", job_id, error.orig)
+        return False
     except UserError as error:
         jobs.fail(workspace, job_id, str(error))
     except Exception:
-        logging.getLogger(__name__).exception("Job %s failed", job_id)
+        logger.exception("Job %s failed", job_id)
         jobs.fail(
             workspace, job_id, "Something went wrong inside Explant. Your data is safe; the worker's log has details."
         )
+    return True
 
 
 def _reporter(workspace: Workspace, job_id: str) -> Progress:

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 
 from app.errors import UserError
 from app.services import jobs
-from app.services.workspace import Workspace, log
+from app.services.workspace import Workspace, changed_meanwhile, log
 from app.storage.tables import AnalysisRecord, Experiment, Job, RecommendationRecord, Round, now
 
 Shelf = Literal["active", "archived", "trash"]
@@ -69,11 +69,13 @@ def _waiting_for(experiment: Experiment, answer: RecommendationRecord | None, ro
     return "Validation recorded" if rounds and rounds[-1].kind == "validation" else "Ready to validate"
 
 
-def rename(workspace: Workspace, experiment_id: int, name: str) -> None:
+def rename(workspace: Workspace, experiment_id: int, name: str, seen: str) -> None:
     name = " ".join(name.split())
     if not name:
         raise UserError("The name is empty.", "Type a name.")
     with workspace.changing(experiment_id) as (db, experiment):
+        if experiment.name not in (seen, name):
+            raise changed_meanwhile("The name was", experiment.name)
         if name != experiment.name:
             log(
                 db,

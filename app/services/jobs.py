@@ -7,6 +7,7 @@ from uuid import uuid4
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
+from app.services import heartbeats
 from app.services.workspace import Workspace, get
 from app.storage.tables import Experiment, Job, JobKind, now
 
@@ -20,6 +21,8 @@ QUEUES: dict[JobKind, str] = {
 """Comparisons have a queue of their own, so that they never delay a recommendation."""
 ANSWERING: tuple[JobKind, ...] = ("analyse", "recommend")
 TIME_LIMIT = timedelta(hours=2)
+GAVE_UP = "The work was interrupted several times, perhaps for lack of memory or disk space. Your data is safe."
+NO_WORKER = "No worker is running. The work starts when one does: run `explant worker` on the server."
 ACTIVE = Job.status.in_(("queued", "running"))
 
 
@@ -35,16 +38,20 @@ def enqueue(
     job = Job(id=str(uuid4()), experiment_id=experiment.id, kind=kind, analysis_id=analysis_id)
     db.add(job)
     db.flush()
+    send(workspace, db, job)
+
+
+def send(workspace: Workspace, db: Session, job: Job) -> None:
     workspace.queue.enqueue_in_transaction(
         db,
         {
-            "queue_name": QUEUES[kind],
+            "queue_name": QUEUES[job.kind],
             "workflow_name": WORKFLOW,
             "workflow_id": job.id,
             "workflow_timeout": TIME_LIMIT.total_seconds(),
         },
         job.id,
-        QUEUES[kind],
+        QUEUES[job.kind],
     )
 
 
@@ -54,15 +61,23 @@ def latest(db: Session, experiment_id: int, *kinds: JobKind) -> Job | None:
 
 
 def watch(workspace: Workspace, job_id: str) -> Job:
-    """A job's state. One that the queue has given up on is marked as failed, since none of our code ran to say so."""
+    """A job's state, to show."""
     with workspace.session() as db:
         job = get(db, Job, job_id)
-    if job.active and now() - job.updated_at > timedelta(seconds=3):
-        state = workspace.queue.retrieve_workflow(job_id).get_status().status
-        if state not in ("ENQUEUED", "PENDING"):
-            fail(workspace, job_id, "The work was interrupted too often, or ran out of time. Your data is safe.")
-            return watch(workspace, job_id)
+    # A worker that is only starting has a few seconds to show itself.
+    if job.active and now() - job.updated_at > timedelta(seconds=5) and not heartbeats.live_hosts(workspace):
+        job.stage = NO_WORKER
     return job
+
+
+def sweep(workspace: Workspace) -> None:
+    """Fail the jobs that the queue has given up on, since none of our code ran to say so."""
+    with workspace.session() as db:
+        active = list(db.scalars(select(Job.id).where(ACTIVE).order_by(Job.created_at).limit(500)))
+    found = workspace.queue.list_workflows(workflow_ids=active, load_input=False, load_output=False) if active else []
+    for state in found:
+        if state.status not in ("ENQUEUED", "PENDING"):
+            fail(workspace, state.workflow_id, "It ran out of time." if state.status == "CANCELLED" else GAVE_UP)
 
 
 def cancel(workspace: Workspace, job_id: str) -> Job:
@@ -93,6 +108,6 @@ def check_ready(workspace: Workspace) -> None:
     assert workspace.queue
 
 
-def is_wanted(workspace: Workspace, job_id: str) -> bool:
+def is_active(workspace: Workspace, job_id: str) -> bool:
     with workspace.session() as db:
         return get(db, Job, job_id).active

@@ -13,8 +13,9 @@ from app.lab.method import Method
 from app.lab.pick import own_choice
 from app.lab.recommendation import Level, Point, Recommendations
 from app.lab.trial import Settings, Trial
+from app.lab.words import describe
 from app.services import jobs
-from app.services.workspace import Workspace, get, log
+from app.services.workspace import Workspace, changed_meanwhile, get, log
 from app.storage import trials
 from app.storage.goals import load_goals, save_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, Job, RecommendationRecord
@@ -100,6 +101,7 @@ def overview(workspace: Workspace, experiment_id: int, analysis_id: int | None =
         experiment = get(db, Experiment, experiment_id)
         # The job is read first: if it ends between the two reads, the page shows its result and polls once more.
         job = jobs.latest(db, experiment_id, *jobs.ANSWERING)
+        job = jobs.watch(workspace, job.id) if job and job.active else job
         latest = newest(db, experiment_id)
         record = latest if analysis_id is None else newest(db, experiment_id, analysis_id)
         if analysis_id is not None and record is None:
@@ -132,24 +134,43 @@ def data_changed(workspace: Workspace, db: Session, experiment: Experiment, adde
         jobs.enqueue(workspace, db, experiment, "analyse")
 
 
-def analyse(workspace: Workspace, experiment_id: int, method: Method | None = None) -> None:
+def analyse(workspace: Workspace, experiment_id: int, method: Method | None = None, seen: Method | None = None) -> None:
     """Analyse the data as they now stand, with a new method if one is given."""
     with workspace.changing(experiment_id) as (db, experiment):
         if method:
+            before = Method.model_validate(experiment.method)
+            if seen and before not in (seen, method):
+                raise changed_meanwhile("The method was", before.title)
             experiment.method = method.checked().model_dump(mode="json", exclude_defaults=True)
+            if method != before:
+                log(
+                    db,
+                    experiment,
+                    f"Set the method to {method.title}",
+                    before=before.model_dump(),
+                    after=method.model_dump(),
+                )
         jobs.enqueue(workspace, db, experiment, "analyse")
 
 
-def set_goals(workspace: Workspace, experiment_id: int, goals: Goals) -> None:
-    """Store new goals, and search again with the models that there are."""
+def set_goals(workspace: Workspace, experiment_id: int, goals: Goals, seen: Goals | None = None) -> None:
+    """Store new goals, and search again with the models that there are. `seen` is what the user started from."""
     with workspace.changing(experiment_id) as (db, experiment):
         shape = trials.columns(experiment)
         for problem in goals.problems(shape.factors, shape.responses):
             raise problem
         before = load_goals(experiment)
+        if seen and before not in (seen, goals):
+            raise changed_meanwhile("The goals were", before.describe(shape.factors, shape.responses))
         save_goals(experiment, goals)
         if load_goals(experiment) != before:
-            log(db, experiment, "Changed the goals or limits", before=before.model_dump(), after=goals.model_dump())
+            log(
+                db,
+                experiment,
+                f"Set the goals to: {goals.describe(shape.factors, shape.responses)}",
+                before=before.model_dump(),
+                after=goals.model_dump(),
+            )
         record = newest(db, experiment_id)
         jobs.enqueue(
             workspace, db, experiment, "recommend" if record else "analyse", record.analysis_id if record else None
@@ -158,12 +179,13 @@ def set_goals(workspace: Workspace, experiment_id: int, goals: Goals) -> None:
 
 def choose(workspace: Workspace, experiment_id: int, analysis_id: int, settings: Settings) -> None:
     """Make any point a recommendation."""
-    with workspace.changing(experiment_id) as (db, _):
+    with workspace.changing(experiment_id) as (db, experiment):
         record = newest(db, experiment_id)
         if record is None or record.analysis_id != analysis_id:
             raise ConflictError("There is a newer analysis than the one on that page.", "Choose the point again.")
         chosen = db.scalars(select(Choice.settings).filter_by(analysis_id=analysis_id))
         if list(settings) not in chosen:
+            log(db, experiment, f"Chose {describe(analysis(workspace, analysis_id).factors, settings)}")
             db.add(Choice(analysis_id=analysis_id, settings=list(settings)))
 
 

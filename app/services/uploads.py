@@ -72,8 +72,11 @@ def upload(
     record = Upload(content=content, filename=filename, digest=sha256(content).hexdigest(), for_round=for_round)
     _workbook(record)
     with workspace.session.begin() as db:
-        if experiment_id is not None:
-            record.experiment_id = get(db, Experiment, experiment_id).id
+        if experiment_id is not None or for_round is not None:
+            experiment = get(db, Experiment, experiment_id or 0)
+            record.experiment_id = experiment.id
+            if for_round is not None:
+                get_round(experiment, for_round)
         db.add(record)
     return record.id
 
@@ -112,6 +115,8 @@ def answer(workspace: Workspace, upload_id: int, amend: Callable[[Answers], Answ
 def accept(workspace: Workspace, checked: Check, name: str = "", example: str | None = None, credit: str = "") -> int:
     """Store a checked file's results and start the analysis. Returns the experiment's id."""
     reading = checked.reading
+    if checked.upload.accepted_at:
+        return checked.upload.experiment_id or 0
     if not reading.ready:
         raise UserError("The file isn't ready to analyse.", "Answer the questions and mend the problems first.")
     with workspace.session.begin() as db:

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from filelock import FileLock
 from sqlalchemy import update
+from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session, sessionmaker
 
-from app.errors import NotFoundError, UserError
-from app.settings import Installation
-from app.storage.database import database_url, open_engine, upgrade
+from app.errors import ConflictError, NotFoundError, UserError
+from app.settings import Installation, load_installation
+from app.storage.database import database_url, exclusive, open_engine, upgrade
 from app.storage.tables import Edit, Experiment, Record, Round, now
 
 if TYPE_CHECKING:
@@ -19,6 +22,8 @@ if TYPE_CHECKING:
 
 Stored = TypeVar("Stored", bound=Record)
 LARGEST_ID = 2**31 - 1
+AUTHOR: ContextVar[str | None] = ContextVar("author", default=None)
+"""Who is acting, for the history. Nobody, without accounts."""
 
 
 class Workspace:
@@ -32,18 +37,21 @@ class Workspace:
         return self.engine.url.render_as_string(hide_password=False)
 
     def prepare(self) -> None:
-        """Create or upgrade the database. Run once before the web app or a worker starts."""
+        """Create or upgrade the database. Run before the web app or a worker starts."""
         from dbos import DBOS  # The process that trains models never needs it, and it is slow to import.
 
         folder = self.installation.data
         try:
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-            with FileLock(folder / "upgrade.lock"):
+            with FileLock(folder / "upgrade.lock"), exclusive(self.engine):
                 upgrade(self.engine)
                 DBOS.migrate(self.url)
         except OSError as error:
             why = f"The data folder can't be used ({error.strerror})."
-            raise UserError(why, "Choose another with --data.", str(folder)) from error
+            raise UserError(why, "Choose another with --data.", str(folder)) from None
+        except DatabaseError as error:
+            why = f"The database can't be opened ({str(error.orig).splitlines()[0]})."
+            raise UserError(why, "Check that it is running, and EXPLANT_DATABASE_URL or --data.") from None
 
     @cached_property
     def queue(self) -> "DBOSClient":
@@ -68,8 +76,19 @@ class Workspace:
         return experiment
 
 
+def open_workspace(data: Path | None, must_exist: bool = False) -> Workspace:
+    workspace = Workspace(load_installation(data))
+    file = workspace.engine.url.database or ""
+    # A mistyped folder would otherwise give a backup of nothing.
+    if must_exist and workspace.engine.dialect.name == "sqlite" and not Path(file).exists():
+        raise UserError("There is no Explant database here.", "Name its folder with --data.", str(Path(file).parent))
+    workspace.prepare()
+    return workspace
+
+
 def get(db: Session, kind: type[Stored], id_: int | str) -> Stored:
-    record = db.get(kind, id_) if isinstance(id_, str) or 0 < id_ <= LARGEST_ID else None
+    possible = id_.isprintable() if isinstance(id_, str) else 0 < id_ <= LARGEST_ID
+    record = db.get(kind, id_) if possible else None
     if record is None:
         raise NotFoundError("There is nothing at this address.", "Go back to Home, and open it from there.")
     return record
@@ -84,4 +103,8 @@ def get_round(experiment: Experiment, number: int) -> Round:
 
 def log(db: Session, experiment: Experiment, summary: str, **details: Any) -> None:
     """Add a line to the experiment's history."""
-    db.add(Edit(experiment_id=experiment.id, summary=summary, **details))
+    db.add(Edit(experiment_id=experiment.id, summary=summary, author=AUTHOR.get(), **details))
+
+
+def changed_meanwhile(what: str, now_is: str) -> ConflictError:
+    return ConflictError(f"{what} changed after you opened this page, to: {now_is}.", "Save again to replace that.")

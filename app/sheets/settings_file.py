@@ -16,6 +16,10 @@ from app.sheets.meaning.uses import Use
 def read_treatments(data: bytes, filename: str, known: Trial) -> list[Settings]:
     """Each row's settings of the known factors, in order. Other columns are ignored."""
     workbook, answers = apply_legend(load(data, filename), Answers())
+    for sheet in workbook.sheets:
+        # A trial of one factor has settings in one column, which no table of results ever is.
+        if max(map(len, sheet.rows), default=0) == 1:
+            answers.header_rows[sheet.name] = next(number for number, row in enumerate(sheet.rows, 1) if row)
     roles = {quantity.name: matching.role_of(quantity) for quantity in matching.quantities(known)}
     journal = Journal(answers, filename, roles, {level for row in known.treatments() for level in row})
     table = tidy(workbook, journal)

@@ -1,7 +1,9 @@
 """Opening the database, and bringing its schema up to date."""
 
 import sqlite3
-from contextlib import closing
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -9,24 +11,34 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Engine, create_engine, event, make_url
+from sqlalchemy import URL, Engine, create_engine, event, func, make_url, select
+from sqlalchemy.exc import ArgumentError
 
 from app.errors import UserError
 from app.resources import MIGRATIONS
 from app.settings import Installation
 
+UPGRADE_LOCK = int.from_bytes(b"explant")
+
 
 def database_url(installation: Installation) -> URL:
     if not installation.database_url:
         return URL.create("sqlite", database=str(installation.data.resolve() / "explant.sqlite3"))
-    url = make_url(installation.database_url)
-    return url.set(drivername="postgresql+psycopg") if url.drivername.startswith("postgres") else url
+    try:
+        url = make_url(installation.database_url)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or not url.drivername.startswith("postgres"):
+        raise UserError(
+            "This is not a Postgres URL.", "Write it as postgresql://USER@HOST/NAME.", "EXPLANT_DATABASE_URL"
+        )
+    return url.set(drivername="postgresql+psycopg")
 
 
 def open_engine(url: URL) -> Engine:
     if url.get_backend_name() != "sqlite":
-        return create_engine(url, pool_pre_ping=True, max_overflow=40)
-    engine = create_engine(url, connect_args={"timeout": 60}, max_overflow=-1)
+        return create_engine(url, pool_pre_ping=True, pool_size=10, max_overflow=30, hide_parameters=True)
+    engine = create_engine(url, connect_args={"timeout": 60}, pool_size=20, max_overflow=-1, hide_parameters=True)
 
     @event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: Any) -> None:
@@ -34,6 +46,22 @@ def open_engine(url: URL) -> Engine:
         connection.execute("PRAGMA journal_mode = WAL")  # Pages go on reading while a worker writes.
 
     return engine
+
+
+@contextmanager
+def exclusive(engine: Engine) -> Iterator[None]:
+    """Keep machines that start together from migrating one Postgres database at once."""
+    if engine.dialect.name == "sqlite":
+        yield
+        return
+    # Outside any transaction, and never waiting in one: the queue's migrations wait for all open transactions to end.
+    with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+        while not connection.scalar(select(func.pg_try_advisory_lock(UPGRADE_LOCK))):
+            time.sleep(0.2)
+        try:
+            yield
+        finally:
+            connection.execute(select(func.pg_advisory_unlock(UPGRADE_LOCK)))
 
 
 def alembic_config(migrations: Path = MIGRATIONS) -> Config:

@@ -1,43 +1,77 @@
 """The web app. A route reads the request, calls one service, and answers."""
 
+import logging
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
+from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import ClientDisconnect
 
+from app import __version__
 from app.errors import ConflictError, NotFoundError, UserError
 from app.lab.capacity import file_too_large
 from app.services.workspace import Workspace
-from app.web import answers, assets, bench, check, data, explore, home, jobs, models, planning, validation
+from app.web import (
+    accounts,
+    answers,
+    api,
+    assets,
+    bench,
+    check,
+    data,
+    explore,
+    home,
+    jobs,
+    models,
+    planning,
+    validation,
+)
 from app.web.guard import MAX_BODY, Guard
-from app.web.pages import page
+from app.web.pages import failure
+
+PAGES = (assets, accounts, home, check, jobs, answers, models, explore, data, validation, planning, bench)
+DATABASE_DOWN = (
+    "The database isn't answering, or its disk is full, so this was not saved. Nothing that was stored is lost. "
+    "Go back, and try again in a moment."
+)
 
 
-def create_app(workspace: Workspace) -> FastAPI:
-    app = FastAPI(title="Explant", openapi_url=None)
+def create_app(workspace: Workspace, shared: bool = False) -> FastAPI:
+    """`shared` says that it listens beyond loopback, which makes accounts required."""
+    app = FastAPI(title="Explant", version=__version__, openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)
     app.state.workspace = workspace
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
-    app.add_middleware(Guard)
-    for part in (assets, home, check, jobs, answers, models, explore, data, validation, planning, bench):
-        app.include_router(part.router)
+    app.add_middleware(Guard, workspace=workspace, shared=shared)
+    for part in PAGES:
+        app.include_router(part.router, include_in_schema=False)
+    app.include_router(api.router)
     app.mount("/static", assets.Static())
-    for kind in (UserError, HTTPException, RequestValidationError, Exception):
-        app.add_exception_handler(kind, _error_page)
+    for kind in (UserError, HTTPException, RequestValidationError, OperationalError, ClientDisconnect, Exception):
+        app.add_exception_handler(kind, _failure)
     return app
 
 
-def _error_page(request: Request, error: Exception) -> Response:
-    status, title = 500, "Something went wrong"
-    words = "This is a fault in Explant, and its log has the details. Nothing that was already stored is lost."
-    if isinstance(error, UserError):
-        status = 404 if isinstance(error, NotFoundError) else 409 if isinstance(error, ConflictError) else 422
-        words = str(error)
-    elif isinstance(error, HTTPException):
-        status = error.status_code
-        words = {404: "There is nothing at this address.", 413: str(file_too_large())}.get(status, error.detail)
-    elif isinstance(error, RequestValidationError):
-        status, words = 404, "This address isn't one that Explant made."
-    if status < 500:
-        title = "Not found" if status == 404 else "That didn't work"
-    return page(request, "error.html", status=status, title=title, error=words)
+def _failure(request: Request, error: Exception) -> Response:
+    match error:
+        case NotFoundError():
+            return failure(request, 404, error)
+        case UserError():
+            return failure(request, 409 if isinstance(error, ConflictError) else 422, error)
+        case HTTPException(status_code=status):
+            known = {404: "There is nothing at this address.", 413: file_too_large()}
+            return failure(request, status, known.get(status, error.detail))
+        case RequestValidationError() if request.url.path.startswith("/api/"):
+            return failure(
+                request, 422, " ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}." for e in error.errors())
+            )
+        case RequestValidationError():
+            return failure(request, 404, "This address isn't one that Explant made.")
+        case ClientDisconnect():
+            return failure(request, 400, "The upload was broken off.")
+        case OperationalError():
+            logging.getLogger(__name__).error("The database failed: %s", error.orig)
+            return failure(request, 503, DATABASE_DOWN)
+    return failure(request, 500, "This is a fault in Explant, and its log has the details. Nothing stored is lost.")

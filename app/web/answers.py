@@ -82,7 +82,7 @@ def set_goals(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Re
     goals = _read_goals(typed, overview)
     if not typed.errors:
         with typed.catching():
-            results.set_goals(lab, overview.experiment.id, goals)
+            results.set_goals(lab, overview.experiment.id, goals, typed.seen(Goals))
             return redirect(f"/experiments/{overview.experiment.id}/trade-offs")
     return _trade_offs(request, overview, typed)
 
@@ -107,9 +107,10 @@ def _read_goals(typed: Typed, overview: Overview) -> Goals:
         if (step := typed.number(f"f{index}-step", f"Step for {factor.name}")) is not None:
             steps[factor.name] = step
         read_limits(f"f{index}", factor.name)
-    for index in range(len(overview.goals.sums) + 1):
+    sums = len((typed.seen(Goals) or overview.goals).sums)
+    for index in range(sums + 1):
         names = tuple(dict.fromkeys(typed.all(f"s{index}-names")))
-        is_new = index == len(overview.goals.sums)
+        is_new = index == sums
         value = typed.number(f"s{index}-value", "Limit on a sum", required=is_new and bool(names))
         if value is not None and names:
             limits.append(Limit(names=names, side=typed.choice(f"s{index}-side", get_args(Side)), value=value))

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request
+from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData, ImmutableMultiDict, UploadFile
 
 from app.errors import NotFoundError, UserError
@@ -15,6 +16,7 @@ from app.lab.trial import Factor, Response, Settings
 from app.lab.words import number
 
 Choice = TypeVar("Choice")
+Stored = TypeVar("Stored", bound=BaseModel)
 
 
 class Typed:
@@ -42,6 +44,13 @@ class Typed:
         if found is None:
             raise UserError("That is not one of the choices.", "Load the page again, and choose once more.")
         return found
+
+    def seen(self, kind: type[Stored]) -> Stored | None:
+        """What the form showed when it was opened, so that another person's change since isn't lost in silence."""
+        try:
+            return kind.model_validate_json(self.text("seen"))
+        except ValidationError:
+            return None
 
     def file(self, name: str = "file") -> tuple[bytes, str] | None:
         """A chosen file's bytes and name."""

@@ -1,61 +1,130 @@
-"""Keeps other web sites out. On this computer there is no login, so Host and Origin are the only lock."""
+"""Who may do what. Every request passes here, so a new route is closed until it is listed as open."""
 
-from urllib.parse import urlsplit
+import logging
+import socket
+import time
+from urllib.parse import urlencode, urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.lab.capacity import MAX_BYTES, file_too_large
+from app.services import accounts
+from app.services.workspace import AUTHOR, Workspace
 from app.settings import is_loopback
-from app.web.pages import page
+from app.storage.server_tables import User
+from app.web.pages import failure, redirect
 
 MAX_BODY = MAX_BYTES + 64 * 1024
+COOKIE = "explant_session"
 HEADERS = {
-    # Plotly lays charts out with inline styles, draws heat maps as data: images and downloads through blob:.
+    # Plotly lays charts out with inline styles, and downloads them through data: and blob: images.
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+logger = logging.getLogger(__name__)
 
 
 class Guard:
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+    def __init__(self, app: ASGIApp, workspace: Workspace, shared: bool) -> None:
+        self.app, self.workspace, self.origin = app, workspace, workspace.installation.origin
+        self.locked = shared or self.origin is not None
+        self.names = {socket.gethostname().lower(), _host_name(self.origin or "")} - {""} if self.locked else set()
+        self.headers = HEADERS | ({"Strict-Transport-Security": "max-age=31536000"} if is_secure(self.origin) else {})
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        request, started = Request(scope), time.perf_counter()
+        request.state.user = None
+
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(HEADERS)
+                MutableHeaders(scope=message).update(self.headers)
+                if not scope["path"].startswith(("/static/", "/health", "/jobs/")):
+                    # The query is left out, since a one-time link is a secret.
+                    took = 1000 * (time.perf_counter() - started)
+                    logger.info(
+                        "%s %r %d %.0f ms %s",
+                        request.method,
+                        scope["path"],
+                        message["status"],
+                        took,
+                        AUTHOR.get() or "",
+                    )
             await send(message)
 
-        refusal = self._refusal(scope) if scope["type"] == "http" else None
-        await (refusal or self.app)(scope, receive, send_with_headers)
+        refusal = self._foreign(request) or await self._unauthorised(request) or _too_large(request)
+        author = AUTHOR.set(request.state.user and request.state.user.name)
+        try:
+            return await (refusal or self.app)(scope, receive, send_with_headers)
+        finally:
+            AUTHOR.reset(author)
 
-    def _refusal(self, scope: Scope) -> Response | None:
-        headers = Headers(scope=scope)
-        if not is_loopback(_host_name(headers.get("host", ""))):
-            return PlainTextResponse("Explant doesn't answer to this host name.", 400)
-        if scope["method"] not in ("GET", "HEAD") and _is_foreign(headers):
-            return PlainTextResponse("Explant doesn't take changes from other web sites.", 403)
-        length = headers.get("content-length", "")
-        if length.isdecimal() and int(length) > MAX_BODY:
-            return page(Request(scope), "error.html", status=413, title="Too large", error=file_too_large())
+    def _foreign(self, request: Request) -> Response | None:
+        """Another site's page can send requests here, and can point its own name at this address."""
+        host = request.headers.get("host", "")
+        name, (address, _) = _host_name(f"//{host}"), request.scope.get("server") or ("", 0)
+        if not (is_loopback(name) or name in self.names or (self.locked and name == address)):
+            return PlainTextResponse("Explant doesn't answer to this host name. If it should, set EXPLANT_URL.", 400)
+        origin, site = request.headers.get("origin"), request.headers.get("sec-fetch-site")
+        if origin is not None:
+            ours = origin == self.origin or origin == f"{request.scope['scheme']}://{host}"
+        else:
+            # Browsers always say where a change comes from, so one with a session and no origin is not trusted.
+            ours = _only_reads(request) or site == "same-origin" or (site is None and COOKIE not in request.cookies)
+        return None if ours else PlainTextResponse("Explant doesn't take requests from other web sites.", 403)
+
+    async def _unauthorised(self, request: Request) -> Response | None:
+        path = request.scope["path"]
+        if path in ("/login", "/health") or path.startswith("/static/"):
+            return None
+        user = request.state.user = await run_in_threadpool(self._identify, request)
+        if not self.locked:
+            return None
+        if user is None and (path.startswith("/api/") or not _only_reads(request)):
+            return failure(request, 401, "You are not logged in. Log in in another tab and try again, or send a token.")
+        if user is None:
+            return redirect("/login?" + urlencode({"then": f"{path}?{request.url.query}".removesuffix("?")}))
+        if path.startswith("/users") and user.role != "administrator":
+            return failure(request, 403, "Only an administrator can look after accounts.")
+        if user.role == "viewer" and not _only_reads(request) and not path.startswith("/account/"):
+            return failure(request, 403, "A viewer can look, but can't change anything.")
         return None
 
+    def _identify(self, request: Request) -> User | None:
+        # A database that has accounts is never open, even if it is later started on loopback.
+        self.locked = self.locked or accounts.exist(self.workspace)
+        if not self.locked:
+            return None
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and request.scope["path"].startswith("/api/"):
+            return accounts.identify(self.workspace, "token", token)
+        return accounts.identify(self.workspace, "session", request.cookies.get(COOKIE, ""))
 
-def _host_name(host: str) -> str:
+
+def is_secure(origin: str | None) -> bool:
+    return bool(origin and origin.startswith("https:"))
+
+
+def _only_reads(request: Request) -> bool:
+    return request.method in ("GET", "HEAD")
+
+
+def _too_large(request: Request) -> Response | None:
+    """A page that names the limit. A body of no declared length is stopped as it streams, further in."""
+    length = request.headers.get("content-length", "")
+    return failure(request, 413, file_too_large()) if length.isdecimal() and int(length) > MAX_BODY else None
+
+
+def _host_name(url: str) -> str:
     try:
-        return urlsplit(f"//{host}").hostname or ""
+        return urlsplit(url).hostname or ""
     except ValueError:
         return ""
-
-
-def _is_foreign(headers: Headers) -> bool:
-    origin = headers.get("origin")
-    if origin is not None:
-        return origin.partition("://")[2] != headers["host"]
-    return headers.get("sec-fetch-site", "none") not in ("same-origin", "none")

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import Depends, Request
-from fastapi.responses import HTMLResponse, RedirectResponse, Response
+from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from jinja2 import Environment, FileSystemLoader
 
 from app.lab import words
@@ -68,8 +68,17 @@ def page(request: Request, template: str, typed: Typed | None = None, status: in
     """Render a page. With errors in `typed` it answers 422, and shows them with what was typed."""
     typed = typed or Typed()
     here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
-    html = templates.get_template(template).render(request=request, typed=typed, here=here, **context)
-    return HTMLResponse(html, 422 if typed.errors and status == 200 else status, {"Cache-Control": "no-cache"})
+    user = getattr(request.state, "user", None)
+    html = templates.get_template(template).render(request=request, typed=typed, here=here, user=user, **context)
+    return HTMLResponse(html, 422 if typed.errors and status == 200 else status, {"Cache-Control": "private, no-cache"})
+
+
+def failure(request: Request, status: int, error: object) -> Response:
+    """An error as a page, or for the API as JSON."""
+    if request.url.path.startswith("/api/"):
+        return JSONResponse({"error": str(error)}, status)
+    title = {404: "Not found", 413: "Too large", 500: "Something went wrong"}.get(status, "That didn't work")
+    return page(request, "error.html", status=status, title=title, error=error)
 
 
 def redirect(path: str) -> Response:

@@ -1,0 +1,36 @@
+"""Copying every record from one database to another of either kind."""
+
+from sqlalchemy import Connection, Engine, Table, func, insert, select
+
+from app.storage.server_tables import Guesses, Heartbeat
+from app.storage.tables import Record
+
+# Uploads and analyses are megabytes each, and observations are many.
+BATCHES = {"observations": 5000, "treatments": 5000}
+
+
+def lasting_tables() -> list[Table]:
+    """Parents before children, without what only matters while the app runs."""
+    return [table for table in Record.metadata.sorted_tables if table not in (Guesses.__table__, Heartbeat.__table__)]
+
+
+def is_empty(connection: Connection) -> bool:
+    return not any(connection.scalar(select(func.count()).select_from(table)) for table in lasting_tables())
+
+
+def copy_records(source: Engine, target: Connection) -> None:
+    """Reads one moment's state, however the source changes meanwhile. The caller commits."""
+    with source.connect() as reading:
+        if source.dialect.name == "sqlite":
+            reading.exec_driver_sql("BEGIN")
+        else:
+            reading.execution_options(isolation_level="REPEATABLE READ")
+        for table in lasting_tables():
+            query = select(table).order_by(*table.primary_key).execution_options(yield_per=BATCHES.get(table.name, 10))
+            for rows in reading.execute(query).mappings().partitions():
+                target.execute(insert(table), [dict(row) for row in rows])
+            key = table.autoincrement_column
+            if key is not None and target.dialect.name == "postgresql":
+                # Rows came with their ids, so Postgres doesn't know which it has used.
+                following = func.coalesce(func.max(key), 0) + 1
+                target.execute(select(func.setval(func.pg_get_serial_sequence(table.name, key.name), following, False)))

@@ -1,0 +1,60 @@
+"""What a shared server needs: accounts, and which workers are alive."""
+
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import String
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from app.storage.tables import Record, belongs_to, now
+
+Role = Literal["administrator", "technician", "viewer"]
+CredentialKind = Literal["session", "token", "link"]
+
+
+class User(Record):
+    __tablename__ = "users"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    name: Mapped[str]
+    login: Mapped[str] = mapped_column(unique=True)
+    """The name, with its case folded."""
+    role: Mapped[Role]
+    password_hash: Mapped[str | None]
+    disabled: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Credential(Record):
+    """A session, an API token or a one-time link. Only the secret's digest is kept."""
+
+    __tablename__ = "credentials"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    digest: Mapped[str] = mapped_column(String(64), unique=True)
+    kind: Mapped[CredentialKind]
+    user_id: Mapped[int | None] = belongs_to("users")
+    """None for the link that makes the first administrator."""
+    label: Mapped[str] = mapped_column(default="")
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    expires_at: Mapped[datetime | None]
+
+    user: Mapped[User | None] = relationship(lazy="joined")
+
+
+class Guesses(Record):
+    """Wrong passwords in a row for one name, whether or not it has an account."""
+
+    __tablename__ = "guesses"
+
+    digest: Mapped[str] = mapped_column(String(64), primary_key=True)
+    count: Mapped[int]
+    last_at: Mapped[datetime]
+
+
+class Heartbeat(Record):
+    __tablename__ = "heartbeats"
+
+    worker: Mapped[str] = mapped_column(String(64), primary_key=True)
+    host: Mapped[str]
+    beat_at: Mapped[datetime]

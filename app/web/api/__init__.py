@@ -1,0 +1,130 @@
+"""The JSON API. It calls the same services as the pages."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, UploadFile
+from fastapi.responses import Response
+
+from app.errors import ConflictError
+from app.lab.documents import named, prediction_document
+from app.lab.goals import Goals
+from app.lab.method import Method
+from app.lab.planning.changes import Changes
+from app.lab.prediction import predict
+from app.services import experiments, jobs, results, uploads, validations
+from app.services.planning import suggestions
+from app.sheets.answers import Answers
+from app.web import pages
+from app.web.api import documents, schemas
+from app.web.pages import Lab, Opened
+
+router = APIRouter(prefix="/api", responses={422: {"model": schemas.Problem, "description": "What to put right"}})
+
+
+@router.get("", include_in_schema=False)
+def reference(request: Request) -> Response:
+    """Drawn from the OpenAPI description on the server, so it needs no script and no internet."""
+    return pages.page(request, "api.html", api=request.app.openapi())
+
+
+@router.post("/uploads", status_code=201)
+def upload(lab: Lab, file: UploadFile, experiment_id: int | None = None, round: int | None = None) -> schemas.Upload:
+    """Read a spreadsheet: as a new experiment, as another round of `experiment_id`, or as a validation's results."""
+    upload_id = uploads.upload(lab, file.file.read(), file.filename or "", experiment_id, round)
+    return documents.upload(uploads.check(lab, upload_id))
+
+
+@router.put("/uploads/{upload_id}/answers")
+def answer(lab: Lab, upload_id: int, answers: Answers) -> schemas.Upload:
+    """Set roles and goals, and reply to questions, as the Check page does."""
+    uploads.answer(lab, upload_id, lambda _: answers)
+    return documents.upload(uploads.check(lab, upload_id))
+
+
+@router.post("/uploads/{upload_id}/analyse", status_code=202)
+def accept(
+    lab: Lab, upload_id: int, name: Annotated[str, Query(pattern=r"^[^\x00]{0,200}$")] = ""
+) -> schemas.Experiment:
+    """Store the file's results and start the analysis. Repeating the request changes nothing."""
+    return documents.experiment(results.overview(lab, uploads.accept(lab, uploads.check(lab, upload_id), name)))
+
+
+@router.get("/experiments")
+def list_experiments(lab: Lab, search: str = "", page: Annotated[int, Query(ge=1)] = 1) -> list[schemas.Listed]:
+    """The active experiments, last changed first, 30 to a page."""
+    return [
+        schemas.Listed(id=e.experiment.id, name=e.experiment.name, headline=e.headline, waiting_for=e.waiting_for)
+        for e in experiments.listing(lab, "active", search, page)[0]
+    ]
+
+
+@router.get("/experiments/{experiment_id}")
+def experiment(overview: Opened) -> schemas.Experiment:
+    """The latest result, or with `analysis` an earlier one, and the job that is under way."""
+    return documents.experiment(overview)
+
+
+@router.post("/experiments/{experiment_id}/analyses", status_code=202)
+def analyse(lab: Lab, experiment_id: int, method: Method | None = None) -> schemas.Experiment:
+    """Analyse again, with another method if one is sent."""
+    results.analyse(lab, experiment_id, method)
+    return documents.experiment(results.overview(lab, experiment_id))
+
+
+@router.put("/experiments/{experiment_id}/goals", status_code=202)
+def set_goals(lab: Lab, experiment_id: int, goals: Goals) -> schemas.Experiment:
+    """Replace the limits and steps, set the goals that are named, and pick again without training."""
+    results.set_goals(lab, experiment_id, goals)
+    return documents.experiment(results.overview(lab, experiment_id))
+
+
+@router.delete("/jobs/{job_id}")
+def cancel(lab: Lab, job_id: str) -> schemas.Job:
+    """Cancel a job."""
+    return schemas.Job.model_validate(jobs.cancel(lab, job_id), from_attributes=True)
+
+
+@router.post("/experiments/{experiment_id}/predictions")
+def predictions(overview: Opened, body: schemas.Treatments) -> list[schemas.Guess]:
+    """Predict any settings, in order. How far to trust each response is in the experiment's result."""
+    analysis = overview.analysed.analysis
+    wanted = [documents.settings_of(each, analysis.factors) for each in body.treatments]
+    found = zip(wanted, predict(analysis, wanted), analysis.layout.within_tested(wanted).tolist(), strict=True)
+    return [schemas.Guess(**prediction_document(analysis.factors, s, e), within_tested=w) for s, e, w in found]
+
+
+@router.get("/experiments/{experiment_id}/suggestions")
+def suggest(lab: Lab, overview: Opened, count: int = 12, with_control: bool = True) -> schemas.NextRound:
+    """Treatments for the next round. Nothing is stored."""
+    footing = suggestions.footing(lab, overview)
+    if footing is None:
+        raise ConflictError("There is no analysis of the present data.", "Analyse, and ask again when that is done.")
+    found = suggestions.suggest(footing, count, Changes(), with_control)
+    factors = overview.columns.factors
+    treatments = [schemas.Suggestion(settings=named(factors, t.settings), reason=t.reason) for t in found.treatments]
+    return schemas.NextRound(treatments=treatments, notes=list(found.notes))
+
+
+@router.post("/experiments/{experiment_id}/validations", status_code=201)
+def plan_validation(lab: Lab, overview: Opened, body: schemas.ValidationPlan) -> schemas.Validation:
+    """Freeze the predictions for some treatments and the control."""
+    result, experiment_id = overview.analysed, overview.experiment.id
+    chosen = [documents.settings_of(each, result.analysis.factors) for each in body.treatments]
+    control = None if body.control is None else documents.settings_of(body.control, result.analysis.factors)
+    number = validations.plan(lab, experiment_id, result.record.id, chosen, control, body.vessels)
+    return validation(lab, experiment_id, number)
+
+
+@router.get("/experiments/{experiment_id}/validations/{number}")
+def validation(lab: Lab, experiment_id: int, number: int) -> schemas.Validation:
+    """A validation's frozen predictions and, once it has results, how it went."""
+    return documents.validation(validations.validation(lab, experiment_id, number))
+
+
+@router.post("/experiments/{experiment_id}/validations/{number}/results")
+def record_validation(lab: Lab, overview: Opened, number: int, body: schemas.ValidationResults) -> schemas.Validation:
+    """Record a result for each vessel. They join the data, and a new analysis starts."""
+    rows = [documents.observation_of(row, overview.columns) for row in body.rows]
+    planned = validations.validation(lab, overview.experiment.id, number).treatments
+    validations.record(lab, overview.experiment.id, number, rows, planned)
+    return validation(lab, overview.experiment.id, number)

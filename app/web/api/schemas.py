@@ -1,0 +1,163 @@
+"""What the JSON API takes and gives. Settings and results are keyed by their columns' names."""
+
+from datetime import date
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from app.lab.goals import Goals
+from app.lab.outcome import Finding
+from app.lab.verdict import Verdict
+from app.storage.tables import JobStatus
+
+Named = dict[str, float | str]
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Problem(BaseModel):
+    error: str
+
+
+class Question(BaseModel):
+    key: str = Field(description="Reply under this key in the answers' `replies`")
+    text: str
+    choices: dict[str, str]
+
+
+class Upload(BaseModel):
+    """How a file was read. `factors`, `responses` and `treatments` are as in `explant read --json`."""
+
+    id: int
+    ready: bool
+    questions: list[Question]
+    problems: list[str]
+    notes: list[str]
+    factors: list[dict[str, Any]]
+    responses: list[dict[str, Any]]
+    treatments: list[dict[str, Any]]
+
+
+class Job(BaseModel):
+    id: str
+    status: JobStatus
+    stage: str
+    progress: float
+    message: str
+
+
+class Estimate(BaseModel):
+    mean: float
+    low: float | None
+    high: float | None
+
+
+class Prediction(BaseModel):
+    settings: Named
+    predicted: dict[str, Estimate]
+
+
+class Recommendation(Prediction):
+    tested: bool
+    option: str | None
+    unmet_limits: list[str]
+
+
+class Trust(BaseModel):
+    name: str
+    model: str
+    verdict: Verdict
+    treatments_differ: bool | None
+    q2: float | None
+    rmse: float | None
+    treatments: int
+
+
+class Result(BaseModel):
+    """As in `explant analyse --json`."""
+
+    analysis_id: int
+    stale: bool = Field(description="The data have changed since")
+    basis: Literal["model", "tested"]
+    responses: list[Trust]
+    recommendations: list[Recommendation]
+    front: list[Prediction]
+    notes: list[str]
+
+
+class Listed(BaseModel):
+    id: int
+    name: str
+    headline: str
+    waiting_for: str
+
+
+class Experiment(BaseModel):
+    id: int
+    name: str
+    goals: Goals
+    busy: bool = Field(description="Ask again until this is false")
+    job: Job | None
+    result: Result | None
+    obstacle: str = Field(description="Why there can be no analysis yet")
+
+
+class Treatments(_Body):
+    treatments: list[Named] = Field(min_length=1, max_length=2000)
+
+
+class Guess(Prediction):
+    within_tested: bool
+
+
+class Suggestion(BaseModel):
+    settings: Named
+    reason: str
+
+
+class NextRound(BaseModel):
+    treatments: list[Suggestion]
+    notes: list[str]
+
+
+class ValidationPlan(Treatments):
+    control: Named | None = Field(description="The lab's present treatment, or null to do without")
+    vessels: int | None = Field(None, ge=1, le=100, description="For each treatment. By default, as advised")
+
+
+class VesselResults(_Body):
+    settings: Named = Field(description="Those really used")
+    results: dict[str, float] = Field(min_length=1)
+    vessel: str = Field("", max_length=100, pattern=r"^[^\x00]*$")
+
+
+class ValidationResults(_Body):
+    rows: list[VesselResults] = Field(min_length=1, max_length=10_000)
+
+
+class Scored(BaseModel):
+    observed: float
+    n: int
+    predicted: Estimate | None
+    held: bool | None
+    against_control: Finding | None
+
+
+class Validated(BaseModel):
+    settings: Named
+    is_control: bool
+    finding: Finding | None
+    results: dict[str, Scored]
+
+
+class Validation(BaseModel):
+    number: int
+    name: str
+    started_on: date | None
+    vessels: int
+    planned: list[Prediction]
+    headline: str | None = Field(description="Null until it has results")
+    finding: Finding | None
+    treatments: list[Validated]
