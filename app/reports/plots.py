@@ -10,7 +10,7 @@ from markupsafe import Markup
 from app.charts.theme import GREY, LINE, SOFT, Figure
 from app.lab.words import number
 
-WIDTH, HEIGHT = 440, 320
+WIDTH, HEIGHT = 440, 290
 _LETTER, _LINE_HEIGHT = 6.3, 17
 _CORNERS = {
     "triangle-up": (3, 0),

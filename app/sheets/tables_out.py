@@ -52,6 +52,8 @@ def _write(sheet: Any, table: Table, plain: object, bold: object) -> None:
         lines = 1
         for column, cell in enumerate(row):
             # Never `write`, which takes text such as =1+1 for a formula.
+            if cell == "":
+                continue
             if isinstance(cell, str):
                 sheet.write_string(index, column, cell, plain if index else bold)
                 lines = max(lines, ceil(len(cell) / widths[column]))

@@ -109,11 +109,12 @@ class _Composer:
             f"The basal medium is {made.basal} at "
             + ("full strength." if strength == 1 else f"{number(strength)} × ({SCOPES[scope]}).")
         )
-        doses = [("sucrose", base.sucrose, "g/L"), (base.gel, base.gel_g_per_l, "g/L")]
-        for name, amount, unit in doses + [(each.substance, each.amount, each.unit) for each in base.extras]:
+        # The extras are in every treatment, so no factor may replace them.
+        doses = [("sucrose", base.sucrose, "g/L", made.amounts), (base.gel, base.gel_g_per_l, "g/L", made.amounts)]
+        for name, amount, unit, into in doses + [(e.substance, e.amount, e.unit, self.added) for e in base.extras]:
             with about(f"{name} in the base medium"):
-                substance, dose = shelf.substance(name), per_litre(shelf, name, amount, unit)
-                made.amounts[substance] = made.amounts.get(substance, 0.0) + dose
+                substance = shelf.substance(name)
+                into[substance] = into.get(substance, 0.0) + per_litre(shelf, name, amount, unit)
                 self._note_form(name)
 
     def _note_form(self, name: str) -> None:
@@ -131,13 +132,22 @@ class _Composer:
                         strength = each.value if each.target else 0.0
                 elif each.role == "strength":
                     self._claim("strength", "the strength", each)
-                    unit = check_unit(TIMES if is_multiple(each.match.unit) else each.match.unit, [TIMES, "%"])
-                    if self._basal_of(each) != self.made.basal:
-                        raise UserError(f"The basal medium is {self.made.basal}.", "Make the two agree.")
-                    strength = each.value / (100 if unit == "%" else 1)
-                    scope = next((key for key in SCOPES if key == each.target), scope)
-                    if strength > 10:
-                        raise UserError(f"A strength of {number(strength)} × can't be meant.", "Check the unit.")
+                    strength, scope = self._tested_strength(each)
+        return strength, scope
+
+    def _tested_strength(self, meaning: Meaning) -> tuple[float, Scope]:
+        basal, unit = self.made.basal, TIMES if is_multiple(meaning.match.unit) else meaning.match.unit
+        if self._basal_of(meaning) != basal:
+            raise UserError(f"The basal medium is {basal}.", "Make the two agree.")
+        scope = next((key for key in SCOPES if key == meaning.target), self.base.scope)
+        strength = meaning.value / (100 if check_unit(unit, [TIMES, "%", "g/L"]) == "%" else 1)
+        if unit == "g/L":
+            powders = [each for each in self.shelf.powders if each.basal == basal]
+            if len(powders) != 1:
+                raise UserError("It is not known which powder was weighed.", f"Have one {basal} powder on the shelf.")
+            strength, scope = meaning.value / powders[0].g_per_l, "all" if powders[0].vitamins else "salts"
+        if strength > 10:
+            raise UserError(f"A strength of {number(strength)} × can't be meant.", "Check the unit.")
         return strength, scope
 
     def _basal_of(self, meaning: Meaning) -> str:

@@ -10,7 +10,7 @@ from app.lab.bench.measures import own_stock
 from app.lab.bench.media import Basal, Group
 from app.lab.bench.premixes import from_mixed_stock, from_powder
 from app.lab.bench.shelf import Bottle, MixedStock, Powder, Shelf, Stock, merged
-from app.lab.bench.substances import Stored, Substance, built_in_substances, checked_formula, spelling, spellings
+from app.lab.bench.substances import Stored, Substance, checked_formula, spelling
 from app.lab.bench.treatment import about
 
 Model = TypeVar("Model", bound=Stored)
@@ -28,7 +28,7 @@ SECTIONS: dict[type[Stored], Section] = {
 _FIELD_WORDS = {"ph": "pH", "gel_g_per_l": "gel", "g_per_l": "weight", "mg_per_l": "amount", "fold": "strength"}
 
 
-def valid(kind: type[Model], **fields: Any) -> Model:
+def valid(kind: type[Model], /, **fields: Any) -> Model:
     """Build a record from what was typed, with a user's error for what is out of range."""
     try:
         return kind.model_validate(fields)
@@ -47,6 +47,8 @@ def put(shelf: Shelf, item: Item) -> Shelf:
     """Add an entry, in place of any other for the same thing."""
     section = SECTIONS[type(item)]
     others = getattr(shelf, section)
+    if isinstance(item, Substance):
+        _check_names(shelf, item)
     if isinstance(item, Stock | Bottle):
         substance = shelf.substance(item.name)
         item = item.model_copy(update={"name": (shelf.stated(item.name) or substance).name})
@@ -73,7 +75,7 @@ def check_shelf(shelf: Shelf) -> Shelf:
 
 def _check(shelf: Shelf, item: Item) -> None:
     if isinstance(item, Substance):
-        _check_substance(shelf, item)
+        _check_substance(item)
     elif isinstance(item, Basal):
         if len(shelf.amounts(item.name)) < len(item.ingredients):
             raise UserError("A substance is listed twice.", "Give it one row.")
@@ -97,7 +99,7 @@ def _check(shelf: Shelf, item: Item) -> None:
         bottle_mg_per_l(shelf.substance(item.name), item)
 
 
-def _check_substance(shelf: Shelf, substance: Substance) -> None:
+def _check_substance(substance: Substance) -> None:
     if (
         substance.hydrates
         or substance.ions
@@ -106,9 +108,10 @@ def _check_substance(shelf: Shelf, substance: Substance) -> None:
         raise UserError("Its formula is not in the usual spelling.", "Enter the substance again.")
     if substance.kind == "gel" and (substance.filtered or substance.liquid):
         raise UserError("A gelling agent is a solid that is autoclaved.", "Change its kind.")
-    names = {spelling(name) for name in (substance.name, *substance.aliases, substance.formula) if name}
-    for other in (*built_in_substances(), *(each for each in shelf.substances if each is not substance)):
-        if names & set(spellings(other)):
-            raise UserError(
-                f"That name or formula already stands for {other.name}.", "Use that, or choose another name."
-            )
+
+
+def _check_names(shelf: Shelf, new: Substance) -> None:
+    """A substance of the lab's own may be changed, but no name may come to mean two things."""
+    for other in filter(None, map(shelf.find, (new.name, *new.aliases))):
+        if other not in shelf.substances or spelling(other.name) != spelling(new.name):
+            raise UserError(f"That name already stands for {other.name}.", "Use that, or choose another name.")

@@ -8,7 +8,7 @@ from app.lab.bench.shelf import Shelf, Stock
 from app.lab.bench.substances import Form, Kind, Substance
 from app.lab.words import number
 
-MOST_STOCK = 0.05
+MOST_STOCK = 0.1
 """The share of a medium's volume that one stock may take before weighing is better."""
 MOST_DILUTIONS = 9
 _STRONG_STOCKS = (2.0, 5.0, 10.0, 20.0, 50.0, 100.0)
@@ -124,6 +124,14 @@ def own_stock(shelf: Shelf, stock: Stock) -> Source:
     return Source(f"{form.label} stock, {number(stock.strength)} {stock.unit}", substance.kind, True, form, mg_per_ml)
 
 
+def from_stock(shelf: Shelf, source: Source, per_litre: float, ml: float) -> Measure | None:
+    """From this very stock or dilution. None if that takes too little to pipette, or too much of the medium."""
+    assert source.form
+    needed = per_litre * ml / 1000 * source.form.heavier / (source.mg_per_ml or 1) * 10**source.tenfold
+    written = significant(needed, 3)
+    return Measure(source, written) if shelf.smallest_ul / 1000 <= written <= MOST_STOCK * ml else None
+
+
 def measure(shelf: Shelf, form: Form, per_litre: float, ml: float, filtering: bool = True) -> Measure:
     """How to get one substance into `ml`. `per_litre` is in mg of the anhydrous solid, or mL of the liquid."""
     substance, amount = form.substance, per_litre * ml / 1000
@@ -132,19 +140,23 @@ def measure(shelf: Shelf, form: Form, per_litre: float, ml: float, filtering: bo
     if stock := shelf.stock(substance):
         source = own_stock(shelf, stock)
         needed = amount * (source.form or form).heavier / (source.mg_per_ml or 1)
-        if needed <= 2 * MOST_STOCK * ml:
+        if needed <= MOST_STOCK * ml:
             return pipette(shelf, source, needed)
     mg = amount * form.heavier
     weighed = weigh(shelf, jar(form), mg)
-    mg_per_ml = substance.stock_mg_per_ml or 1.0
-    if weighed and not (substance.filtered and filtering) and not _usually_a_stock(substance, mg, ml):
+    is_usually_a_stock = substance.stock_mg_per_ml and mg / substance.stock_mg_per_ml <= MOST_STOCK / 2 * ml
+    if weighed and not (substance.filtered and filtering) and not is_usually_a_stock:
         return weighed
     if substance.kind == "gel":
         raise UserError(f"{volume(ml)} takes too little {substance.name} to weigh.", "Make more.")
-    stronger = (mg_per_ml, *(each for each in _STRONG_STOCKS if each > mg_per_ml))
-    mg_per_ml = next((each for each in stronger if mg / each <= 2 * MOST_STOCK * ml), stronger[-1])
+    mg_per_ml = _strength(substance, mg / ml)
     return pipette(shelf, Source(form.name, substance.kind, True, form, mg_per_ml, on_shelf=False), mg / mg_per_ml)
 
 
-def _usually_a_stock(substance: Substance, mg: float, ml: float) -> bool:
-    return bool(substance.stock_mg_per_ml and mg / substance.stock_mg_per_ml <= MOST_STOCK * ml)
+def _strength(substance: Substance, final: float) -> float:
+    """The mg/mL of a stock to make: the usual, since some hardly dissolve, unless that would fill the medium."""
+    usual = substance.stock_mg_per_ml or 1.0
+    if substance.kind in ("macro", "micro", "iron") and substance.formula and final > usual / 100:
+        usual = 10.0
+    stronger = (usual, *(each for each in _STRONG_STOCKS if each > usual))
+    return next((each for each in stronger if final / each <= MOST_STOCK), stronger[-1])

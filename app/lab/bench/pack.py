@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from app.lab.bench.composition import Composition
-from app.lab.bench.measures import Measure, Source, rounded_up, significant, volume
+from app.lab.bench.measures import Measure, Source, from_stock, measure, rounded_up, significant, volume
 from app.lab.bench.premixes import Portions, measure_all, portions
 from app.lab.bench.preparations import Preparation, preparations, total_by_source
 from app.lab.bench.recipe import Bench, check_volume, hazards
@@ -100,7 +100,7 @@ class Pack:
 
     @property
     def hazards(self) -> dict[str, str]:
-        return hazards(self.measures)
+        return hazards(self.totals)
 
 
 COMMON_MIX = Source("Common mix", "macro", liquid=True)
@@ -180,9 +180,9 @@ def _split(
     def batch(name: str, shared: Portions, share: float) -> Batch:
         own = {what: amount for what, amount in wanted[name].items() if what not in shared}
         mix = [Measure(COMMON_MIX, significant(volumes[name] * share, 6))] if shared else []
-        return Batch(volumes[name], compositions[name].ph, mix + measure_all(shelf, own, volumes[name]))
+        return Batch(volumes[name], compositions[name].ph, mix + measure_all(shelf, own, volumes[name], stocks))
 
-    shared = _shared(list(wanted.values()))
+    shared, stocks = _shared(list(wanted.values())), _one_stock_each(shelf, wanted, volumes)
     for share in _SHARES if shared else ():
         ml = rounded_up(sum(volumes.values()) * share * 1.03)
         try:
@@ -195,6 +195,22 @@ def _split(
     except NoRoomError as error:
         least = volume(min(volumes.values()))
         raise NoRoomError(f"The liquids to add don't fit in a batch of {least}.", error.fix) from None
+
+
+def _one_stock_each(shelf: Shelf, wanted: dict[str, Portions], volumes: dict[str, float]) -> dict[Form, Source]:
+    """The stock of each substance that serves most media. Two bottles that differ tenfold are easily mixed up."""
+    uses: dict[Form, list[tuple[float, float]]] = {}
+    for name, own in wanted.items():
+        for what, per_litre in own.items():
+            if isinstance(what, Form):
+                uses.setdefault(what, []).append((per_litre, volumes[name]))
+    chosen = {}
+    for form, own_uses in uses.items():
+        sources = dict.fromkeys(measure(shelf, form, *use).source for use in own_uses)
+        served = {s: sum(bool(from_stock(shelf, s, *use)) for use in own_uses) for s in sources if s.mg_per_ml}
+        if served:
+            chosen[form] = max(served, key=served.__getitem__)
+    return chosen
 
 
 def _shared(wanted: Sequence[Portions]) -> Portions:

@@ -1,10 +1,11 @@
 """Using the lab's powders and mixed stocks for as much of a medium as they can give."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from app.errors import UserError
 from app.lab.bench.composition import Composition, with_own_iron
-from app.lab.bench.measures import Measure, Source, measure, pipette, weigh
+from app.lab.bench.measures import Measure, Source, from_stock, measure, pipette, weigh
 from app.lab.bench.shelf import Amounts, MixedStock, Powder, Shelf
 from app.lab.bench.substances import ORDER_OF_WORK, Form
 from app.lab.words import listed, number
@@ -77,6 +78,8 @@ def portions(shelf: Shelf, composition: Composition, ml: float) -> tuple[Portion
             notes += _powder_notes(premix, wanted)
         if 0 < dose <= _MOST_ML_PER_L if premix.source.liquid else weigh(shelf, premix.source, dose * ml / 1000):
             found[premix.source] = dose
+            if premix.source.liquid:
+                notes.append(f"{premix.source.name} is taken to hold {listed((s.label for s in premix.gives), 30)}.")
             for substance, amount in premix.gives.items():
                 left = rest[substance] - times * amount
                 rest[substance] = left if left > _NEGLIGIBLE * wanted[substance] else 0.0
@@ -98,12 +101,15 @@ def _powder_notes(powder: Premix, wanted: Amounts) -> list[str]:
     ]
 
 
-def measure_all(shelf: Shelf, wanted: Portions, ml: float) -> list[Measure]:
-    """In the order of work."""
+def measure_all(
+    shelf: Shelf, wanted: Portions, ml: float, stocks: Mapping[Form, Source] | None = None
+) -> list[Measure]:
+    """In the order of work. `stocks` are used wherever they can be."""
     found = []
     for what, per_litre in wanted.items():
         if isinstance(what, Form):
-            found.append(measure(shelf, what, per_litre, ml))
+            preferred = from_stock(shelf, stocks[what], per_litre, ml) if stocks and what in stocks else None
+            found.append(preferred or measure(shelf, what, per_litre, ml))
         elif each := (pipette if what.liquid else weigh)(shelf, what, per_litre * ml / 1000):
             found.append(each)
         else:

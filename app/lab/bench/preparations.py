@@ -9,6 +9,8 @@ from app.lab.bench.shelf import Shelf
 
 FLASKS = (10.0, 25.0, 50.0, 100.0, 250.0, 500.0, 1000.0)
 _SPARE = 1.1
+_CLEAR_OF_LIMIT = 2.5
+"""A stock's error is in every medium made from it, so it is not weighed at the very limit of the balance."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def _prepare(shelf: Shelf, source: Source, needed_ml: float) -> Preparation:
         steps = min(source.tenfold, 2)
         parent, per_ml, least = replace(source, tenfold=source.tenfold - steps), 10.0**-steps, shelf.smallest_ul / 1000
     else:
-        parent, per_ml, least = jar(source.form), source.mg_per_ml or 1.0, shelf.smallest_mg
+        parent, per_ml, least = jar(source.form), source.mg_per_ml or 1.0, _CLEAR_OF_LIMIT * shelf.smallest_mg
     enough = max(needed_ml * _SPARE, least / per_ml)
     ml = next((flask for flask in FLASKS if flask >= enough * (1 - 1e-12)), None) or rounded_up(enough)
     return Preparation(source, Measure(parent, significant(ml * per_ml, 5)), ml)

@@ -93,7 +93,9 @@ class Shelf(Stored):
 
     @cached_property
     def _index(self) -> dict[str, tuple[Substance, int | None]]:
-        return {key: (each, water) for each in self.all_substances for key, water in spellings(each).items()}
+        index = {key: (s, water) for s in reversed(self.all_substances) for key, water in spellings(s).items()}
+        # The lab's names keep their meaning, whatever a later release builds in.
+        return index | {spelling(each.name): (each, None) for each in self.substances}
 
     def find(self, text: str) -> Substance | None:
         found = self._index.get(spelling(text))

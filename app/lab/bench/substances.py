@@ -3,6 +3,7 @@
 import csv
 import re
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -111,19 +112,16 @@ def molar_mass(formula: str) -> float:
 
 def checked_formula(text: str) -> str:
     """A typed formula in the spelling that molmass reads rightly."""
-    formula = re.sub(r"\s*[·•∙⋅*.]\s*|\s+(?=\d*\s*H2O$)", ".", unicodedata.normalize("NFKC", text).strip())
-    formula = re.sub(r"\s+(?=H2O$)", "", formula)
+    formula = re.sub(r"[\s·•∙⋅*.]+(\d*)\s*H2O$", r".\1H2O", unicodedata.normalize("NFKC", text).strip())
+    formula = re.sub(r"\s*[·•∙⋅*]\s*", ".", formula)
+    # Abbreviations such as KIN and CPPU are also strings of elements.
+    is_abbreviation = formula.isalpha() and formula.isupper()
+    if not is_abbreviation and re.fullmatch(r"[A-Z(][A-Za-z\d()]{0,60}(\.\d{0,2}[A-Z]\w{0,9}){0,3}", formula):
+        with suppress(ValueError):
+            if 1 <= molar_mass(formula) <= 1e7:
+                return formula
     fix = "Type it as in C12H11N5 or MgSO4.7H2O, or give the molar mass from the label instead."
-    # KIN, CPPU and 2iP-like abbreviations are also strings of elements.
-    if (formula.isalpha() and formula.isupper()) or not re.fullmatch(
-        r"[A-Z(][A-Za-z\d()]{0,60}(\.\d*[A-Z]\w{0,9})*", formula
-    ):
-        raise UserError(f'"{text}" is not a formula that can be read.', fix)
-    try:
-        molar_mass(formula)
-    except ValueError:
-        raise UserError(f'"{text}" is not a formula that can be read.', fix) from None
-    return formula
+    raise UserError(f'"{text}" is not a formula that can be read.', fix)
 
 
 def spelling(name: str) -> str:

@@ -14,6 +14,7 @@ from app.lab.trial import Factor
 from app.sheets import units, words
 
 _AMOUNTS = (None, *units.DOSES, "percentage", "strength")
+_OTHER_SCRIPT = re.compile(r"[\u0400-\u1fff\u2e80-\ud7ff]+")
 _STRENGTHS = {"half": 0.5, "quarter": 0.25, "full": 1.0, "double": 2.0}
 _STRENGTH = re.compile(r"(?P<top>\d+(?:[.,]\d+)?)(?:\s*[/⁄]\s*(?P<bottom>[1-9]\d*))?\s*(?P<percent>%)?\s*[x×]?")
 
@@ -57,16 +58,8 @@ def propose(shelf: Shelf, factors: Factors, labels: Mapping[str, Sequence[str]])
 
 def proposed_basal(shelf: Shelf, matches: Collection[Match]) -> str | None:
     """The medium that the units name, or else MS. A sterilisation alone needs none."""
-    roles = {match.role for match in matches}
-    if roles & {"sterilant", "sterilants"} and not roles & {
-        "substance",
-        "substances",
-        "group",
-        "ion",
-        "strength",
-        "basal",
-        "ph",
-    }:
+    roles = {match.role for match in matches} - {None, "condition", "named"}
+    if roles and roles <= {"sterilant", "sterilants", "time"}:
         return None
     named = (shelf.find_basal(doses.basal_in(match.unit)) for match in matches)
     return next((basal.name for basal in named if basal), "MS")
@@ -79,8 +72,10 @@ def _is_time(factor: Factor) -> bool:
 
 def substance_named(shelf: Shelf, text: str) -> str | None:
     """The shelf's name for the one substance that the whole text names, with the hydrate if it gives one."""
-    plain = _without(re.sub(r"[^\x00-\u036f\u2080-\u2089•∙⋅]+", " ", text), "filler")
-    for name in (text, plain):
+    plain = _without(_OTHER_SCRIPT.sub(" ", text), "filler")
+    # In a header in two scripts, one is a translation of the other.
+    latin = " ".join(word for word in text.split() if not _OTHER_SCRIPT.search(word))
+    for name in (text, plain, latin):
         known = words.substance(name)
         if substance := shelf.find(name):
             return (shelf.stated(name) or substance).name
@@ -143,8 +138,11 @@ def _salts(shelf: Shelf, label: str, unit: str | None) -> Match | None:
         return Match(role="ion", target=ion, unit=unit)
     if group:
         return Match(role="group", target=group.name, unit=unit)
-    if not _without(rest, "strength") and (basal or doses.is_multiple(unit) or "strength" in label.casefold()):
-        return Match(role="strength", target="salts" if "salt" in rest.casefold() else "", unit=unit)
+    if not _without(_OTHER_SCRIPT.sub(" ", rest), "strength") and (
+        basal or doses.is_multiple(unit) or "strength" in label.casefold()
+    ):
+        implied = doses.TIMES if "strength" in label.casefold() else None
+        return Match(role="strength", target="salts" if "salt" in rest.casefold() else "", unit=unit or implied)
     return None
 
 

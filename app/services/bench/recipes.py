@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError, UserError
 from app.lab.bench import doses
+from app.lab.bench.composition import Composition
 from app.lab.bench.pack import Pack, make_pack
 from app.lab.bench.recipe import SOAK_ML, Bench, Recipe, make_recipe
 from app.lab.bench.setup import Base, Match, Setup
@@ -153,15 +154,15 @@ def confirm(workspace: Workspace, found: Desk, setup: Setup) -> None:
             db.add(record)
 
 
-def _check_ready(found: Desk, treatments: Iterable[Settings]) -> None:
+def _check_ready(found: Desk, compositions: Iterable[Composition | None]) -> None:
     if found.unconfirmed:
         raise UnconfirmedError("The base medium and the factors are not confirmed yet.")
-    for name in found.bench.unchecked(map(found.bench.composition, treatments)):
+    for name in found.bench.unchecked(compositions):
         raise UncheckedBasalError("Its amounts are unconfirmed.", "Check them against the label.", name)
 
 
 def recipe(found: Desk, settings: Settings, ml: float, soak_ml: float, poured: tuple[int, float] | None) -> Recipe:
-    _check_ready(found, [settings])
+    _check_ready(found, map(found.bench.composition, [settings]))
     return make_recipe(found.bench, settings, ml, soak_ml, poured)
 
 
@@ -176,7 +177,7 @@ def round_vessels(workspace: Workspace, experiment_id: int, number: int) -> tupl
 def pack(found: Desk, own: Sequence[Vessel], ml_each: float, soak_ml: float) -> Pack:
     _check_ready(found, ())
     made = make_pack(found.bench, own, ml_each, soak_ml)
-    _check_ready(found, made.by_settings)
+    _check_ready(found, (medium.composition for medium in made.media))
     return made
 
 

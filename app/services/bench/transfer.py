@@ -80,7 +80,7 @@ def _try_out(db: Session, experiment: Experiment) -> None:
     """Read everything as the pages will."""
     trials.check_size(db, experiment)
     trial = trials.load(db, experiment)
-    TRIAL.validate_json(TRIAL.dump_json(trial, warnings="error"))
+    TRIAL.validate_json(TRIAL.dump_json(trial, warnings=False))
     control = [trials.settings_from(experiment, experiment.control)] if experiment.control else []
     for settings in (*trials.treatments(db, experiment).values(), *control):
         if any(

@@ -34,7 +34,7 @@ def _built(typed: Typed, record: type[Model], **fields: Any) -> Model | None:
     return None if typed.errors else valid(record, **fields)
 
 
-def read_substance(typed: Typed, prefix: str = "") -> Substance | None:
+def read_substance(typed: Typed, shelf: Shelf, prefix: str = "") -> Substance | None:
     formula = ""
     with typed.catching(f"{prefix}formula"):
         formula = checked_formula(text) if (text := typed.text(f"{prefix}formula")) else ""
@@ -56,6 +56,9 @@ def read_substance(typed: Typed, prefix: str = "") -> Substance | None:
         stock_mg_per_ml=1.0 if kind == "regulator" else None,
         hazard=_words(typed, f"{prefix}hazard", "Hazard", False),
     )
+    for known in filter(None, map(shelf.find, [made.name, made.formula] if made else [])):
+        if known.name != typed.text("was"):
+            raise UserError(f"That is already on the list, as {known.name}.", "Use or change that entry.")
     if made and mass and abs((made.molar_mass or mass) / mass - 1) > 0.005:
         raise UserError(
             f"That formula weighs {made.molar_mass:.2f} g/mol, not {mass:g}.", "Check both, water included."
@@ -125,7 +128,7 @@ READERS: dict[Section, Callable[[Typed, Shelf], Item | None]] = {
     "mixed_stocks": _mixed_stock,
     "powders": _powder,
     "bottles": _bottle,
-    "substances": lambda typed, _: read_substance(typed),
+    "substances": read_substance,
     "media": _basal,
     "groups": _group,
 }

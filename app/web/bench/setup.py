@@ -33,7 +33,7 @@ def setup(request: Request, lab: Lab, experiment_id: int, asked: Asked) -> Respo
 def confirm(request: Request, lab: Lab, experiment_id: int, typed: Posted, asked: Asked) -> Response:
     if typed.text("action") == "add":
         with typed.catching("new-name"):
-            if substance := read_substance(typed, "new-"):
+            if substance := read_substance(typed, shelves.shelf(lab), "new-"):
                 shelves.put(lab, substance)
                 typed = _after_adding(typed, recipes.desk(lab, experiment_id, asked.all("set")))
         return _form(request, recipes.desk(lab, experiment_id, asked.all("set")), typed, asked)
@@ -118,8 +118,8 @@ def _read_match(typed: Typed, desk: Desk, key: str) -> Match:
     # Only a sterilant's percentage can be narrowed; otherwise a known unit in the header stands.
     is_narrowed = factor.unit == "%" and role in ("sterilant", "named") and f"{key}-unit" in typed
     if factor.kind == "number" and factor.unit in choices.units(shelf) and not is_narrowed:
-        proposed = desk.bench.setup.matches[key].unit
-        unit = proposed if doses.is_multiple(proposed) else factor.unit
+        proposed = desk.bench.setup.matches[key].unit  # It may be more exact about which medium.
+        unit = proposed if doses.is_multiple(factor.unit) and doses.is_multiple(proposed) else factor.unit
     dose = None
     if role == "time" and target and (amount := typed.number(f"{key}-dose", f"Strength for {factor.name}", 0)):
         dose = Dose(substance=target, amount=amount, unit=typed.text(f"{key}-dose-unit"))
