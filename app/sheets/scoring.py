@@ -1,9 +1,12 @@
 """The scoring sheet of a round: a row for each vessel, in shelf order."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from app.lab.planning.vessels import BLOCK, Vessel, treatment_numbers
 from app.lab.trial import Trial
+from app.sheets.files.cells import Row, Workbook
+from app.sheets.headers import with_unit
 from app.sheets.writing import _block_name, _Column, _factor_columns, _named, _with_legend
 
 VESSEL, LOST = "Vessel", "Lost (cause)"
@@ -29,3 +32,26 @@ def scoring_sheet(columns: Trial, vessels: Sequence[Vessel], title: str) -> byte
             ]
         )
     )
+
+
+def causes_of_loss(workbook: Workbook) -> dict[str, str]:
+    """Every vessel code in a scoring sheet, with the cause if it is lost. Any other sheet has none."""
+    header, *rows = _own_rows(workbook)
+    cells = (dict(zip(header, row, strict=False)) for row in rows)
+    return {row[VESSEL]: row.get(LOST, "") for row in cells if row.get(VESSEL)}
+
+
+def columns_then(workbook: Workbook, columns: Trial) -> Trial:
+    """An experiment's columns without the factors that it has gained since this scoring sheet was written."""
+    header, factors = _own_rows(workbook)[0], columns.factors
+    while (
+        header
+        and len(factors) > 1
+        and not {factors[-1].name, with_unit(factors[-1].name, factors[-1].unit)} & {*header}
+    ):
+        factors = factors[:-1]
+    return replace(columns, factors=factors)
+
+
+def _own_rows(workbook: Workbook) -> Sequence[Row]:
+    return next((sheet.rows for sheet in workbook.sheets if sheet.rows and {VESSEL, LOST} <= {*sheet.rows[0]}), [()])

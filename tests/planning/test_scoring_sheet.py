@@ -1,7 +1,5 @@
-import io
 from collections import Counter
 
-import openpyxl
 import pytest
 
 from app import sheets
@@ -9,6 +7,7 @@ from app.errors import UserError
 from app.lab.planning.vessels import arrange
 from app.lab.trial import Factor, Response, Trial
 from app.sheets.scoring import scoring_sheet
+from tests.planning.sheets import filled_in
 
 COLUMNS = Trial(
     (
@@ -43,15 +42,12 @@ def test_more_blocks_than_replicates_offers_the_nearest():
 @pytest.mark.parametrize(("rows", "rooting"), [(12, True), (5, True), (1, True), (12, False)])
 def test_a_sheet_filled_in_wholly_or_partly_reads_back_with_no_questions(blocks, rows, rooting):
     vessels = arrange(TREATMENTS, 3, blocks, "R1", seed=1)
-    book = openpyxl.load_workbook(io.BytesIO(scoring_sheet(COLUMNS, vessels, "Pear, Round 1")))
-    header = [cell.value for cell in book.active[1]]
-    for index in range(rows):
-        book.active.cell(index + 2, header.index("Shoots") + 1, index)
-        book.active.cell(index + 2, header.index("Rooting (%)") + 1, index % 2 if rooting else None)
-    data = io.BytesIO()
-    book.save(data)
+    sheet = filled_in(
+        scoring_sheet(COLUMNS, vessels, "Pear, Round 1"),
+        lambda index, _: {"Shoots": index, "Rooting (%)": index % 2 if rooting else None} if index < rows else {},
+    )
 
-    reading = sheets.read(data.getvalue(), "sheet.xlsx", known=COLUMNS)
+    reading = sheets.read(sheet, "sheet.xlsx", known=COLUMNS)
 
     assert reading.ready, (reading.problems, reading.open_questions)
     assert reading.trial.factors == COLUMNS.factors

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from app.core.arrays import Array
 from app.core.designs.base import Design
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from app.core.arrays import Array, Indices
+from app.core.arrays import Array, Indices, Mask
 from app.core.spreading import Ruler
 from app.lab.criteria import Criteria
 from app.lab.leaders import rank_tested
+from app.lab.planning.differences import differences
 from app.lab.words import counted, listed
 
 RADIUS = 0.3
@@ -41,24 +42,19 @@ class Bracket:
         astray: Array = np.maximum(gaps - RADIUS, 0) + known[:, self._dropped].any(axis=1)
         return astray
 
+    def other_side(self, x: Array, chosen: list[int], among: Mask) -> Mask:
+        """The rows that go furthest towards leaving the winner with a higher and a lower setting of every factor."""
+        moves = (x[:, : len(self._numeric)] - self.leaders[0])[:, self._numeric]
+        sides = np.hstack([moves > 0, moves < 0])
+        new = (sides & ~sides[chosen].any(axis=0)).sum(axis=1) * bool(chosen)
+        best: Mask = new == new[among].max(initial=0)
+        return best
+
     def why(self, x: Array) -> str:
-        """Such as "the winner, but with more BA and less NAA"."""
         known = x[: len(self._numeric)]
         nearest = int(self._ruler.squares(known[None], self.leaders).argmin())
-        moves = np.where(
-            self._numeric, (known - self.leaders[nearest]) / self._ruler.spans, known != self.leaders[nearest]
-        )
-        factors, settings = self.layout.factors, self.layout.decode(known)
-        changes = [
-            f"{'higher' if moves[index] > 0 else 'lower'} {factors[index].label}"
-            if self._numeric[index]
-            else f"{factors[index].label} {settings[index]}"
-            for index in np.argsort(-np.abs(moves), kind="stable")[:3]
-            if moves[index]
-        ]
         leader = "a close runner-up" if nearest else "the winner"
-        chiefly = "chiefly " if np.count_nonzero(moves) > 3 else ""
-        return f"like {leader}, but {chiefly}with {listed(changes) or 'a new factor'}."
+        return f"like {leader}, but with {differences(self.layout, known, self.leaders[nearest]) or 'the new factor'}."
 
     def notes(self) -> Iterator[str]:
         name = self.layout.level_name(self.layout.treatments[self._standing[0]])

@@ -12,6 +12,7 @@ from app.core.spreading import Ruler, far_apart, survey
 from app.lab.criteria import Criteria
 from app.lab.leaders import rank_tested
 from app.lab.planning.bracket import Bracket
+from app.lab.planning.differences import differences
 from app.lab.planning.prospects import Outlook, Prospects
 from app.lab.planning.reach import Frontier, Reach
 from app.lab.planning.suggestion import Suggestion, control
@@ -48,7 +49,7 @@ class Chooser:
         scatter = self._scatter(len(taken) + wanted + (SCATTER if prospects else POOL) // max(len(self.regions), 1))
         scatter = scatter[_absent(scatter, taken)]
         if prospects and len(scatter):
-            new = list(self._promising(wanted, scatter, taken, prospects))
+            new = sorted(self._promising(wanted, scatter, taken, prospects), key=lambda each: each.role != "best")
         else:
             new = list(self._filling(wanted, scatter, taken))
         if len(new) == wanted:
@@ -120,18 +121,22 @@ class Chooser:
         visits = opened * max(count // 3 // max(len(opened), 1), 1)
         familiar = ~np.any([np.zeros(len(x), dtype=bool), *opened], axis=0)
         bracketed = self._astray(x) == 0
-        apart, chosen = self._gaps(x, taken) >= APART, []
+        gaps = self._gaps(x, taken)
+        chosen: list[int] = []
         for turn in range(min(count, len(x))):
             leads = not turn and not self._bracket and (count > 1 or not visits)
             if leads:
                 row = batch.take(-batch.losses[:, 0], familiar)
             else:
-                row = batch.take(batch.gains(), *visits[:1], bracketed, apart)
+                apart = gaps >= min(APART, 0.7 * gaps[bracketed].max(initial=0))
+                sides = [self._bracket.other_side(x, chosen, bracketed & apart)] if self._bracket else []
+                row = batch.take(batch.gains(), *visits[:1], bracketed, apart, *sides)
                 del visits[:1]
-            apart &= self._gaps(x, x[[row]]) >= APART
+            gaps = np.minimum(gaps, self._gaps(x, x[[row]]))
             chosen.append(row)
-            yield self._explained(x[row], leads, batch.losses[row, 0] <= known[: len(self.rows), 0].min())
-        if not self._bracket:
+            yield self._explained(x[row], x[chosen[0]], batch.losses[row, 0] <= known[: len(self.rows), 0].min())
+        # What lies beyond the tested ground can only be guessed at, so there is no forecast for it.
+        if not self._bracket and not opened:
             so_far = np.vstack([self.layout.x[self._ranked], x[chosen[:1]]])
             self.outlook = prospects.outlook(self.layout.level_name(self.like), so_far, x[chosen], distance)
 
@@ -142,7 +147,7 @@ class Chooser:
     def _astray(self, x: Array) -> Array:
         return self._bracket.astray(x) if self._bracket else np.zeros(len(x))
 
-    def _explained(self, x: Array, leads: bool, beats_tested: bool) -> Suggestion:
+    def _explained(self, x: Array, favourite: Array, beats_tested: bool) -> Suggestion:
         settings = self.layout.decode(x)
         if why := self._frontier_of(x):
             return Suggestion(settings, "explore", why)
@@ -150,11 +155,11 @@ class Chooser:
             if self._astray(x[None])[0]:
                 return Suggestion(settings, "explore", "little is left to test near the winner, and this is next.")
             return Suggestion(settings, "bracket", self._bracket.why(x))
-        if leads:
+        if not (changes := differences(self.layout, x, favourite)):
             return Suggestion(settings, "best", "of the untested settings, these are predicted to do best.")
         if beats_tested:
-            return Suggestion(settings, "best", "also predicted to match or beat everything tested.")
-        return Suggestion(settings, "explore", "not the favourite, but uncertain enough that it could win.")
+            return Suggestion(settings, "best", f"also predicted to beat all that was tested, with {changes}.")
+        return Suggestion(settings, "explore", f"too uncertain to rule out. Unlike the favourite, it has {changes}.")
 
     def _frontier_of(self, x: Array) -> str:
         whys = listed(dict.fromkeys(each.why for each in self.reach.frontiers if each.holds(x[None])[0]), 4)

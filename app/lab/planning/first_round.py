@@ -53,10 +53,10 @@ def first_round(brief: Brief) -> Proposal:
 
 
 def usual_counts(brief: Brief) -> dict[str, int | None]:
-    """How many treatments each design takes for these factors, controls aside; None where it doesn't exist."""
+    """How many treatments each design takes for these factors, with the controls; None where it doesn't exist."""
     plain = replace(brief, count=None)
     every = {kind: runs_of(plain, kind) for kind in DESIGNS}
-    return {kind: _usual(plain, runs) if runs.sizes else None for kind, runs in every.items()}
+    return {kind: _usual(plain, runs) + len(brief.controls) if runs.sizes else None for kind, runs in every.items()}
 
 
 def _wanted(runs: Runs) -> int:

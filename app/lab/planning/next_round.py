@@ -46,7 +46,7 @@ class NextRound:
     treatments: list[Suggestion]
     notes: list[str]
     outlooks: list[Outlook]
-    """One for each given level, where the models can be trusted."""
+    """One for each given level, where the models can be trusted and the round stays on tested ground."""
 
 
 def next_round(known: Analysis | Layout, request: Request) -> NextRound:

@@ -1,6 +1,6 @@
 """How far an experiment has come, round by round, and what to do now."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -13,13 +13,13 @@ from app.lab.planning.prospects import Outlook
 from app.lab.recommendation import Point, Recommendations
 from app.lab.replicates import Mean, plain_means
 from app.lab.trial import Settings, Trial
-from app.lab.validation import gain
+from app.lab.validation import at_level, gain
 from app.lab.words import listed
 
 WORTHWHILE = 0.05
 """A round is advised if it is likely to gain this share of the spread of the results so far."""
 Means = dict[str, Mean]
-Step = Literal["Go on", "Validate", "Adopt", "Stop"]
+Step = Literal["Go on", "Validate", "Adopt", "Stop", "Wait"]
 
 
 @dataclass(frozen=True)
@@ -38,12 +38,12 @@ class RoundBest:
 class Advice:
     step: Step
     why: str
+    widen: Sequence[str] = ()
+    """The factors whose ranges the next round should go beyond."""
 
 
-def by_round(
-    criteria: Criteria, trial: Trial, rounds: Sequence[str], control: Settings | None
-) -> dict[str, list[RoundBest]]:
-    """Each round's best treatment by its plain means, for each given level. `rounds` are their names, in order."""
+def by_round(criteria: Criteria, trial: Trial, rounds: Mapping[str, Sequence[Settings]]) -> dict[str, list[RoundBest]]:
+    """Each round's best treatment by its plain means, for each given level. `rounds` has their controls, in order."""
     layout = criteria.analysis.layout
     found: dict[str, dict[Settings, Means]] = {}
     for name in rounds:
@@ -53,19 +53,17 @@ def by_round(
                 found.setdefault(name, {}).setdefault(settings, {})[fit.name] = mean
     groups = zip(*np.unique(layout.groups, return_index=True), strict=True)
     return {
-        layout.level_name(layout.treatments[first]): list(_bests(criteria, group, found, control))
+        layout.level_name(layout.treatments[first]): list(_bests(criteria, group, found, rounds))
         for group, first in groups
     }
 
 
 def _bests(
-    criteria: Criteria, group: int, found: dict[str, dict[Settings, Means]], control: Settings | None
+    criteria: Criteria, group: int, found: dict[str, dict[Settings, Means]], controls: Mapping[str, Sequence[Settings]]
 ) -> Iterator[RoundBest]:
     analysis, layout = criteria.analysis, criteria.analysis.layout
     rows = np.flatnonzero(layout.groups == group)
     like = layout.treatments[rows[0]]
-    pairs = zip(layout.factors, control or like, like, strict=True)
-    present = tuple(level if factor.given else value for factor, value, level in pairs) if control else None
 
     def best(among: Sequence[tuple[Settings, Means]]) -> tuple[Settings, Means]:
         results = np.array([[m[f.name].mean if f.name in m else np.nan for f in analysis.fits] for _, m in among])
@@ -79,12 +77,13 @@ def _bests(
     earlier: list[tuple[Settings, Means]] = []
     for name, treatments in found.items():
         own = [(s, means) for s, means in treatments.items() if layout.level_of(s) == layout.level_of(like)]
+        present = next((at_level(analysis, each, like) for each in controls[name]), None)
         if own:
             settings, means = best([each for each in own if each[0] != present] or own)
             beside = treatments.get(present, {}) if present and present != settings else {}
             before = best(earlier)[1] if earlier else {}
             yield RoundBest(name, settings, means, beside, gains(means, beside), gains(means, before))
-            earlier += own
+            earlier.append((settings, means))
 
 
 def advise(
@@ -93,8 +92,8 @@ def advise(
     """`validated` is the finding of the latest round, if that was a validation, and `adopted` what came of it."""
     picks = [level.picks[0] for level in result.levels]
     way, promising = way_forward(criteria)[0], any(outlook.share >= WORTHWHILE for outlook in outlooks)
-    labels = {factor.name: factor.label for factor in criteria.analysis.factors}
-    edges = listed({labels[name]: 0 for pick in picks if not _unbeatable(criteria, pick) for name in pick.edges})
+    at_edge = {name for pick in picks if not _unbeatable(criteria, pick) for name in pick.edges}
+    edges = {factor.name: factor.label for factor in criteria.analysis.factors if factor.name in at_edge}
     if validated == "better" and not adopted:
         return Advice("Adopt", "A treatment beat the control in its validation. Make it your protocol.")
     if adopted and promising:
@@ -115,9 +114,10 @@ def advise(
             "winner is already good enough for you, validate it instead.",
         )
     if promising:
-        return Advice("Go on", "Another round is likely to find something clearly better than today's pick.")
+        return Advice("Go on", "Another round is likely to find something better than today's pick.", list(edges))
     if edges:
-        return Advice("Go on", f"The pick lies at the edge of the range of {edges}, so look beyond it.")
+        why = f"The pick lies at the edge of the range of {listed(edges.values())}, so look beyond it."
+        return Advice("Go on", why, list(edges))
     if validated == "worse":
         return Advice("Stop", "The control won the validation, and these ranges have little more to offer. Keep it.")
     again = " The last validation didn't settle it, so use more vessels." if validated else ""

@@ -81,7 +81,7 @@ class Prospects:
         flat = results.reshape(-1, results.shape[2])
         costs, misses = self.criteria.costs(flat), self.criteria.misses(flat)
         worst = sum(self.criteria.goals.aim(fit.response).weight for fit in self.criteria.used)
-        # The distance stops at the ideal, but a result beyond it is better still.
-        beyond = np.linalg.norm(np.maximum(distance.ideal - costs, 0) * distance.weights, axis=1)
-        losses: Array = distance(costs) - beyond / len(self.criteria.used) + worst * ((misses > 0) + misses)
+        # The distance stops at the ideal, but a result beyond it in every response is better still.
+        beyond = (np.maximum(distance.ideal - costs, 0) * distance.weights).min(axis=1)
+        losses: Array = distance(costs) - beyond + worst * ((misses > 0) + misses)
         return losses.reshape(results.shape[:2])

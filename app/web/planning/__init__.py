@@ -1,3 +1,9 @@
+"""Planning a trial, the next round, and scoring what was planned."""
+
 from fastapi import APIRouter
 
+from app.web.planning import first, next_round, rounds
+
 router = APIRouter()
+for part in (first, next_round, rounds):
+    router.include_router(part.router)

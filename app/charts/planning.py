@@ -1,0 +1,103 @@
+"""Where a round's treatments lie, and the best result round by round."""
+
+from collections.abc import Sequence
+
+from app.charts.theme import ACCENT, CONTRAST, GREY, Figure, axis, error_bars, figure, hover, marker, points, text
+from app.lab.planning.progress import RoundBest
+from app.lab.planning.suggestion import Suggestion
+from app.lab.replicates import Mean
+from app.lab.summary import Summary
+from app.lab.trial import Factor, Settings
+from app.lab.words import amount, describe, number, titled
+
+Series = tuple[str, Sequence[Settings], Figure]
+MOST_TESTED = 300
+
+
+def _series(planned: Sequence[Suggestion], tested: Sequence[Settings]) -> list[Series]:
+    by_role = {name: [t.settings for t in planned if (t.role == "control") == name] for name in (False, True)}
+    series: list[Series] = [
+        ("Tested", tested[:: len(tested) // MOST_TESTED + 1], marker(color=GREY, size=7, symbol="circle-open")),
+        ("This round", by_role[False], marker(size=9, opacity=0.85)),
+        ("Control", by_role[True], marker(2, color=CONTRAST, size=11)),
+    ]
+    return [each for each in series if each[1]]
+
+
+def spread_chart(factors: Sequence[Factor], planned: Sequence[Suggestion], tested: Sequence[Settings] = ()) -> Figure:
+    """A row for each factor that varies, with a dot for each treatment between the row's lowest and highest setting."""
+    series = _series(planned, tested)
+    values = [sorted({settings[i] for _, own, _ in series for settings in own}) for i in range(len(factors))]
+    rows = [index for index, own in enumerate(values) if len(own) > 1]
+
+    def place(index: int, settings: Settings) -> float:
+        own, value = values[index], settings[index]
+        if isinstance(value, str):
+            return own.index(value) / (len(own) - 1)
+        return (value - float(own[0])) / (float(own[-1]) - float(own[0]))
+
+    traces = []
+    for name, own, style in series:
+        lift = 0.22 * (name == "Tested")
+        dots = [(place(index, s), row + lift, s, index) for row, index in enumerate(rows) for s in own]
+        hovers = [hover(f"{factors[i].label} {amount(s[i], factors[i])}", describe(factors, s)) for *_, s, i in dots]
+        traces.append(points(name, (dot[0] for dot in dots), (dot[1] for dot in dots), hovers, marker=style))
+    labels = [
+        {"x": at / (len(own) - 1), "y": row, "yshift": 14, "showarrow": False, "font": {"size": 11}}
+        | {"text": text(value, 12) if isinstance(value, str) else number(value)}
+        for row, own in enumerate(values[index] for index in rows)
+        for at, value in enumerate(own)
+        if at in (0, len(own) - 1) or (isinstance(value, str) and len(own) <= 5)
+    ]
+    names = [text(titled(factors[index]), 24) for index in rows]
+    up = axis(tickvals=list(range(len(rows))), ticktext=names, range=[len(rows) - 0.5, -0.6])
+    across = axis(range=[-0.08, 1.08], visible=False)
+    return figure(traces, across, up, 60 + 48 * max(len(rows), 2), annotations=labels, showlegend=len(series) > 1)
+
+
+def pair_chart(
+    factors: Sequence[Factor], planned: Sequence[Suggestion], tested: Sequence[Settings] = ()
+) -> Figure | None:
+    """The two numeric factors that most of the round's treatments have, against each other."""
+    doses = {
+        index: [each.settings[index] for each in planned if each.settings[index]]
+        for index, factor in enumerate(factors)
+        if factor.kind == "number" and len({each.settings[index] for each in planned}) > 1
+    }
+    if len(doses) < 2:
+        return None
+    one, other = sorted(sorted(doses, key=lambda index: -len(doses[index]))[:2])
+    series = _series(planned, tested)
+    traces = [
+        points(
+            name,
+            (s[one] for s in own),
+            (s[other] for s in own),
+            (hover(describe(factors, s)) for s in own),
+            marker=style,
+        )
+        for name, own, style in series
+    ]
+    return figure(traces, axis(titled(factors[one])), axis(titled(factors[other])), 300, showlegend=len(series) > 1)
+
+
+def progress_chart(summary: Summary, rounds: Sequence[RoundBest]) -> Figure:
+    def trace(name: str, found: list[Mean | None], colour: str, series: int) -> Figure:
+        own = [(at, mean) for at, mean in enumerate(found) if mean]
+        hovers = [hover(f"{name}: {summary.amount(mean.mean)}, n = {mean.n}") for _, mean in own]
+        dots = points(name, (at for at, _ in own), (mean.mean for _, mean in own), hovers)
+        style = {
+            "mode": "lines+markers",
+            "marker": marker(series, color=colour),
+            "line": {"color": colour, "width": 1.5},
+        }
+        return dots | style | {"error_y": error_bars(mean.se for _, mean in own)}
+
+    traces = [
+        trace("Best of the round", [each.means.get(summary.name) for each in rounds], ACCENT, 0),
+        trace("Control", [each.control.get(summary.name) for each in rounds], CONTRAST, 2),
+    ]
+    names = [text(each.round, 20) for each in rounds]
+    across = axis(tickvals=list(range(len(rounds))), ticktext=names, range=[-0.4, len(rounds) - 0.6], showgrid=False)
+    up = axis(f"{titled(summary.response)} ± SE", rangemode="tozero")
+    return figure([each for each in traces if each["x"]], across, up, 260, showlegend=True)

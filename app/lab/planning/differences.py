@@ -1,0 +1,28 @@
+"""How one treatment differs from another, in a phrase."""
+
+import numpy as np
+
+from app.core.arrays import Array
+from app.core.spreading import Ruler
+from app.lab.layout import Layout
+from app.lab.words import listed
+
+MOST_NAMED = 3
+
+
+def differences(layout: Layout, x: Array, other: Array) -> str:
+    """Such as "higher BA and no NAA", the largest change first. Empty if there is none."""
+    numeric, settings = np.array(layout.levels) == 0, layout.decode(x)
+    sizes = np.where(numeric, np.abs(x - other) / Ruler.of(layout.x, layout.levels).spans, x != other)
+    # To add or leave out a substance says more than any change of dose.
+    sizes = sizes + numeric * ((x == 0) != (other == 0))
+    phrases = []
+    for index in np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), MOST_NAMED)]:
+        label = layout.factors[index].label
+        if not numeric[index]:
+            phrases.append(f"{label} {settings[index]}")
+        elif x[index] and other[index]:
+            phrases.append(f"{'higher' if x[index] > other[index] else 'lower'} {label}")
+        else:
+            phrases.append(label if x[index] else f"no {label}")
+    return listed(phrases) + (", among other changes" if np.count_nonzero(sizes) > MOST_NAMED else "")

@@ -1,0 +1,29 @@
+"""Treatments that the user has typed or edited. They are the user's to choose, so they get a word and no refusal."""
+
+from collections.abc import Sequence
+
+from app.lab.goals import Goals
+from app.lab.layout import Layout
+from app.lab.planning.changes import never_together
+from app.lab.planning.reach import Reach
+from app.lab.planning.suggestion import Suggestion
+from app.lab.words import describe, listed
+
+
+def cautions_for_own(tested: Layout, goals: Goals, treatments: Sequence[Suggestion]) -> list[str]:
+    own = [each.settings[: len(tested.factors)] for each in treatments if each.role == "own"]
+    if not own:
+        return []
+    cautions, labels = [], {factor.name: factor.label for factor in tested.factors}
+    checks = zip(own, tested.within_tested(own), Reach(tested, goals).within_limits(tested.encode(own)), strict=True)
+    for settings, inside, within_limits in checks:
+        used = {factor.name for factor, value in zip(tested.factors, settings, strict=True) if value}
+        mixed = [f"{labels[a]} with {labels[b]}" for a, b in never_together(tested) if {a, b} <= used]
+        faults = [
+            f"mixes {listed(mixed)} for the first time, so check that this is safe" if mixed else "",
+            "lies outside what was tested" if not inside and not mixed else "",
+            "breaks your limits" if not within_limits else "",
+        ]
+        if any(faults):
+            cautions.append(f"Your own {describe(tested.factors, settings)} {listed(filter(None, faults))}.")
+    return cautions

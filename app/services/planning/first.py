@@ -1,0 +1,83 @@
+"""Planning a new trial, from nothing or for an experiment that has too little to model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from app.errors import ConflictError, UserError
+from app.lab.goals import Goals
+from app.lab.planning.brief import Brief
+from app.lab.planning.first_round import Proposal
+from app.lab.planning.ranges import Range, first_look
+from app.lab.trial import Setting, Settings, Trial
+from app.services import results
+from app.services.planning import rounds
+from app.services.workspace import Workspace, get
+from app.storage import trials
+from app.storage.tables import Experiment
+
+
+@dataclass(frozen=True)
+class Beginning:
+    """What an experiment already has, for a plan to build on."""
+
+    experiment: Experiment
+    columns: Trial
+    ranges: list[Range]
+    present: Settings | None
+
+
+def beginning(workspace: Workspace, experiment_id: int) -> Beginning:
+    with workspace.session() as db:
+        experiment = get(db, Experiment, experiment_id)
+        tested = trials.load(db, experiment).treatments()
+        known = tested or sorted(trials.treatments(db, experiment).values())
+        columns, ranges = trials.columns(experiment), []
+        for index, (factor, record) in enumerate(zip(columns.factors, experiment.factors, strict=True)):
+            values = sorted({settings[index] for settings in known})
+            if factor.kind == "category":
+                ranges.append(Range(factor, levels=tuple(map(str, values))))
+            else:
+                low, high = float(values[0]), float(values[-1])
+                ranges.append(Range(factor, *(first_look(factor, low) if low == high else (low, high)), record.step))
+        present = trials.settings_from(experiment, experiment.control) if experiment.control else None
+        return Beginning(experiment, columns, ranges, present or next(iter(tested), None))
+
+
+def start(
+    workspace: Workspace,
+    name: str,
+    brief: Brief,
+    proposal: Proposal,
+    experiment_id: int | None = None,
+    earlier: Mapping[str, Setting] | None = None,
+) -> tuple[int, int]:
+    """Store a proposal as a round. Returns the experiment's id and the round's number.
+
+    For an experiment that exists, its own columns come first in `brief`, and `earlier` says what each new factor was.
+    """
+    for problem in Goals().problems(brief.factors, brief.responses):
+        raise problem
+    with workspace.session.begin() as db:
+        if experiment_id is None:
+            if not (name := " ".join(name.split())):
+                raise UserError("The trial has no name.", "Type one, such as Pear multiplication.")
+            experiment = Experiment(name=name)
+            db.add(experiment)
+            db.flush()
+        else:
+            experiment = workspace.lock(db, experiment_id)
+        known = trials.columns(experiment)
+        if known.factors != brief.factors[: len(known.factors)]:
+            raise ConflictError("The experiment's factors have changed since this page was opened.", "Open it again.")
+        trials.add_columns(db, experiment, Trial(brief.factors, brief.responses, (), known.blocks), earlier or {})
+        for record, each in zip(experiment.factors, brief.ranges, strict=True):
+            record.step = each.step
+        for stored, response in zip(experiment.responses, brief.responses, strict=False):
+            stored.goal, stored.target = response.goal, response.target
+        if brief.controls:
+            experiment.control = trials.settings_to(experiment, brief.controls[0])
+        notes = [*proposal.cautions, f"{proposal.title} design. {proposal.reasons[0]}"]
+        round_ = rounds.add(db, experiment, proposal.treatments, notes, proposal.replicates, brief.blocks)
+        if experiment.data_version and trials.columns(experiment) != known:
+            results.data_changed(workspace, db, experiment)
+        return experiment.id, round_.number

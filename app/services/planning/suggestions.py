@@ -1,0 +1,109 @@
+"""Suggesting an experiment's next round from its stored analysis, and starting it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from app.errors import ConflictError, UserError
+from app.lab.analysis import Analysis, measured_layout
+from app.lab.layout import Layout
+from app.lab.planning.changes import Changes, NewFactor
+from app.lab.planning.next_round import NextRound, Request, next_round
+from app.lab.planning.own import cautions_for_own
+from app.lab.planning.suggestion import Suggestion
+from app.lab.trial import Settings, Trial
+from app.services import results
+from app.services.planning import rounds
+from app.services.results import Overview
+from app.services.workspace import Workspace, get
+from app.storage import trials, vessels
+from app.storage.tables import Experiment
+
+USUAL_TREATMENTS = 12
+
+
+@dataclass(frozen=True)
+class Footing:
+    """What suggestions rest on."""
+
+    overview: Overview
+    known: Analysis | Layout
+    growing: list[Settings]
+    control: Settings | None
+    suggested: dict[str, NextRound] = field(default_factory=dict, repr=False)
+    """What was worked out already: a page shows the usual round's forecast, and often that round itself."""
+
+    @property
+    def layout(self) -> Layout:
+        return self.known if isinstance(self.known, Layout) else self.known.layout
+
+    @property
+    def usual_replicates(self) -> int:
+        fits = self.known.fits if isinstance(self.known, Analysis) else []
+        return min(max([3, *(fit.usual_n for fit in fits)]), 10)
+
+    @property
+    def usual_count(self) -> int:
+        levels = int(self.layout.groups.max()) + 1
+        return min(max(USUAL_TREATMENTS, 6 * levels), 16 * USUAL_TREATMENTS)
+
+
+def footing(workspace: Workspace, overview: Overview) -> Footing | None:
+    """None while there is no result, or the analysis is behind the data: six weeks are too dear for old advice."""
+    experiment, result = overview.experiment, overview.result
+    known: Analysis | Layout
+    if result and not result.stale and not result.superseded:
+        known = result.analysis
+    elif overview.obstacle and not result:
+        known = measured_layout(results.trial(workspace, experiment.id, experiment.data_version))
+        if not known.treatments:
+            return None
+    else:
+        return None
+    with workspace.session() as db:
+        stored = get(db, Experiment, experiment.id)
+        if stored.data_version != experiment.data_version:
+            return None
+        waiting = [each for each in stored.rounds if each.status != "scored" and not each.deleted_at]
+        growing = sorted({vessel.settings for each in waiting for vessel in vessels.of_round(db, each)})
+        control = trials.settings_from(stored, stored.control) if stored.control else None
+    return Footing(overview, known, growing, control)
+
+
+def suggest(footing: Footing, count: int, changes: Changes, with_control: bool) -> NextRound:
+    control = footing.control if with_control else None
+    seed = footing.known.method.seed if isinstance(footing.known, Analysis) else 0
+    request = Request(count, footing.overview.goals, changes, footing.growing, control, seed)
+    if (key := repr(request)) not in footing.suggested:
+        footing.suggested[key] = next_round(footing.known, request)
+    return footing.suggested[key]
+
+
+def start(
+    workspace: Workspace,
+    footing: Footing,
+    rounds_seen: int,
+    treatments: Sequence[Suggestion],
+    added: Sequence[NewFactor],
+    notes: list[str],
+    replicates: int,
+    blocks: int,
+) -> int:
+    """Store the treatments that the user kept. `rounds_seen` is the last round then shown. Returns the new number."""
+    if not treatments:
+        raise UserError("No treatment is ticked.", "Tick at least one.")
+    with workspace.changing(footing.overview.experiment.id) as (db, experiment):
+        latest = max((each.number for each in experiment.rounds if not each.deleted_at), default=0)
+        if latest != rounds_seen or experiment.data_version != footing.overview.experiment.data_version:
+            raise ConflictError(
+                "The experiment has gained a round since these were suggested, perhaps this very one.",
+                "Look at its rounds before you plan another.",
+            )
+        if added:
+            known = trials.columns(experiment)
+            columns = Trial((*known.factors, *(new.range.factor for new in added)), known.responses, (), known.blocks)
+            trials.add_columns(db, experiment, columns, {new.range.factor.name: new.earlier for new in added})
+            for record, new in zip(experiment.factors[len(known.factors) :], added, strict=True):
+                record.step = new.range.step
+            results.data_changed(workspace, db, experiment, trials.load(db, experiment))
+        cautions = cautions_for_own(footing.layout, footing.overview.goals, treatments)
+        return rounds.add(db, experiment, treatments, [*cautions, *notes], replicates, blocks).number

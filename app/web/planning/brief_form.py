@@ -1,0 +1,162 @@
+"""The form of a new trial: what its rows first hold, and reading them into a brief."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import get_args
+
+from app.core.designs import DEFAULT, DESIGNS
+from app.errors import UserError
+from app.lab.capacity import CAPACITY
+from app.lab.goals import Goals
+from app.lab.planning.brief import Brief
+from app.lab.planning.ranges import Range, parse_levels
+from app.lab.planning.templates import Template
+from app.lab.planning.vessels import MOST_VESSELS
+from app.lab.trial import Goal, Response, Setting
+from app.services.planning.columns import factor_named, response_named
+from app.services.planning.first import Beginning
+from app.web.forms import Typed
+
+Row = dict[str, object]
+"""What a row's boxes hold until something is typed. `fixed` marks a column that the experiment already has."""
+SPARE_ROWS = {"n": 2, "c": 1, "r": 1}
+"""For the numeric factors, the categories and the responses."""
+MOST_BLOCKS = 50
+
+
+@dataclass
+class Rows:
+    name: str = ""
+    tables: dict[str, list[Row]] = field(default_factory=lambda: {table: [] for table in SPARE_ROWS})
+    with_control: bool = False
+
+    def padded(self, typed: Typed) -> "Rows":
+        """With as many rows as were sent, and empty ones after the last that is used."""
+        tables = {}
+        for table, rows in self.tables.items():
+            sent = _sent(typed, table)
+            used = max((index + 1 for index in sent if typed.text(f"{table}{index}-name")), default=0)
+            count = max(
+                max(used, len(rows)) + SPARE_ROWS[table], len(sent) + 2 * (typed.text("action") == f"more-{table}")
+            )
+            tables[table] = [*rows, *({} for _ in range(min(count, CAPACITY["factors"] + 1) - len(rows)))]
+        return replace(self, tables=tables)
+
+
+def from_template(template: Template) -> Rows:
+    numbers: list[Row] = [dict(zip(("name", "low", "high", "group"), row, strict=False)) for row in template.numbers]
+    categories: list[Row] = [{"name": name, "levels": levels} for name, levels in template.categories]
+    responses: list[Row] = [{"name": name, "goal": goal} for name, goal in template.responses.items()]
+    return Rows(template.title, {"n": numbers, "c": categories, "r": responses})
+
+
+def from_experiment(beginning: Beginning) -> Rows:
+    rows = Rows(beginning.experiment.name, with_control=bool(beginning.present))
+    for index, each in enumerate(beginning.ranges):
+        present = beginning.present[index] if beginning.present and not each.factor.given else None
+        row: Row = {"name": each.factor.name, "fixed": True, "present": present}
+        if each.levels:
+            between = "; " if any("," in level for level in each.levels) else ", "
+            rows.tables["c"].append(row | {"levels": between.join(each.levels), "given": each.factor.given})
+        else:
+            rows.tables["n"].append(row | {"low": each.low, "high": each.high, "step": each.step})
+    rows.tables["r"] = [
+        {"name": r.name, "fixed": True, "goal": r.goal, "target": r.target} for r in beginning.columns.responses
+    ]
+    return rows
+
+
+def _sent(typed: Typed, table: str) -> list[int]:
+    return [index for index in range(CAPACITY["factors"] + 1) if f"{table}{index}-name" in typed]
+
+
+def _filled(typed: Typed, table: str, boxes: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """Each row that has a name: the start of its boxes' names, and that name."""
+    for key in (f"{table}{index}" for index in _sent(typed, table)):
+        if name := typed.text(f"{key}-name"):
+            yield key, name
+        elif any(typed.text(f"{key}-{box}") for box in boxes):
+            typed.errors[f"{key}-name"] = UserError("A row has settings but no name.", "Name it, or empty its boxes.")
+
+
+class BriefForm:
+    def __init__(self, typed: Typed, beginning: Beginning | None) -> None:
+        """Errors are left in `typed`, and `brief` is fit to use only if there are none."""
+        self._typed = typed
+        columns = (*beginning.columns.factors, *beginning.columns.responses) if beginning else ()
+        self._known = {column.name: place for place, column in enumerate(columns)}
+        self._beginning, self._keys = beginning, dict[str, str]()
+        ranges = sorted(self._ranges(), key=lambda each: self._known.get(each.factor.name, len(columns)))
+        responses = sorted(self._responses(), key=lambda each: self._known.get(each.name, len(columns)))
+        self.earlier = {
+            each.factor.name: self._earlier(each)
+            for each in ranges
+            if beginning and each.factor.name not in self._known
+        }
+        self.brief = Brief(
+            ranges=tuple(ranges),
+            responses=tuple(responses),
+            vessels=typed.whole("vessels", "Vessels", 1, MOST_VESSELS),
+            kind=typed.choice("kind", list(DESIGNS), DEFAULT),
+            count=typed.whole("count", "Treatments", 1, 10**6),
+            control=tuple(map(self._present, ranges)) if "with-control" in typed else None,
+            blocks=typed.whole("blocks", "Blocks", 1, MOST_BLOCKS) or 1,
+        )
+        for problem in () if typed.errors else self._problems():
+            key = self._keys.get(problem.where)
+            typed.errors.setdefault(f"{key}-name" if key else "", problem)
+
+    def _problems(self) -> Iterator[UserError]:
+        yield from self.brief.problems()
+        if not self.brief.responses:
+            yield UserError("There is no response.", "Name at least one thing that you will measure.")
+        else:
+            yield from Goals().problems(self.brief.factors, self.brief.responses)
+        for name in self._known.keys() - self._keys.keys():
+            yield UserError(f"The experiment already has {name}, so the plan needs it too.", "Open this page again.")
+
+    def _ranges(self) -> Iterator[Range]:
+        typed = self._typed
+        known = {factor.name: factor for factor in self._beginning.columns.factors} if self._beginning else {}
+        for key, name in _filled(typed, "n", ("low", "high")):
+            low, high = (typed.number(f"{key}-{end}", name, required=True) or 0.0 for end in ("low", "high"))
+            with typed.catching(f"{key}-name"):
+                factor = known.get(name) or factor_named(name)
+                self._keys[factor.name] = key
+                yield Range(factor, low, high, typed.number(f"{key}-step", name), group=typed.text(f"{key}-group"))
+        for key, name in _filled(typed, "c", ("levels",)):
+            with typed.catching(f"{key}-name"):
+                factor = known.get(name) or factor_named(name, "category", f"{key}-given" in typed)
+                self._keys[factor.name] = key
+                yield Range(factor, levels=parse_levels(typed.text(f"{key}-levels")))
+
+    def _responses(self) -> Iterator[Response]:
+        typed = self._typed
+        for key, name in _filled(typed, "r", ("target",)):
+            goal: Goal = typed.choice(f"{key}-goal", get_args(Goal), "maximize")
+            with typed.catching(f"{key}-name"):
+                response = response_named(name, goal, typed.number(f"{key}-target", name) if goal == "target" else None)
+                self._keys.setdefault(response.name, key)
+                yield response
+
+    def _present(self, each: Range) -> Setting:
+        """A control may lie outside the ranges, and lacks any alternative that is left empty."""
+        box, where = f"{self._keys[each.factor.name]}-present", f"{each.factor.name}, present setting"
+        if each.factor.given:
+            return ""
+        if each.factor.kind == "number":
+            return self._typed.number(box, where, min(each.low, 0), required=not each.group) or 0.0
+        return self._level(each, box, UserError("This is empty.", "Type the level that you use now.", where))
+
+    def _earlier(self, each: Range) -> Setting:
+        box, name = f"{self._keys[each.factor.name]}-present", each.factor.name
+        if each.factor.kind == "number":
+            return self._typed.number(box, name) or 0.0
+        return self._level(
+            each, box, UserError("This factor is new.", "Type what it was so far, as its present level.", name)
+        )
+
+    def _level(self, each: Range, box: str, if_empty: UserError) -> str:
+        if not (label := " ".join(self._typed.text(box).split())):
+            self._typed.errors[box] = if_empty
+        return next((level for level in each.levels if level.casefold() == label.casefold()), label)

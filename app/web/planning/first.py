@@ -1,0 +1,81 @@
+"""The page that plans a new trial."""
+
+from hashlib import sha256
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Request
+from fastapi.responses import Response
+from starlette.datastructures import FormData
+
+from app.charts.planning import pair_chart, spread_chart
+from app.core.designs import DESIGNS
+from app.lab.planning.brief import Brief
+from app.lab.planning.first_round import ImpossibleDesignError, first_round, usual_counts
+from app.lab.planning.templates import templates
+from app.services.planning import first
+from app.web.forms import Posted, Typed
+from app.web.pages import Lab, page, redirect
+from app.web.planning.brief_form import BriefForm, Rows, from_experiment, from_template
+
+router = APIRouter(prefix="/plan")
+From = Annotated[int | None, Query(alias="from")]
+OFFERED = ("kind", "count", "vessels", "blocks")
+"""The boxes that the nearest design that works may change."""
+
+
+@router.get("")
+def begin(request: Request, lab: Lab, experiment_id: From = None, template: str | None = None) -> Response:
+    if experiment_id is not None:
+        beginning = first.beginning(lab, experiment_id)
+        return _form(request, Typed(), from_experiment(beginning), beginning)
+    if template is None:
+        return page(request, "planning/templates.html", templates=templates())
+    return _form(request, Typed(), from_template(templates()[template]) if template in templates() else Rows(), None)
+
+
+@router.post("")
+def propose(request: Request, lab: Lab, typed: Posted, experiment_id: From = None) -> Response:
+    beginning = None if experiment_id is None else first.beginning(lab, experiment_id)
+    rows, action = from_experiment(beginning) if beginning else Rows(), typed.text("action")
+    if action.startswith("more"):
+        return _form(request, typed, rows, beginning)
+    if action == "nearest":
+        typed = Typed(
+            FormData([*typed.values.multi_items(), *((box, typed.text(f"nearest-{box}")) for box in OFFERED)])
+        )
+    form, shown = BriefForm(typed, beginning), dict[str, Any]()
+    if not typed.errors:
+        with typed.catching():
+            _propose(form.brief, shown)
+    # Only the design that was on show is started. After any change, the new one is shown first.
+    if action == "start" and not typed.errors and typed.text("shown") == shown["fingerprint"]:
+        with typed.catching("" if beginning else "name"):
+            started = first.start(lab, typed.text("name"), form.brief, shown["proposal"], experiment_id, form.earlier)
+            return redirect("/experiments/{}/rounds/{}".format(*started))
+    return _form(request, typed, rows, beginning, changed=action == "start" and not typed.errors, **shown)
+
+
+def _propose(brief: Brief, shown: dict[str, Any]) -> None:
+    shown["counts"] = usual_counts(brief)
+    try:
+        proposal = first_round(brief)
+    except ImpossibleDesignError as error:
+        shown["nearest"] = {box: getattr(error.nearest, box) or "" for box in OFFERED}
+        raise
+    shown.update(
+        brief=brief,
+        proposal=proposal,
+        fingerprint=sha256(repr((proposal.treatments, proposal.replicates, brief.blocks)).encode()).hexdigest(),
+        spread=spread_chart(brief.factors, proposal.treatments),
+        pair=pair_chart(brief.factors, proposal.treatments),
+    )
+
+
+def _form(request: Request, typed: Typed, rows: Rows, beginning: first.Beginning | None, **shown: Any) -> Response:
+    context: dict[str, Any] = {
+        "rows": rows.padded(typed),
+        "beginning": beginning,
+        "designs": DESIGNS,
+        "counts": {},
+    } | shown
+    return page(request, "planning/plan.html", typed, **context)

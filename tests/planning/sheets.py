@@ -1,0 +1,18 @@
+"""Filling in a scoring sheet as a technician would."""
+
+import io
+
+import openpyxl
+
+
+def filled_in(content, score):
+    """`score` takes a row's number and its cells by header, and returns what to type in it."""
+    book = openpyxl.load_workbook(io.BytesIO(content))
+    header, *rows = book.active.iter_rows()
+    for index, row in enumerate(rows):
+        cells = {name.value: cell for name, cell in zip(header, row, strict=True)}
+        for name, value in score(index, {name: cell.value for name, cell in cells.items()}).items():
+            cells[name].value = value
+    data = io.BytesIO()
+    book.save(data)
+    return data.getvalue()

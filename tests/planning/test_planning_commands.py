@@ -1,0 +1,57 @@
+import json
+import subprocess
+
+import pytest
+from typer.testing import CliRunner
+
+from app.cli.commands import cli
+from app.core.designs import DESIGNS
+from app.errors import UserError
+from app.lab.planning.templates import templates
+from tests.support import COMMAND, DATA, FAULTS
+
+
+def run(*arguments):
+    return CliRunner().invoke(cli, list(map(str, arguments)), catch_exceptions=False).stdout
+
+
+def test_design_takes_steps_categories_alternatives_and_a_control():
+    flags = ["--range", "BA (mg/L)=0.5:3", "--range", "2,4-D (µM)=1:5", "--alternatives", "BA + 2,4-D"]
+    flags += ["--category", "Basal=MS,WPM", "--step", "BA=0.5", "--control", "BA=1", "--control", "Basal=MS"]
+    treatments = json.loads(run("design", *flags, "--count", 11, "--json"))["treatments"]
+    assert len(treatments) == 11
+    assert treatments[-1]["settings"] == {"BA (mg/L)": 1, "2,4-D (µM)": 0, "Basal": "MS"}
+    assert treatments[-1]["reason"].startswith("Control")
+    assert all(each["settings"]["BA (mg/L)"] % 0.5 == 0 for each in treatments)
+    assert "2,4-D (µM)" in run("design", *flags)
+
+
+def test_suggest_takes_awkward_names_in_ranges_steps_and_limits():
+    flags = ["--range", "2,4-D (µM)=1:6", "--step", "2,4-D (µM)=0.5", "--limit", "Rooting %>=60", "--json"]
+    treatments = json.loads(run("suggest", FAULTS / "awkward-names.csv", "--count", 4, *flags))["treatments"]
+    doses = [each["settings"]["2,4-D (µM)"] for each in treatments]
+    assert len(set(doses)) == 4
+    assert all(1 <= dose <= 6 and dose % 0.5 == 0 for dose in doses)
+
+
+def test_suggest_keeps_labels_that_look_like_numbers():
+    treatments = json.loads(run("suggest", FAULTS / "clones-like-numbers.csv", "--count", 8, "--json"))["treatments"]
+    assert {each["settings"]["Clone"] for each in treatments} == {"01", "1", "2.10", "WT"}
+
+
+def test_a_misspelt_range_is_not_taken_for_a_new_factor():
+    with pytest.raises(UserError, match="use --add"):
+        run("suggest", FAULTS / "more-is-better.csv", "--range", "BPA=0:2")
+    assert "IBA (mg/L)" in run("suggest", FAULTS / "more-is-better.csv", "--add", "IBA (mg/L)=0:1")
+
+
+def test_an_impossible_design_exits_2_with_one_plain_message():
+    done = subprocess.run([*COMMAND, "design", "--range", "BA=3:1"], capture_output=True, encoding="utf-8", check=False)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.strip() == "BA: The range 3 to 1 is reversed. Use 1 to 3."
+
+
+def test_the_manual_names_every_design_and_template():
+    manual = (DATA.parent.parent / "docs" / "planning.md").read_text("utf-8")
+    assert all(f"`{kind}`" in manual for kind in DESIGNS)
+    assert all(template.title.lower() in manual.lower() for template in templates().values())
