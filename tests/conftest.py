@@ -14,6 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from app.services.workspace import Workspace
 from app.settings import Installation
+from tests.postgres import Postgres
 from tests.support import LocalApp, Server, require
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
@@ -22,18 +23,39 @@ expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="session")
-def empty_data(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("empty")
-    workspace = Workspace(Installation(data=folder, database_url=None))
-    workspace.prepare()
-    workspace.engine.dispose()
-    return folder
+def postgres():
+    running = Postgres()
+    yield running
+    running.remove()
 
 
-@pytest.fixture
-def workspace(empty_data, tmp_path):
-    """An empty installation with no worker. `tests.support.run_jobs` does its queued work."""
-    opened = Workspace(Installation(data=shutil.copytree(empty_data, tmp_path / "data"), database_url=None))
+@pytest.fixture(scope="session")
+def new_installation(request, tmp_path_factory):
+    """Makes an empty installation on either database, by copying one that was migrated once."""
+    templates = {}
+
+    def new(database):
+        server = request.getfixturevalue("postgres") if database == "postgres" else None
+        if database not in templates:
+            templates[database] = Installation(
+                data=tmp_path_factory.mktemp("empty"), database_url=server and server.new_database()
+            )
+            workspace = Workspace(templates[database])
+            workspace.prepare()
+            workspace.engine.dispose()
+        template = templates[database]
+        folder = shutil.copytree(template.data, tmp_path_factory.mktemp("lab") / "data")
+        return Installation(
+            data=folder, database_url=server and server.new_database(template.database_url.rpartition("/")[2])
+        )
+
+    return new
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def workspace(request, new_installation):
+    """An empty installation with no worker, on each database. `tests.support.run_jobs` does its queued work."""
+    opened = Workspace(new_installation(request.param))
     yield opened
     opened.engine.dispose()
 

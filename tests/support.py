@@ -19,6 +19,7 @@ from app import sheets
 from app.lab.trial import Factor, Measurement, Observation, Response, Trial
 from app.resources import EXAMPLES
 from app.services import computing, jobs
+from app.storage.copying import lasting_tables
 from app.storage.tables import Job
 from app.web import create_app
 
@@ -87,22 +88,26 @@ class Page(HTMLParser):
         super().__init__()
         self.response, self.status, self.path = response, response.status_code, response.url.path
         self.forms, self.links, self._words, self._open = [], [], [], []
+        self._methods = []
         self.feed(response.text)
         self.text = " ".join("".join(self._words).split())
 
-    def form(self, action):
-        """The fields of the form whose action ends so, as name: list of values."""
-        return next(dict(fields) for target, fields in self.forms if target.endswith(action))
+    def form(self, action, method=None, last=False):
+        """The fields of the first form whose action ends so, as name: list of values."""
+        forms = zip(self.forms, self._methods, strict=True)
+        found = [fields for (target, fields), verb in forms if target.endswith(action) and method in (None, verb)]
+        return dict(found[-1 if last else 0])
 
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
         name, kind = attributes.get("name"), attributes.get("type")
         self._open = [tag, name if tag == "select" else self._open[1] if tag == "option" and self._open else None]
-        self._words.append(" " * (tag in ("td", "th", "dt", "dd", "br", "li", "p")))
+        self._words.append(" " * (tag in ("td", "th", "dt", "dd", "br", "li", "p", "h2", "h3")))
         if tag == "a":
             self.links.append(attributes.get("href"))
         elif tag == "form":
             self.forms.append((attributes.get("action", ""), {}))
+            self._methods.append(attributes.get("method"))
         elif tag == "option" and self._open[1] and self.forms:
             fields = self.forms[-1][1]
             if "selected" in attributes or self._open[1] not in fields:
@@ -126,10 +131,10 @@ class Page(HTMLParser):
 class LocalApp:
     """Calls the app without a socket, follows redirects, and runs what was queued before loading the next page."""
 
-    def __init__(self, workspace, host="127.0.0.1"):
+    def __init__(self, workspace, url="http://127.0.0.1", shared=False):
         self.workspace, self.runs_jobs = workspace, True
-        self.app = create_app(workspace)
-        self.http = httpx.AsyncClient(transport=httpx.ASGITransport(self.app), base_url=f"http://{host}")
+        self.app = create_app(workspace, shared)
+        self.http = httpx.AsyncClient(transport=httpx.ASGITransport(self.app), base_url=url, headers={"Origin": url})
 
     def __enter__(self):
         self._thread = ThreadPoolExecutor(1)  # Playwright keeps an event loop running in the tests' own thread.
@@ -217,3 +222,18 @@ def has_ended(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+PEAKED = "BA (mg/L),NAA (mg/L),Jar,Shoots,Browning (%)\n" + "".join(
+    f"{ba},{naa},{jar},{8 - 4 * (ba - 1.2) ** 2 + naa + jar / 5:.2f},{5 + 15 * ba + 10 * naa + jar:.1f}\n"
+    for ba in (0, 0.5, 1, 2)
+    for naa in (0, 0.25, 0.5)
+    for jar in (1, 2, 3)
+)
+"""A small simulated trial: shoots peak at BA 1.2 mg/L, and browning rises with both factors."""
+
+
+def stored_records(engine):
+    """Every lasting row of a database, by table."""
+    with engine.connect() as connection:
+        return {t.name: connection.execute(select(t).order_by(*t.primary_key)).all() for t in lasting_tables()}

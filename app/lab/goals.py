@@ -16,13 +16,13 @@ Side = Literal["<=", ">="]
 
 
 class _Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
 
 class Aim(_Frozen):
     goal: Goal
     target: float | None = None
-    weight: float = Field(1.0, ge=0)
+    weight: float = Field(1.0, ge=0, le=1000)
 
     @property
     def counts(self) -> bool:
@@ -32,7 +32,7 @@ class Aim(_Frozen):
 class Limit(_Frozen):
     """On one response, one factor, or the sum of several factors."""
 
-    names: tuple[str, ...]
+    names: tuple[str, ...] = Field(min_length=1)
     side: Side
     value: float
 
@@ -93,6 +93,8 @@ class Goals(_Frozen):
                 found.append(UserError("The goal is a target, but none is given.", "Enter one.", response.name))
         if not any(self.aim(response).counts for response in responses):
             found.append(UserError("No response has a goal.", "Maximise, minimise or set a target for at least one."))
+        for name in self.aims.keys() - {response.name for response in responses}:
+            found.append(UserError("There is no such response.", "", name))
         for name, step in self.steps.items():
             if name not in numeric or step <= 0:
                 found.append(UserError("A step must be above 0, and for a numeric factor.", "", name))

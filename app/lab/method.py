@@ -27,7 +27,7 @@ def silent(stage: str, done: float) -> None:
 
 
 class Method(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, extra="forbid")
 
     model: str = DEFAULT_MODEL
     models: dict[str, str] = {}

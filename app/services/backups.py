@@ -44,7 +44,9 @@ def restore(workspace: Workspace, path: Path) -> None:
     with _scratch(workspace.installation.data, path) as (file, engine):
         shutil.copyfile(path, file)
         try:
-            tables = inspect(engine).get_table_names()
+            with engine.connect() as connection:
+                is_sound = connection.exec_driver_sql("PRAGMA quick_check").scalar() == "ok"
+                tables = inspect(connection).get_table_names() if is_sound else []
         except DatabaseError:
             tables = []
         if not {"alembic_version", "experiments"} <= set(tables):

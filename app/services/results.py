@@ -6,7 +6,7 @@ from functools import lru_cache
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from app.errors import ConflictError, NotFoundError, TooLittleDataError
+from app.errors import ConflictError, NotFoundError, TooLittleDataError, UserError
 from app.lab.analysis import Analysis, check_comparable, measured_layout
 from app.lab.goals import Goals
 from app.lab.method import Method
@@ -139,6 +139,8 @@ def analyse(workspace: Workspace, experiment_id: int, method: Method | None = No
     with workspace.changing(experiment_id) as (db, experiment):
         if method:
             before = Method.model_validate(experiment.method)
+            for name in {*method.models, *method.box_cox} - {response.name for response in experiment.responses}:
+                raise UserError("There is no such response.", where=name)
             if seen and before not in (seen, method):
                 raise changed_meanwhile("The method was", before.title)
             experiment.method = method.checked().model_dump(mode="json", exclude_defaults=True)

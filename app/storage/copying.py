@@ -1,9 +1,9 @@
 """Copying every record from one database to another of either kind."""
 
-from sqlalchemy import Connection, Engine, Table, func, insert, select
+from sqlalchemy import Connection, Engine, Table, delete, func, insert, select
 
-from app.storage.server_tables import Guesses, Heartbeat
-from app.storage.tables import Record
+from app.storage.server_tables import Guesses, Heartbeat, User
+from app.storage.tables import Experiment, Record, Upload
 
 # Uploads and analyses are megabytes each, and observations are many.
 BATCHES = {"observations": 5000, "treatments": 5000}
@@ -15,11 +15,15 @@ def lasting_tables() -> list[Table]:
 
 
 def is_empty(connection: Connection) -> bool:
-    return not any(connection.scalar(select(func.count()).select_from(table)) for table in lasting_tables())
+    """Whether nobody has stored anything. Every other record hangs from one of these."""
+    counts = (connection.scalar(select(func.count()).select_from(kind)) for kind in (Experiment, Upload, User))
+    return not any(counts) and not any(connection.scalars(select(Record.metadata.tables["shelves"].c.content)))
 
 
 def copy_records(source: Engine, target: Connection) -> None:
     """Reads one moment's state, however the source changes meanwhile. The caller commits."""
+    for table in reversed(lasting_tables()):
+        target.execute(delete(table))  # A new database has a few rows of its own.
     with source.connect() as reading:
         if source.dialect.name == "sqlite":
             reading.exec_driver_sql("BEGIN")

@@ -29,14 +29,10 @@ from app.web import (
     planning,
     validation,
 )
-from app.web.guard import MAX_BODY, Guard
+from app.web.guard import MAX_BODY, Guard, database_failure
 from app.web.pages import failure
 
 PAGES = (assets, accounts, home, check, jobs, answers, models, explore, data, validation, planning, bench)
-DATABASE_DOWN = (
-    "The database isn't answering, or its disk is full, so this was not saved. Nothing that was stored is lost. "
-    "Go back, and try again in a moment."
-)
 
 
 def create_app(workspace: Workspace, shared: bool = False) -> FastAPI:
@@ -72,6 +68,5 @@ def _failure(request: Request, error: Exception) -> Response:
         case ClientDisconnect():
             return failure(request, 400, "The upload was broken off.")
         case OperationalError():
-            logging.getLogger(__name__).error("The database failed: %s", error.orig)
-            return failure(request, 503, DATABASE_DOWN)
+            return database_failure(request, error)
     return failure(request, 500, "This is a fault in Explant, and its log has the details. Nothing stored is lost.")

@@ -5,6 +5,7 @@ import socket
 import time
 from urllib.parse import urlencode, urlsplit
 
+from sqlalchemy.exc import OperationalError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -60,7 +61,10 @@ class Guard:
                     )
             await send(message)
 
-        refusal = self._foreign(request) or await self._unauthorised(request) or _too_large(request)
+        try:
+            refusal = self._foreign(request) or await self._unauthorised(request) or _too_large(request)
+        except OperationalError as error:
+            refusal = database_failure(request, error)
         author = AUTHOR.set(request.state.user and request.state.user.name)
         try:
             return await (refusal or self.app)(scope, receive, send_with_headers)
@@ -107,6 +111,12 @@ class Guard:
         if scheme.lower() == "bearer" and request.scope["path"].startswith("/api/"):
             return accounts.identify(self.workspace, "token", token)
         return accounts.identify(self.workspace, "session", request.cookies.get(COOKIE, ""))
+
+
+def database_failure(request: Request, error: OperationalError) -> Response:
+    logger.error("The database failed: %s", error.orig)
+    why = "The database isn't answering, or its disk is full, so nothing was saved just now."
+    return failure(request, 503, f"{why} What was stored before is safe. Go back, and try again in a moment.")
 
 
 def is_secure(origin: str | None) -> bool:

@@ -102,7 +102,7 @@ def suggest(lab: Lab, overview: Opened, count: int = 12, with_control: bool = Tr
     found = suggestions.suggest(footing, count, Changes(), with_control)
     factors = overview.columns.factors
     treatments = [schemas.Suggestion(settings=named(factors, t.settings), reason=t.reason) for t in found.treatments]
-    return schemas.NextRound(treatments=treatments, notes=list(found.notes))
+    return schemas.NextRound(treatments=treatments, notes=[found.approach, *found.notes])
 
 
 @router.post("/experiments/{experiment_id}/validations", status_code=201)

@@ -1,0 +1,90 @@
+"""What the scripts add, and that the pages stand without them."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support import PEAKED
+
+FILE = {"name": "peaked.csv", "mimeType": "text/csv", "buffer": PEAKED.encode()}
+
+
+@pytest.fixture
+def analysed(page):
+    page.goto("/")
+    page.get_by_label("Trial spreadsheet").set_input_files(FILE)
+    page.get_by_role("button", name="Analyse").click()
+    expect(page.locator("[data-answer]")).to_be_visible()
+    return page.url
+
+
+def test_the_check_page_follows_each_change_and_keeps_the_focus(page):
+    page.goto("/")
+    page.get_by_text("Or paste cells").click()
+    page.get_by_label("Cells copied").fill(PEAKED.replace(",", "\t"))
+    page.get_by_role("button", name="Read these cells").click()
+    role = page.get_by_label("Role of NAA")
+    role.focus()
+    role.select_option("ignore")
+    expect(page.locator(".lead")).to_contain_text("4 treatments")
+    expect(role).to_be_focused()
+    page.get_by_label("Unit of BA").fill("µM")
+    page.get_by_role("button", name="Analyse").click()
+    expect(page.locator("[data-answer]")).to_contain_text("µM")
+
+
+def test_a_slider_moves_the_prediction_and_the_point_can_be_recommended(page, analysed):
+    page.goto(f"{analysed}/explore")
+    page.get_by_label("BA (mg/L), slider").press("End")
+    expect(page.get_by_label("BA (mg/L)", exact=True)).to_have_value("2")
+    expect(page.locator("#prediction input[name=settings]")).to_have_value("[2.0,0.0]")
+    page.get_by_label("NAA (mg/L)", exact=True).fill("3")
+    page.keyboard.press("Tab")
+    expect(page.locator("#prediction")).to_contain_text("Untested region")
+    page.get_by_role("button", name="Make it a recommendation").click()
+    expect(page.locator("#choices")).to_contain_text("outside what was tested")
+
+
+def test_a_point_of_the_front_is_chosen_by_a_click_and_a_chart_downloads(page, analysed):
+    page.goto(f"{analysed}/trade-offs")
+    for kind, start in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
+        expect(page.locator(".scatterlayer .point").first).to_be_visible()
+        with page.expect_download() as download:
+            page.get_by_role("button", name=f"Download as {kind}").click()
+        assert download.value.path().read_bytes().startswith(start)
+    page.locator(".scatterlayer .point").nth(3).click(force=True)
+    page.get_by_role("button", name="Make it a recommendation").click()
+    expect(page.locator("#choices article")).to_have_count(1)
+
+
+def test_rows_of_a_comparison_appear_while_it_runs_and_it_can_be_cancelled(page, analysed):
+    page.goto(f"{analysed}/models")
+    page.get_by_role("button", name="Compare all models").click()
+    expect(page.get_by_role("link", name="Multiple linear regression")).to_be_visible()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_role("button", name="Compare all models")).to_be_visible()
+
+
+def test_no_page_is_wider_than_a_phone_or_asks_another_host(page, analysed, server):
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
+    page.set_viewport_size({"width": 360, "height": 700})
+    tabs = ("", "/trade-offs", "/models", "/explore", "/data", "/rows/new", "/next", "/validation", "/manage")
+    for url in ("/", "/api", *(analysed + tab for tab in tabs)):
+        page.goto(url)
+        expect(page.locator(".js-plotly-plot")).to_have_count(page.locator(".chart:visible").count())
+        assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, url
+    assert all(url.startswith(server.url) for url in asked)
+
+
+def test_the_main_job_needs_no_javascript(browser, server):
+    page = browser.new_context(base_url=server.url, java_script_enabled=False).new_page()
+    page.goto("/")
+    page.get_by_label("Trial spreadsheet").set_input_files(FILE)
+    page.get_by_role("button", name="Upload").click()
+    page.get_by_role("button", name="Analyse").click()
+    while page.get_by_role("link", name="Check again").count():
+        page.get_by_role("link", name="Check again").click()
+    page.get_by_role("link", name="Validate").click()
+    page.get_by_role("button", name="Start the validation").click()
+    expect(page.get_by_text("Waiting for results")).to_be_visible()
+    page.context.close()
