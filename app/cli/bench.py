@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.options import Source, with_source
+from app.cli.options import Chosen, ModelName, OptimizerName, PresetName, Source, with_source
 
 commands = typer.Typer()
 
@@ -48,13 +48,16 @@ def recipe(
 @with_source
 def report(
     source: Source,
-    out: Annotated[Path | None, _flag("FILE", "Where to write it. By default FILE-report.html, here.")] = None,
-    model: Annotated[str, typer.Option(metavar="NAME", help="The model to train.")] = "gp",
-    optimizer: Annotated[str | None, _flag("NAME", "The optimiser to search with.")] = None,
+    out: Annotated[
+        Path | None, _flag("FILE", "Where to write it. By default NAME-report.html, in this folder.")
+    ] = None,
+    model: ModelName = None,
+    optimizer: OptimizerName = None,
+    preset: PresetName = None,
     step: Annotated[list[str] | None, _flag("NAME=X", "The step that you can dispense.")] = None,
     limit: Annotated[list[str] | None, _flag("NAME<=X", 'Or >=, or a sum: "A + B<=X".')] = None,
 ) -> None:
     """Analyse a file, and write the report as one HTML file."""
     from app.cli.bench_report import write_report
 
-    write_report(source, out, model, optimizer, step or [], limit or [])
+    write_report(source, out, Chosen(model, optimizer, preset), step or [], limit or [])

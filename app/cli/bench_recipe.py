@@ -20,7 +20,7 @@ from app.lab.bench.steps import Step
 from app.lab.goals import parse_number
 from app.lab.trial import Factor, Setting, Settings
 from app.lab.words import number
-from app.services.bench.matching import propose, proposed_basal
+from app.services.bench.matching import basal_level, propose, proposed_basal
 from app.sheets import units
 from app.sheets.headers import read_header
 
@@ -82,6 +82,10 @@ def bench_from(
         elif matches[name].unit is None and matches[name].target == shelf.substance(doses.BLEACH).name:
             ways = f'"NaOCl (%)", "NaOCl ({doses.AS_CHLORINE})" or "NaOCl ({doses.OF_BOTTLE})"'
             raise UserError("It is not clear which percentage is meant.", f"Name it {ways} in --set.", name)
+    if basal and (level := basal_level(shelf, basal)) and level.amount is not None:
+        if base.get("strength", 1) != 1:
+            raise UserError("The strength is given twice.", "Leave it out of --basal, or leave out --strength.")
+        basal, base = level.target, base | {"strength": level.amount}
     basal = basal or proposed_basal(shelf, matches.values())
     setup = Setup(base=valid(Base, basal=basal, **base), matches=matches)
     return Bench(shelf, setup, factors), tuple(value for _, value in pairs)

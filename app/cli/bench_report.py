@@ -3,21 +3,18 @@
 from datetime import date
 from pathlib import Path
 
-from app.cli.options import Source
+from app.cli.options import Chosen, Source
 from app.cli.printing import print_json
 from app.errors import UserError
 from app.lab.analysis import fit
 from app.lab.goals import Goals, parse_limit, parse_step
-from app.lab.method import Method
 from app.lab.pick import recommend
 from app.reports.findings import Findings
 from app.reports.methods import methods
 from app.reports.report import report
 
 
-def write_report(
-    source: Source, out: Path | None, model: str, optimizer: str | None, steps: list[str], limits: list[str]
-) -> None:
+def write_report(source: Source, out: Path | None, chosen: Chosen, steps: list[str], limits: list[str]) -> None:
     trial, notes = source.trial()
     out = out or Path(f"{source.file.stem}-report.html")
     if out.exists() and out.samefile(source.file):
@@ -26,7 +23,7 @@ def write_report(
         limits=tuple(parse_limit(text, [*trial.factors, *trial.responses]) for text in limits),
         steps=dict(parse_step(text, trial.factors) for text in steps),
     )
-    analysis = fit(trial, Method(model=model, optimizer=optimizer, seed=source.seed).checked())
+    analysis = fit(trial, chosen.method(trial, source.seed))
     findings = Findings(source.file.stem, date.today(), trial, analysis, recommend(analysis, goals), notes=notes)
     try:
         out.write_text(report(findings), "utf-8")

@@ -5,9 +5,11 @@ import re
 
 import httpx
 import openpyxl
+import pytest
 
 from tests.support import Page
 
+on_both_databases = pytest.mark.parametrize("workspace", ["sqlite", "postgres"], indirect=True)
 FORMULA, MARKUP = "=1+1", "<b>x</b>"
 
 

@@ -79,6 +79,7 @@ def test_what_a_header_is_taken_for(header, role, target, unit):
         (["NH4 (mM)=60", "NO3 (mM)=1", "SO4 (mM)=1", "Cl (mM)=0.1"], "No mix of salts"),
         (["NH4 (mM)=30", "total N (mM)=20"], "contradict"),
         (["NaOCl (%)=2"], "bottle is not known"),
+        (["Ethanol (g/L)=500"], "not a unit that fits"),
         (["MS (g/L)=2.2"], "which powder"),
         (["Medium=QL"], "not a substance"),
     ],
@@ -146,6 +147,15 @@ def test_total_nitrogen_and_a_ratio_fix_both_ions_and_say_what_else_moved():
     found = made.ions["This medium"]
     assert (found["NH4"], found["NO3"], found["K"]) == pytest.approx((40, 20, 20.047), abs=0.001)
     assert "SO4 goes from 1.7" in made.cautions[0]
+
+
+def test_sulfate_is_met_whichever_the_source_of_iron():
+    made = recipe("SO4 (mM)=2", shelf=Shelf(chelated_iron=True))
+    assert made.ions["This medium"]["SO4"] == pytest.approx(2)
+
+
+def test_the_basal_mediums_name_may_hold_its_strength():
+    assert per_litre(recipe(basal="1/2 MS"))["KNO3"] == 950
 
 
 def test_sterilants_follow_each_other_with_their_own_times_rinses_and_waste():

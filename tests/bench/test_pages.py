@@ -5,7 +5,7 @@ import json
 import pytest
 
 from app import sheets
-from tests.bench.flows import DOSES, add_a_factor, follow, plan_validation, sheet, submit, values
+from tests.bench.flows import DOSES, add_a_factor, follow, on_both_databases, plan_validation, sheet, submit, values
 
 BLEACH = sheet(
     "NaOCl (%),Time (min),Survival (%)", [(c, t, 20 * c + t + j) for c in (1, 2) for t in (5, 10) for j in (0, 1)]
@@ -126,6 +126,7 @@ def test_the_way_back_never_leaves_the_app(client):
     assert answer.headers["location"] == "/shelf#media"
 
 
+@on_both_databases
 def test_the_shelf_changes_every_recipe(client, setup):
     submit(client, setup, "/setup")
     shelf = client.get("/shelf")

@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import shutil
 
 import pytest
 from sqlalchemy import func, select
@@ -10,10 +9,9 @@ from sqlalchemy import func, select
 from app.errors import UserError
 from app.services.bench import transfer
 from app.services.workspace import Workspace
-from app.settings import Installation
 from app.storage import archive
 from app.storage.tables import Record
-from tests.bench.flows import DOSES, MARKUP, add_a_factor, awkward_experiment, submit
+from tests.bench.flows import DOSES, MARKUP, add_a_factor, awkward_experiment, on_both_databases, submit
 from tests.support import DATA, LocalApp
 
 TABS = (
@@ -32,10 +30,8 @@ RECIPE = "/recipe?set=%3D1%2B1&set=1&set=1"
 
 
 @pytest.fixture(scope="module")
-def source(empty_data, tmp_path_factory):
-    workspace = Workspace(
-        Installation(data=shutil.copytree(empty_data, tmp_path_factory.mktemp("from") / "d"), database_url=None)
-    )
+def source(new_installation):
+    workspace = Workspace(new_installation("sqlite"))
     with LocalApp(workspace) as client:
         assert awkward_experiment(client) == "/experiments/1"
         yield client
@@ -52,6 +48,7 @@ def sizes(workspace):
         return {name: db.scalar(select(func.count()).select_from(t)) for name, t in Record.metadata.tables.items()}
 
 
+@on_both_databases
 def test_export_then_import_gives_an_equal_experiment(source, exported, client):
     client.analyse(DOSES)  # So that no id is the same on both sides.
     before = sizes(client.workspace)
@@ -65,11 +62,25 @@ def test_export_then_import_gives_an_equal_experiment(source, exported, client):
         assert (ours.status, ours.text) == (200, theirs.text), tab
 
 
+@on_both_databases
 def test_an_experiment_that_gained_a_factor_comes_back_equal(client):
     add_a_factor(client, client.analyse(DOSES).path)
     exported = client.request("GET", "/experiments/1/export").content
     assert client.upload(exported, "/import").path == "/experiments/2"
     assert client.request("GET", "/experiments/2/export").content == exported
+
+
+def test_a_planned_round_has_a_pack_and_travels(client):
+    path = client.analyse(DOSES).path
+    planning = client.get(f"{path}/next")
+    client.post(*planning.forms[-1])
+    pack = submit(client, client.get(f"{path}/rounds/2/pack"), "/setup")
+    assert "Pack for Round 2" in pack.text
+    document = json.loads(gzip.decompress(client.request("GET", f"{path}/export").content))
+    assert client.upload(gzip.compress(json.dumps(document).encode()), "/import").path == "/experiments/2"
+    assert client.get("/experiments/2/rounds/2/pack").text == pack.text
+    cell("rounds", "plan", {"treatments": [{}]})(document)
+    assert "damaged" in client.upload(gzip.compress(json.dumps(document).encode()), "/import").text
 
 
 def test_the_first_version_of_the_format_still_opens(client):
@@ -78,6 +89,7 @@ def test_the_first_version_of_the_format_still_opens(client):
     assert [client.get(path + tab).status for tab in TABS] == [200] * len(TABS)
 
 
+@on_both_databases
 def test_a_different_entry_of_the_same_name_changes_neither_labs_recipes(exported, client):
     submit(client, client.get("/shelf/substances"), "/substances", name=MARKUP, kind="additive", added="before")
     submit(client, client.get("/shelf/media?name=MS"), "/media", row_0_mg="1000")

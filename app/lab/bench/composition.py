@@ -80,14 +80,12 @@ class _Composer:
                 self._displace(each)
         for substance, amount in self.added.items():
             made.amounts[substance] = made.amounts.get(substance, 0.0) + amount
+        self._settle_iron()  # Before the ions, since one source of iron brings sulfate.
         if self.wanted_ions:
             self._solve()
-        self._check()
-        swapped = with_own_iron(shelf, made.amounts)
-        if swapped != made.amounts:
-            made.notes.append("The iron is FeNaEDTA, as on your shelf, in place of ferrous sulfate and disodium EDTA.")
+        self._check_solids()
         order = sorted(shelf.all_substances, key=lambda each: ORDER_OF_WORK.index(each.kind))
-        made.amounts = {each: swapped[each] for each in order if swapped.get(each)}
+        made.amounts = {each: made.amounts[each] for each in order if made.amounts.get(each)}
         made.forms = {each: shelf.owned(each, made.forms.get(each)) for each in made.amounts}
         return made
 
@@ -236,15 +234,22 @@ class _Composer:
             + " If the trial used other salts for them, use those."
         )
 
-    def _check(self) -> None:
-        amounts = {each.name: amount for each, amount in self.made.amounts.items() if amount}
-        if _CHELATE in amounts and _IRON_PAIR[0] in amounts:
+    def _settle_iron(self) -> None:
+        made = self.made
+        sources = {each.name for each, amount in made.amounts.items() if amount and each.kind == "iron"}
+        if {_CHELATE, _IRON_PAIR[0]} <= sources:
             raise UserError(
                 "The medium would have both FeNaEDTA and ferrous sulfate.",
                 "Use one source of iron: let FeNaEDTA replace the other, and scale micros and not minors.",
             )
+        if not sources:
+            made.cautions.append("This medium has no iron.")
+        if (swapped := with_own_iron(self.shelf, made.amounts)) != made.amounts:
+            made.amounts = swapped
+            made.notes.append("The iron is FeNaEDTA, as on your shelf, in place of ferrous sulfate and disodium EDTA.")
+
+    def _check_solids(self) -> None:
+        amounts = self.made.amounts
         if sum(amounts.values()) > MOST_SOLIDS:
-            most = max(amounts, key=lambda name: amounts[name])
-            raise UserError(f"{number(amounts[most] / 1000)} g/L of {most} won't dissolve.", "Check its unit.")
-        if not any(amount for each, amount in self.made.amounts.items() if each.kind == "iron"):
-            self.made.cautions.append("This medium has no iron.")
+            most = max(amounts, key=amounts.__getitem__)
+            raise UserError(f"{number(amounts[most] / 1000)} g/L of {most.name} won't dissolve.", "Check its unit.")

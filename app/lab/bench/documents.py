@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from app.lab.bench.doses import ETHANOL
 from app.lab.bench.measures import Measure, significant
 from app.lab.bench.recipe import Recipe
 from app.lab.bench.steps import Step
@@ -12,6 +13,8 @@ def recipe_document(recipe: Recipe) -> Document:
     components = []
     for form, amount in recipe.components.items():
         by_volume = form.substance.liquid and not form.substance.washes
+        if form.name == ETHANOL:
+            by_volume, amount = True, amount / 1000
         entry = {"name": form.name, "formula": form.formula or None, "mg_per_l": None}
         components.append(entry | {"ml_per_l" if by_volume else "mg_per_l": significant(amount, 8)})
     return {

@@ -12,6 +12,8 @@ MINUTES = {"s": 1 / 60, "min": 1.0, "h": 60.0}
 TIMES = "×"
 OF_BOTTLE, AS_CHLORINE = "% of the bottle", "% available chlorine"
 BLEACH = "NaOCl"
+ETHANOL = "ethanol"
+"""Its percentages are by volume, on the bottle too, so their ratio holds. They convert to nothing else."""
 
 
 class BottleError(UserError):
@@ -68,10 +70,12 @@ def chlorine_share() -> float:
 
 
 def sterilant_mg_per_l(shelf: Shelf, name: str, value: float, unit: str | None) -> float:
-    """A sterilant's strength. Percentages of ethanol are by volume, on the bottle too, so the ratio holds."""
+    """A sterilant's strength; for ethanol, in µL/L."""
     substance = shelf.substance(name)
     if unit == OF_BOTTLE:
         return value / 100 * bottle_mg_per_l(substance, bottle_of(shelf, substance))
+    if substance.name == ETHANOL:
+        check_unit(unit, ["%"])
     if unit == AS_CHLORINE and substance.formula == BLEACH:
         return value * MG_PER_L["%"] / chlorine_share()
     return _mg_per_l(shelf, name, value, unit)
@@ -86,6 +90,8 @@ def bottle_of(shelf: Shelf, substance: Substance) -> Bottle:
 def bottle_mg_per_l(substance: Substance, bottle: Bottle) -> float:
     if bottle.unit == AS_CHLORINE and substance.formula != BLEACH:
         raise UserError("Available chlorine is converted for sodium hypochlorite only.", "Give the percentage itself.")
+    if substance.name == ETHANOL and (bottle.unit != "%" or bottle.density):
+        raise UserError("Ethanol is diluted by volume.", "Give its percentage by volume, with no density.")
     if bottle.unit in ("g/L", "mg/L"):
         return bottle.strength * MG_PER_L[bottle.unit]
     if bottle.strength > 100:

@@ -112,7 +112,7 @@ def sterilise(shelf: Shelf, base: Base, meanings: Sequence[Meaning], ml: float) 
             if dose.amount and times.get(substance, usual) != 0:
                 soaks.append(_soak(shelf, dose, times.get(substance, usual), ml))
     # A dip in ethanol wets the surface for what follows.
-    soaks.sort(key=lambda soak: soak.form is None or soak.form.name != "ethanol")
+    soaks.sort(key=lambda soak: soak.form is None or soak.form.name != doses.ETHANOL)
     return Sterilisation(tuple(soaks or ([Soak(None, "sterile water", usual)] if usual else [])), ml, base.rinses)
 
 

@@ -147,7 +147,7 @@ def _salts(shelf: Shelf, label: str, unit: str | None) -> Match | None:
 
 
 def _category(shelf: Shelf, factor: Factor, labels: Sequence[str]) -> Match:
-    media = {label: level for label in labels if (level := _basal_level(shelf, label))}
+    media = {label: level for label in labels if (level := basal_level(shelf, label))}
     if media and (len(media) == len(labels) or not factor.given):
         return Match(role="basal", levels=media)
     if factor.given:
@@ -162,7 +162,7 @@ def _category(shelf: Shelf, factor: Factor, labels: Sequence[str]) -> Match:
     return Match() if is_about_medium else Match(role="condition")
 
 
-def _basal_level(shelf: Shelf, label: str) -> Level | None:
+def basal_level(shelf: Shelf, label: str) -> Level | None:
     """Such as "WPM", "½ MS" or "half-strength MS"."""
     text = unicodedata.normalize("NFKC", label).strip()
     strength, rest = None, text

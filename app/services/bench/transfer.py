@@ -2,8 +2,6 @@
 
 import logging
 
-from pydantic import BaseModel
-from sqlalchemy import select
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
@@ -11,21 +9,12 @@ from app.errors import TooLargeError, UnreadableFileError
 from app.lab.bench.setup import Setup
 from app.lab.bench.shelf import Shelf
 from app.lab.bench.travelling import adopt, definitions
-from app.lab.comparison import Importance, ModelRow
-from app.lab.method import Method
-from app.lab.prediction import predict
-from app.lab.race import OptimizerRow
-from app.lab.replicates import plain_means
-from app.reports.report import report
-from app.reports.tables import TABLES
 from app.services.bench import shelves
 from app.services.bench.recipes import stored_setup
-from app.services.bench.reporting import TRIAL, gather
+from app.services.bench.trying_out import try_out
 from app.services.workspace import Workspace, get
-from app.sheets.answers import Answers
-from app.storage import archive, trials
-from app.storage.goals import load_goals
-from app.storage.tables import AnalysisRecord, ComparisonRecord, Experiment, RecommendationRecord, Upload
+from app.storage import archive
+from app.storage.tables import Experiment
 
 SUFFIX = ".explant"
 
@@ -52,7 +41,7 @@ def import_(workspace: Workspace, data: bytes) -> int:
         with workspace.session.begin() as db:
             experiment = get(db, Experiment, archive.restore(db, tables))
             _adopt(db, experiment, Shelf.model_validate(brought))
-            _try_out(db, experiment)
+            try_out(db, experiment)
             return experiment.id
     except (UnreadableFileError, TooLargeError, OperationalError):
         raise
@@ -74,41 +63,3 @@ def _adopt(db: Session, experiment: Experiment, brought: Shelf) -> None:
         return shelf
 
     shelves.alter(db, with_entries)
-
-
-def _try_out(db: Session, experiment: Experiment) -> None:
-    """Read everything as the pages will."""
-    trials.check_size(db, experiment)
-    trial = trials.load(db, experiment)
-    TRIAL.validate_json(TRIAL.dump_json(trial, warnings=False))
-    control = [trials.settings_from(experiment, experiment.control)] if experiment.control else []
-    for settings in (*trials.treatments(db, experiment).values(), *control):
-        if any(
-            isinstance(v, str) != (f.kind == "category") or v is None
-            for f, v in zip(trial.factors, settings, strict=True)
-        ):
-            raise archive.damaged()
-    for response in trial.responses:
-        plain_means(trial, response.name)
-    for unique in ("key", "name"):
-        values = [getattr(column, unique) for column in (*experiment.factors, *experiment.responses)]
-        if len(set(values)) < len(values):
-            raise archive.damaged()
-    if [round_.number for round_ in experiment.rounds] != list(range(1, len(experiment.rounds) + 1)):
-        raise archive.damaged()
-    load_goals(experiment)
-    Method.model_validate(experiment.method).checked()
-    for answers in db.scalars(select(Upload.answers).filter_by(experiment_id=experiment.id)):
-        Answers.model_validate(answers)
-    rows: dict[str, type[BaseModel]] = {"model": ModelRow, "importance": Importance, "optimizer": OptimizerRow}
-    own = AnalysisRecord.experiment_id == experiment.id
-    for comparison in db.scalars(select(ComparisonRecord).join(AnalysisRecord).where(own)):
-        rows[comparison.kind].model_validate_json(comparison.result)
-    query = select(RecommendationRecord).join(AnalysisRecord).where(own)
-    shown = {record.analysis_id: record for record in db.scalars(query.order_by(RecommendationRecord.id))}
-    for record in shown.values():
-        findings = gather(db, experiment, record)
-        predict(findings.analysis, findings.analysis.treatments[:1])
-        report(findings)
-        for table in TABLES.values():
-            table(findings)
