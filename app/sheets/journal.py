@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from app.errors import UnreadableFileError, UserError
 from app.lab.trial import Setting, place
+from app.lab.words import listed
 from app.sheets.answers import Answers, ColumnAnswer, Role
 from app.sheets.reading import Question
 from app.sheets.table import Field, Origin, Table
@@ -14,20 +15,8 @@ MAX_PROBLEMS = 20
 MAX_QUESTIONS = 60
 
 
-def listed(items: Iterable[object], limit: int = 5) -> str:
-    """ "A, B and C", cut short where the list is long."""
-    texts = [str(item) for item in items]
-    if len(texts) > limit + 1:
-        texts[limit:] = [f"{len(texts) - limit:,} more"]
-    return " and ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
-
-
 def quoted(items: Iterable[str], limit: int = 5) -> str:
-    return listed((f'"{item if len(item) <= 80 else item[:77] + "..."}"' for item in items), limit)
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return listed((f'"{item if len(item) <= 80 else item[:77] + "..."}"' for item in items), limit + 1)
 
 
 class Journal:
@@ -126,7 +115,7 @@ class Journal:
             rows[reason, origin.sheet].append(origin.row)
         places: dict[str, list[str]] = defaultdict(list)
         for (reason, sheet), numbers in rows.items():
-            where = f"row{'s' if len(numbers) > 1 else ''} {listed(sorted(numbers))}"
+            where = f"row{'s' if len(numbers) > 1 else ''} {listed(map(str, sorted(numbers)))}"
             places[reason].append(f'{where} of "{sheet}"' if sheet else where)
         return [*self._notes, *(f"Skipped as {reason}: {'; '.join(found)}." for reason, found in places.items())]
 

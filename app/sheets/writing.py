@@ -80,25 +80,6 @@ def tidy_csv(trial: Trial) -> bytes:
     return text.getvalue().encode("utf-8-sig")
 
 
-def scoring_sheet(trial: Trial, treatments: Sequence[Settings], vessels: int) -> bytes:
-    """A row for each vessel of each treatment, with the results left to fill in."""
-    rows = [(number, settings) for number, settings in enumerate(treatments, 1) for _ in range(vessels)]
-    empty = [None] * len(rows)
-    return _with_legend(
-        _named(
-            [
-                _Column("Treatment", "ignore", [number for number, _ in rows]),
-                *_factor_columns(trial, [settings for _, settings in rows]),
-                # No number is used twice, so that it can be written on the vessel.
-                _Column("Vessel", "vessel", range(1, len(rows) + 1)),
-                *(_Column(_block_name(block), "block", empty) for block in trial.blocks),
-                *(_Column(response.name, "response", empty, response) for response in trial.responses),
-                _Column("Notes", "ignore", empty),
-            ]
-        )
-    )
-
-
 def _factor_columns(trial: Trial, settings: Sequence[Settings]) -> list[_Column]:
     return [_Column(f.name, role_of(f), [row[i] for row in settings], f) for i, f in enumerate(trial.factors)]
 

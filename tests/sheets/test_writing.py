@@ -4,8 +4,10 @@ from dataclasses import replace
 import openpyxl
 import pytest
 
+from app.lab.planning.vessels import Vessel
 from app.lab.trial import Factor, Measurement, Observation, Response, Trial
-from app.sheets.writing import scoring_sheet, template, tidy_csv, tidy_xlsx
+from app.sheets.scoring import scoring_sheet
+from app.sheets.writing import template, tidy_csv, tidy_xlsx
 from tests.sheets.helpers import PLAIN, SAMPLES, means, noted, ready, summary
 
 AWKWARD = Trial(
@@ -76,8 +78,9 @@ def test_users_text_is_never_a_formula():
 @pytest.mark.parametrize("treatments", [AWKWARD.treatments(), AWKWARD.treatments()[:1] * 2])
 def test_partly_filled_scoring_sheet_reads_back(treatments):
     known = replace(AWKWARD, observations=())
+    vessels = [Vessel(f"R1-{i + 1}", treatments[i // 2], "", i + 1) for i in range(2 * len(treatments))]
     data = filled_in(
-        scoring_sheet(known, treatments, 2), {(2, "Shoots"): 3, (3, "Shoots"): 5, (3, "Callus (%)"): "1/4"}
+        scoring_sheet(known, vessels, "Round 1"), {(2, "Shoots"): 3, (3, "Shoots"): 5, (3, "Callus (%)"): "1/4"}
     )
     found = ready(data, known)
     assert (found.trial.factors, found.trial.responses) == (known.factors, known.responses)

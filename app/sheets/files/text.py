@@ -17,11 +17,15 @@ _SAMPLE_LINES = 200
 _UNQUOTED_NAME = re.compile(r'("[^"]*")|(?<![^,\n])((?:[^,"\n]*?(?<![\d.])2,4-?[Dd]\b)+[^,"\n]*)')
 # A quotation mark alone in a pasted cell is a ditto, and opens no quotation.
 _LONE_QUOTE = re.compile(r'(?<![^\t\n])"(?=\t)')
+_DOCUMENT = re.compile(r"\s*(%PDF|\{\\rtf|<[?!a-zA-Z])")
+_NO_TABLE = "This is not a spreadsheet or a table of text. It may be a picture or a document."
 _SAVE_AGAIN = 'Open your results in a spreadsheet program, and save them as .xlsx or "CSV UTF-8".'
 
 
 def load_text(data: bytes, filename: str) -> Workbook:
     text = _decode(data, filename).replace("\r\n", "\n").replace("\r", "\n")
+    if _DOCUMENT.match(text) or "\0" in text:
+        raise UnreadableFileError(_NO_TABLE, _SAVE_AGAIN, filename)
     if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
         delimiter, text = declared[1], text[declared.end() :]
     else:
@@ -41,12 +45,12 @@ def _decode(data: bytes, filename: str) -> str:
     import chardet
 
     encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_BYTES)["encoding"]
-    text = data.decode(encoding, errors="replace") if encoding else ""
-    if data and (not encoding or re.match(r"\s*(%PDF|\{\\rtf|<[?!a-zA-Z])", text) or "\0" in text):
-        raise UnreadableFileError(
-            "This is not a spreadsheet or a table of text. It may be a picture or a document.", _SAVE_AGAIN, filename
-        )
-    return text
+    if not encoding:
+        raise UnreadableFileError(_NO_TABLE, _SAVE_AGAIN, filename)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        raise UnreadableFileError("The text is in an encoding that can't be read.", _SAVE_AGAIN, filename) from None
 
 
 def _delimiter(text: str) -> str:

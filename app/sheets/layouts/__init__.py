@@ -1,8 +1,9 @@
 """From cells to one tidy table. Each kind of layout is a step, in a file of its own."""
 
 from app.lab.capacity import check_capacity
+from app.lab.words import listed
 from app.sheets.files.cells import Sheet, Workbook
-from app.sheets.journal import Journal, listed, quoted
+from app.sheets.journal import Journal, quoted
 from app.sheets.layouts.across import unfold
 from app.sheets.layouts.choosing import label, one_trial, with_results
 from app.sheets.layouts.extraction import find_tables
@@ -94,7 +95,7 @@ def _report(
         if sheet.name in journal.used_sheets:
             journal.absorb(asides[sheet.name])
             if hidden := [row for row in sheet.hidden_rows if row <= len(sheet.rows) and sheet.rows[row - 1]]:
-                journal.note(f'Hidden rows of "{sheet.name}" are read like the rest: {listed(hidden)}.')
+                journal.note(f'Hidden rows of "{sheet.name}" are read like the rest: {listed(map(str, hidden))}.')
     if others := [sheet.name for sheet in workbook.sheets if sheet.name not in journal.used_sheets and sheet.rows]:
         read = [name for name in asides if name in journal.used_sheets]
         journal.note(f"Sheets read: {quoted(read)}. Not read: {quoted(others)}.")

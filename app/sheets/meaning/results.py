@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from app.lab.trial import Measurement, Response
+from app.lab.words import counted
 from app.sheets import structure, units, words
-from app.sheets.journal import cell_place, counted, quoted, rows_with
+from app.sheets.journal import cell_place, quoted, rows_with
 from app.sheets.meaning import outcomes, shares
 from app.sheets.meaning.amounts import Amounts
 from app.sheets.meaning.companions import Companions, Numbers, Spreads, read_numbers

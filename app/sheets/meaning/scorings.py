@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from datetime import date
 
 from app.lab.trial import Measurement, Observation
+from app.lab.words import counted
 from app.sheets import units, words
-from app.sheets.journal import Journal, counted, quoted
+from app.sheets.journal import Journal, quoted
 from app.sheets.meaning.results import ResultColumn
 from app.sheets.table import Field, Origin
 from app.sheets.values import month_named, read_value

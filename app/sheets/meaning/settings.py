@@ -6,8 +6,9 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from app.lab.trial import Factor, Setting
+from app.lab.words import counted
 from app.sheets import words
-from app.sheets.journal import Journal, cell_place, counted, quoted, rows_with
+from app.sheets.journal import Journal, cell_place, quoted, rows_with
 from app.sheets.meaning.amounts import Amounts
 from app.sheets.meaning.uses import Use
 from app.sheets.table import FEW
