@@ -3,7 +3,7 @@
     python benchmarks/campaigns.py [--seeds 10] [--first-seed 1000] [--baybe PYTHON] [--baybe-results FILE]
 
 PYTHON is the interpreter of another environment, which has BayBE. FILE keeps its results, which are slow to get.
-Explant's settings were chosen on the first three shapes, with seeds below 100.
+Explant's settings were chosen on the first three shapes, with seeds 0 to 23.
 """
 
 import argparse

@@ -20,6 +20,7 @@ WAVES = 192
 SLOPE, CURVE, SHARED_CURVE, REMAINDER = 0.5, 0.4, 0.3, 0.6
 DOME = 0.6
 """How far a peaked response is expected to fall, from the middle of one factor's range to its ends."""
+UNDERSTATED = 0.4
 NUGGET, UNREPLICATED_NUGGET = 0.03, 0.1
 
 
@@ -53,7 +54,8 @@ class Belief:
         pull = inverse @ ((z - self._centre) / self._scale - features @ usual)
         prior = rng.normal(size=(len(usual), draws // 2))
         seen = features @ prior + np.sqrt(noise)[:, None] * rng.normal(size=(len(z), draws // 2))
-        errors = prior - features.T @ (inverse @ seen)
+        # A few treatments understate how far a response can go, and these priors are scaled by their spread.
+        errors = (1 + UNDERSTATED * min(3 * len(levels) / len(z), 1)) * (prior - features.T @ (inverse @ seen))
         # Every draw has its mirror image, so that together they lean neither way.
         self._weights = (usual + features.T @ pull)[:, None] + np.hstack([0 * usual[:, None], errors, -errors])
         left_out = self._in_units((z - self._centre) / self._scale - pull / inverse.diagonal())

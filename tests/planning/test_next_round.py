@@ -77,6 +77,13 @@ def test_two_factors_are_combined_only_when_allowed_and_for_times_that_both_had(
     assert any("safe to mix" in note for note in found.notes)
 
 
+def test_a_combination_keeps_to_a_narrowed_range():
+    changes = Changes([NewRange("NaOCl (%)", 0.5, 0.8)], combined=[("NaOCl (%)", "HgCl2 (%)")])
+    x = np.array(new(next_round(analysed("chrysanthemum"), Request(12, changes=changes))))
+    assert (x[:, 0] * x[:, 2]).any()
+    assert x[:, 0].max() <= 0.8
+
+
 def test_one_clear_winner_is_bracketed_on_both_sides_and_repeated():
     found = next_round(analysed("one-clear-winner"), Request(3))
     assert found.way == "bracket"

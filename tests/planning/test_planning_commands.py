@@ -52,6 +52,6 @@ def test_an_impossible_design_exits_2_with_one_plain_message():
 
 
 def test_the_manual_names_every_design_and_template():
-    manual = (DATA.parent.parent / "docs" / "planning.md").read_text("utf-8")
+    manual = " ".join((DATA.parent.parent / "docs" / "planning.md").read_text("utf-8").split())
     assert all(f"`{kind}`" in manual for kind in DESIGNS)
     assert all(template.title.lower() in manual.lower() for template in templates().values())

@@ -10,9 +10,18 @@ from tests.support import FAULTS, Page
 ROUND = "/experiments/1/rounds/1"
 PLAN = {
     "name": "<b>Pear</b>",
-    "n0-name": "BA (mg/L)", "n0-low": "0", "n0-high": "3", "n0-present": "1",
-    "r0-name": "Shoots", "r0-goal": "maximize", "r1-name": "Browning (%)", "r1-goal": "minimize",
-    "vessels": "12", "count": "4", "blocks": "3", "with-control": "on",
+    "n0-name": "BA (mg/L)",
+    "n0-low": "0",
+    "n0-high": "3",
+    "n0-present": "1",
+    "r0-name": "Shoots",
+    "r0-goal": "maximize",
+    "r1-name": "Browning (%)",
+    "r1-goal": "minimize",
+    "vessels": "12",
+    "count": "4",
+    "blocks": "3",
+    "with-control": "on",
 }
 
 
@@ -89,12 +98,12 @@ def test_one_row_is_kept_and_a_first_design_builds_on_it(client):
     assert "fills the space" in client.get("/experiments/1/next").text
 
 
-def test_a_round_that_is_set_up_shows_its_due_date_on_home(client, planned):
+def test_a_round_that_is_set_up_shows_its_due_date(client, planned):
     assert "before the round" in client.post(f"{ROUND}/dates", {"started": "2031-03-01", "due": "2031-02-01"}).text
     assert planned().round.status == "planned"
     client.post(f"{ROUND}/dates", {"started": "2031-03-01", "due": "2031-04-12"})
     assert (planned().round.status, planned().round.scoring_on) == ("growing", date(2031, 4, 12))
-    assert "12 Apr 2031" in client.get("/").text
+    assert "Scoring is due on 12 Apr 2031" in client.get("/experiments/1/next").text
 
 
 def test_the_grid_stores_the_right_boxes_and_keeps_the_wrong_one(client, planned):

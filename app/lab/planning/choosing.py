@@ -156,10 +156,12 @@ class Chooser:
                 return Suggestion(settings, "explore", "little is left to test near the winner, and this is next.")
             return Suggestion(settings, "bracket", self._bracket.why(x))
         if not (changes := differences(self.layout, x, favourite)):
-            return Suggestion(settings, "best", "of the untested settings, these are predicted to do best.")
+            return Suggestion(settings, "best", "the favourite, predicted to do best of all that is untested.")
         if beats_tested:
-            return Suggestion(settings, "best", f"also predicted to beat all that was tested, with {changes}.")
-        return Suggestion(settings, "explore", f"too uncertain to rule out. Unlike the favourite, it has {changes}.")
+            return Suggestion(
+                settings, "best", f"predicted to match or beat all tested. Beside the favourite, it has {changes}."
+            )
+        return Suggestion(settings, "explore", f"too uncertain to rule out. Beside the favourite, it has {changes}.")
 
     def _frontier_of(self, x: Array) -> str:
         whys = listed(dict.fromkeys(each.why for each in self.reach.frontiers if each.holds(x[None])[0]), 4)

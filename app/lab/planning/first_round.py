@@ -72,7 +72,7 @@ def _usual(brief: Brief, runs: Runs) -> int:
     if not runs.design.any_size:
         affordable = [size for size in runs.sizes if not vessels or 2 * (size + controls) <= vessels]
         return affordable[0] if affordable else min(runs.sizes)
-    wanted = _wanted(runs)
+    wanted = min(_wanted(runs), MOST_VESSELS // FEWEST_REPLICATES)
     if vessels:
         ample = min(max(vessels // AMPLE_REPLICATES - controls, wanted), 2 * wanted)
         wanted = min(ample, max(vessels // max(FEWEST_REPLICATES, brief.blocks) - controls, min(vessels - controls, 2)))

@@ -15,6 +15,7 @@ from app.core.options import Option, find_links
 from app.core.region import Bound, Region, Tested, excess
 from app.core.steps import nice_step, on_a_line, tidy
 from app.errors import UserError
+from app.lab.criteria import _bound
 from app.lab.goals import Goals
 from app.lab.layout import Layout
 from app.lab.planning.changes import Changes, NewFactor, NewRange, never_together
@@ -62,15 +63,17 @@ class Reach:
         return (*settings, *(new.earlier for new in self.changes.factors))
 
     def regions(self, group: int) -> list[Region]:
-        regions = list(self.layout.regions(group, self._steps).values())
-        for x in (x[self._groups(x) == group] for options in self._combinations for x in options):
-            if len(x):
+        regions = [(region, [region.x]) for region in self.layout.regions(group, self._steps).values()]
+        for pair, options in zip(self.changes.combined, self._combinations, strict=True):
+            for x in (own for x in options if len(own := x[self._groups(x) == group])):
                 used = np.flatnonzero(x.any(axis=0) & (np.array(self.layout.levels) == 0))
                 option = Option(tuple(used.tolist()), np.arange(len(x)))
-                regions.append(Region(Tested(x, self.layout.levels, steps=self._steps), option, option.rows))
-        for region in regions:
-            region.limits = [*self.limits, *self._narrowed(region.x), *self._new_ranges]
-        return regions
+                # A combination keeps to the ranges that were asked for each of its halves.
+                halves = [x * (np.arange(x.shape[1]) != self.columns[name]) for name in pair]
+                regions.append((Region(Tested(x, self.layout.levels, steps=self._steps), option, option.rows), halves))
+        for region, parts in regions:
+            region.limits = [*self.limits, *self._new_ranges, *(bound for x in parts for bound in self._narrowed(x))]
+        return [region for region, _ in regions]
 
     def permits(self, x: Array) -> Mask:
         """Whether tested treatments keep to the limits and the ranges, and so may be repeated."""
@@ -83,13 +86,8 @@ class Reach:
 
     @cached_property
     def limits(self) -> list[Bound]:
-        on_settings = [limit for limit in self.goals.limits if limit.names[0] in self.columns]
-        return [
-            Bound(
-                tuple(map(self.columns.__getitem__, each.names)), **{"high" if each.side == "<=" else "low": each.value}
-            )
-            for each in on_settings
-        ]
+        limits = [limit for limit in self.goals.limits if limit.names[0] in self.columns]
+        return [_bound(limit, tuple(self.columns[name] for name in limit.names)) for limit in limits]
 
     @cached_property
     def _new_ranges(self) -> list[Bound]:

@@ -94,12 +94,8 @@ def _controls(workspace: Workspace, round_: Round) -> list[Settings]:
         round_ = get(db, Round, round_.id)
         experiment, plan = round_.experiment, round_.plan
         if round_.kind == "validation":
-            return [_padded(experiment, tuple(each)) for each in plan["controls"]]
+            return [validations._widened(experiment, tuple(each)) for each in plan["controls"]]
         return [trials.settings_from(experiment, t["settings"]) for t in plan["treatments"] if t["role"] == "control"]
-
-
-def _padded(experiment: Experiment, settings: Settings) -> Settings:
-    return trials.settings_from(experiment, {f.key: v for f, v in zip(experiment.factors, settings, strict=False)})
 
 
 def adopt(workspace: Workspace, experiment_id: int, number: int, index: int) -> None:
@@ -110,7 +106,7 @@ def adopt(workspace: Workspace, experiment_id: int, number: int, index: int) -> 
     if not 0 <= index < len(found.outcome.treatments):
         raise UserError(f"{found.round.name} has no such treatment.", "Load the page again, and choose once more.")
     with workspace.changing(experiment_id) as (db, experiment):
-        settings = _padded(experiment, found.outcome.treatments[index].settings)
+        settings = validations._widened(experiment, found.outcome.treatments[index].settings)
         db.add(
             Protocol(round_id=found.round.id, treatment_id=trials.treatment_ids(db, experiment, [settings])[settings])
         )

@@ -43,12 +43,16 @@ class Planned:
 
     @property
     def scored(self) -> dict[str, Observation]:
-        return {row.vessel: row for row in self.rows}
+        """By vessel code. A row that was added on the Data page belongs to no vessel, and is not here."""
+        codes = {vessel.code for vessel in self.vessels}
+        return {row.vessel: row for row in self.rows if row.vessel in codes}
 
     @property
     def by_vessel(self) -> bool:
         """False once a sheet of the lab's own has given it rows that the grid can't hold."""
-        return is_by_vessel(self.rows, self.vessels)
+        scored = self.scored
+        one_each = len(scored) == sum(row.vessel in scored for row in self.rows)
+        return one_each and not any(row.row and row.vessel not in scored for row in self.rows)
 
     @property
     def waiting(self) -> int:
@@ -59,7 +63,7 @@ class Planned:
         if not self.by_vessel:
             return f"{counted(len(self.rows), 'row')} of results"
         lost = f", {len(self.lost)} lost" if self.lost else ""
-        return f"{len(self.rows)} of {counted(len(self.vessels), 'vessel')} scored{lost}"
+        return f"{len(self.scored)} of {counted(len(self.vessels), 'vessel')} scored{lost}"
 
     @property
     def heavy_losses(self) -> list[str]:
@@ -75,11 +79,6 @@ class Planned:
             for settings, number in self.numbers.items()
             if len(own := causes.get(settings, [])) >= max(2, planned[settings] / 2)
         ]
-
-
-def is_by_vessel(rows: Sequence[Observation], planned: Sequence[Vessel]) -> bool:
-    codes = {row.vessel for row in rows}
-    return len(codes) == len(rows) and codes <= {vessel.code for vessel in planned}
 
 
 def add(

@@ -94,7 +94,8 @@ def _own_sheet(planned: Planned, workbook: sheets.Workbook) -> _Sheet | None:
         if not lost:
             raise UserError("The sheet holds no result yet.", "Fill it in, save it and upload it.", workbook.filename)
         return _Sheet(known, known, {}, lost, [tally])
-    if reading.ready and reading.trial.factors == then.factors and rounds.is_by_vessel(read, planned.vessels):
+    one_each = len(read) == len({row.vessel for row in read} & plan.keys())
+    if reading.ready and reading.trial.factors == then.factors and one_each:
         rows = {r.vessel: replace(r, settings=(*r.settings, *plan[r.vessel][len(r.settings) :])) for r in read}
         altered = [code for code, row in rows.items() if row.settings != plan[code]]
         # Codes start afresh in each experiment, so a sheet that mostly departs from the plan is probably another's.
