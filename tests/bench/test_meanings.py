@@ -135,6 +135,12 @@ def test_categories_name_the_basal_medium_and_the_sugar():
     assert "WPM are unconfirmed" in woody.cautions[0]
 
 
+@pytest.mark.parametrize("ticked", ["Sugar", "Dose (g/L)"])
+def test_on_top_counts_on_a_category_or_on_its_dose(ticked):
+    made = bench("Dose (g/L)", Sugar=["sorbitol"], change={ticked: {"on_top": True}})
+    assert per_litre(make_recipe(made, (20.0, "sorbitol"), 1000))[SUCROSE] == 30_000
+
+
 def test_a_named_substance_with_no_dose_is_asked_for():
     with pytest.raises(UserError, match='dose of "BA"'):
         make_recipe(bench(Cytokinin=["BA"]), ("BA",), 1000)

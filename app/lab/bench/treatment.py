@@ -84,4 +84,5 @@ def _level(match: Match, label: Setting) -> Level:
 def _named(factor: Factor, match: Match, category: Match, level: Level, value: float) -> Meaning:
     rivals = tuple(each.target for each in category.levels.values() if each.target)
     role: Role = "substance" if category.role == "substances" else "sterilant"
+    match = match.model_copy(update={"on_top": match.on_top or category.on_top})
     return Meaning(factor, match, role, level.target, value, rivals)
