@@ -2,13 +2,10 @@
 
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Any
 
 from platformdirs import user_data_path
-from pydantic import AnyHttpUrl, Field, ValidationError
+from pydantic import AnyHttpUrl, Field
 from pydantic_settings import BaseSettings, SettingsConfigDict
-
-from app.errors import UserError
 
 
 class Installation(BaseSettings):
@@ -26,15 +23,6 @@ class Installation(BaseSettings):
     def origin(self) -> str | None:
         """`url` as browsers send it, with no path and no default port."""
         return "/".join(str(self.url).split("/")[:3]) if self.url else None
-
-
-def load_installation(data: Path | None) -> Installation:
-    flags: dict[str, Any] = {"data": data} if data else {}
-    try:
-        return Installation(**flags)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise UserError(f"{first['msg']}.", where=f"EXPLANT_{first['loc'][0]}".upper()) from None
 
 
 def is_loopback(host: str) -> bool:

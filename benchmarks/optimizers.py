@@ -2,8 +2,8 @@
 
     python benchmarks/optimizers.py [--seeds 3] [--peers PYTHON]
 
-PYTHON is the interpreter of another environment, which has pymoo and mealpy. The problems cost almost nothing to
-evaluate, so the times are the optimisers' own. Each figure is a median over the seeds.
+PYTHON is the interpreter of another environment, which has pymoo and mealpy. All but the surrogate cost almost
+nothing to evaluate, so those times are the optimisers' own. Each figure is a median over the seeds.
 """
 
 import argparse
@@ -14,6 +14,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
@@ -27,6 +28,8 @@ Costs = Callable[[Array], Array]
 SIZE = 7
 # Off centre, since some optimisers drift towards the middle or the origin.
 OPTIMUM = np.linspace(0.15, 0.8, SIZE)
+TRIAL = np.loadtxt(Path(__file__).parents[1] / "app/examples/chrysanthemum.csv", delimiter=",", skiprows=1)
+TESTED, RESULTS = TRIAL[:, :SIZE] / TRIAL[:, :SIZE].max(axis=0), np.abs(TRIAL[:, [7, 9]] / 100 - [0, 1])
 PEERS = {"nsga2": "pymoo", "ga": "pymoo", "pso": "pymoo", "bbo": "mealpy", "sos": "mealpy"}
 
 
@@ -50,8 +53,14 @@ def zdt(points: Array, ripple: float) -> Array:
     return np.column_stack([first, distance - np.sqrt(first * distance) - ripple * first * np.sin(10 * np.pi * first)])
 
 
+def surrogate(points: Array) -> Array:
+    """Contamination and lost viability, as shares, by a GRNN of the chrysanthemum trial."""
+    weights = np.exp(-((points**2).sum(axis=1)[:, None] + (TESTED**2).sum(axis=1) - 2 * points @ TESTED.T) / 0.08)
+    return weights @ RESULTS / weights.sum(axis=1, keepdims=True)
+
+
 ONE_COST: dict[str, Costs] = {"sphere": sphere, "rastrigin": rastrigin, "rosenbrock": rosenbrock}
-TWO_COSTS: dict[str, Costs] = {"zdt1": partial(zdt, ripple=0), "zdt3": partial(zdt, ripple=1)}
+TWO_COSTS: dict[str, Costs] = {"zdt1": partial(zdt, ripple=0), "zdt3": partial(zdt, ripple=1), "surrogate": surrogate}
 PROBLEMS = ONE_COST | TWO_COSTS
 
 
@@ -108,7 +117,7 @@ def medians(runs: list[Any]) -> tuple[float, float]:
 def compare(seeds: int, peers: str | None) -> None:
     from app.core.optimizers import OPTIMIZERS
 
-    print("Scores are the lowest cost (0 is best), or for ZDT the hypervolume (higher is better).")
+    print("Scores are the lowest cost (0 is best), or with two costs the hypervolume (higher is better).")
     for name, kind in OPTIMIZERS.items():
         optimizer: Any = kind()
         for problem, costs in (TWO_COSTS if kind.many_objectives else ONE_COST).items():

@@ -101,7 +101,8 @@ class Page(HTMLParser):
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)
         name, kind = attributes.get("name"), attributes.get("type")
-        self._open = [tag, name if tag == "select" else self._open[1] if tag == "option" and self._open else None]
+        inside_select = tag in ("option", "optgroup") and self._open
+        self._open = [tag, name if tag == "select" else self._open[1] if inside_select else None]
         self._words.append(" " * (tag in ("td", "th", "dt", "dd", "br", "li", "p", "h2", "h3")))
         if tag == "a":
             self.links.append(attributes.get("href"))

@@ -18,7 +18,7 @@ def means_chart(factors: Sequence[Factor], response: Response, means: Mapping[Se
     def trace(name: str, treatments: Sequence[Settings], places: Sequence[object], series: int = 0) -> Figure:
         found = [means[settings] for settings in treatments]
         hovers = [
-            hover(describe(factors, settings), f"{amount(mean.mean, response, decimals)}, n = {mean.n}")
+            hover(describe(factors, settings), f"{amount(mean.mean, response, decimals)}, n = {mean.n or '?'}")
             for settings, mean in zip(treatments, found, strict=True)
         ]
         bars = error_bars(mean.se for mean in found)

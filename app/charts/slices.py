@@ -1,5 +1,7 @@
 """Response curves and contour maps. What lies outside the tested region is dotted or veiled."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from app.charts.theme import (
@@ -51,7 +53,17 @@ def _in_slice(analysis: Analysis, fit: ResponseFit, settings: Settings, free: li
     return same
 
 
-def curve_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, curve: Curve) -> Figure:
+def curve_charts(analysis: Analysis, fit: ResponseFit, settings: Settings, curves: Sequence[Curve]) -> list[Figure]:
+    """All on one scale, so that a factor which does little looks flat."""
+    figures = [_curve_chart(analysis, fit, settings, curve) for curve in curves]
+    values = [y for each in figures for trace in each["data"] for y in trace["y"] if y is not None]
+    for each in figures:
+        pad = 0.05 * (max(values) - min(values))
+        each["layout"]["yaxis"]["range"] = [min(values) - pad, max(values) + pad]
+    return figures
+
+
+def _curve_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, curve: Curve) -> Figure:
     factor, values = analysis.factors[curve.factor], curve.values.tolist()
     low, high = (on_scale(curve.means + side * curve.margins, fit.response.low, fit.response.high) for side in (-1, 1))
     band = line("90% range", values + values[::-1], [*low.tolist(), *high[::-1].tolist()], "rgba(0,0,0,0)")

@@ -71,7 +71,7 @@ def figure(traces: Iterable[Figure], xaxis: Figure, yaxis: Figure, height: int =
             "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
             "hovermode": "closest",
             "hoverlabel": {"bgcolor": "white", "bordercolor": GREY, "font": {"color": INK}, "align": "left"},
-            "dragmode": False,  # A finger on a chart should scroll the page.
+            "dragmode": False,
             **layout,
         },
     }

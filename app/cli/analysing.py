@@ -8,7 +8,7 @@ from app.cli.printing import print_json, print_list, print_table
 from app.lab.analysis import Analysis, fit
 from app.lab.answer import all_notes
 from app.lab.documents import analysis_document, prediction_document, verdicts_document
-from app.lab.goals import Goals, parse_limit, parse_step
+from app.lab.goals import parse_goals
 from app.lab.pick import recommend
 from app.lab.prediction import Estimates, predict
 from app.lab.trial import Settings
@@ -18,10 +18,7 @@ from app.sheets.settings_file import read_treatments
 
 def analyse(source: Source, chosen: Chosen, steps: list[str], limits: list[str]) -> None:
     trial, notes = source.trial()
-    goals = Goals(
-        limits=tuple(parse_limit(text, [*trial.factors, *trial.responses]) for text in limits),
-        steps=dict(parse_step(text, trial.factors) for text in steps),
-    )
+    goals = parse_goals(trial.factors, trial.responses, limits, steps)
     analysis = fit(trial, chosen.method(trial, source.seed))
     result = recommend(analysis, goals)
     notes = all_notes(analysis, result) + notes

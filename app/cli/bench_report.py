@@ -7,7 +7,7 @@ from app.cli.options import Chosen, Source
 from app.cli.printing import print_json
 from app.errors import UserError
 from app.lab.analysis import fit
-from app.lab.goals import Goals, parse_limit, parse_step
+from app.lab.goals import parse_goals
 from app.lab.pick import recommend
 from app.reports.findings import Findings
 from app.reports.methods import methods
@@ -19,10 +19,7 @@ def write_report(source: Source, out: Path | None, chosen: Chosen, steps: list[s
     out = out or Path(f"{source.file.stem}-report.html")
     if out.exists() and out.samefile(source.file):
         raise UserError("The report would replace the trial's own file.", "Choose another name with --out.", str(out))
-    goals = Goals(
-        limits=tuple(parse_limit(text, [*trial.factors, *trial.responses]) for text in limits),
-        steps=dict(parse_step(text, trial.factors) for text in steps),
-    )
+    goals = parse_goals(trial.factors, trial.responses, limits, steps)
     analysis = fit(trial, chosen.method(trial, source.seed))
     findings = Findings(source.file.stem, date.today(), trial, analysis, recommend(analysis, goals), notes=notes)
     try:

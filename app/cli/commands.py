@@ -66,7 +66,7 @@ def read(source: Source) -> None:
         rows.append([value if isinstance(value, str) else number(value) for value in treatment["settings"].values()])
         for result in map(treatment["results"].get, names):
             error = f" ± {result['se']:.3g}" if result and result["se"] is not None else ""
-            rows[-1].append(f"{result['mean']:.4g}{error} (n = {result['n']})" if result else "not measured")
+            rows[-1].append(f"{result['mean']:.4g}{error} (n = {result['n'] or '?'})" if result else "not measured")
     print_table([factor.name for factor in reading.trial.factors] + names, rows)
     print_list("Notes", reading.notes)
     print_list("Questions", questions)

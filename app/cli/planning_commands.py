@@ -9,7 +9,7 @@ from app.cli.printing import print_json, print_list, print_table
 from app.errors import TooLittleDataError, UserError
 from app.lab.analysis import Analysis, fit, measured_layout
 from app.lab.documents import Document, prediction_document
-from app.lab.goals import Goals, find, parse_limit, parse_number, parse_step
+from app.lab.goals import find, parse_goals, parse_limit, parse_number, parse_step
 from app.lab.layout import Layout
 from app.lab.method import Method
 from app.lab.planning.brief import Brief
@@ -75,10 +75,7 @@ def suggest(source: Source, count: int, flags: Flags) -> None:
     trial, notes = source.trial()
     added = [NewFactor(_range(text)) for text in flags.added]
     factors = [*trial.factors, *(new.range.factor for new in added)]
-    goals = Goals(
-        limits=tuple(parse_limit(text, [*factors, *trial.responses]) for text in flags.limits),
-        steps=dict(parse_step(text, factors) for text in flags.steps),
-    )
+    goals = parse_goals(factors, trial.responses, flags.limits, flags.steps)
     for problem in goals.problems(factors, trial.responses):
         raise problem
     ranges = [_new_range(text, trial.factors) for text in flags.ranges]

@@ -13,7 +13,7 @@ from pathlib import Path
 from app import worker
 from app.cli.administering import link
 from app.errors import UserError
-from app.services.workspace import Workspace, open_workspace
+from app.services.workspace import Workspace, load_installation, open_workspace
 from app.settings import Installation, is_loopback
 
 
@@ -68,7 +68,6 @@ def work(data: Path | None) -> None:
 
 def check_worker(data: Path | None) -> None:
     from app.services import heartbeats
-    from app.settings import load_installation
 
     if socket.gethostname() not in heartbeats.live_hosts(Workspace(load_installation(data))):
         raise UserError("No worker is running on this machine.")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.core.arrays import Array, Indices
+from app.core.arrays import Array, Indices, Mask
 from app.core.scores import t_value
 
 MOST = 20
@@ -47,8 +47,11 @@ def _extremes(values: Array, groups: Indices) -> list[int]:
     return removed[:count]
 
 
-def far_from_prediction(observed: Array, predicted: Array, noise: Array) -> list[int]:
-    """Treatments whose held-out error dwarfs both the usual error and the span of all the other means."""
+def far_from_prediction(observed: Array, predicted: Array, noise: Array, outlying: Mask) -> list[int]:
+    """Treatments whose held-out error dwarfs both the usual error and the span of all the other means.
+
+    `outlying` marks those beyond all the others' settings, such as a lone control, of which a surprise is expected.
+    """
     if len(observed) < 5:
         return []
     errors = np.abs(observed - predicted)
@@ -56,5 +59,6 @@ def far_from_prediction(observed: Array, predicted: Array, noise: Array) -> list
     others = np.delete(observed, worst)
     usual = max(1.4826 * float(np.median(errors)), float(np.sqrt(noise[worst])))
     beyond = max(observed[worst] - others.max(), others.min() - observed[worst])
-    odd = beyond > 2 * np.ptp(others) or (errors[worst] > 8 * usual and errors[worst] > 0.75 * np.ptp(others))
-    return [worst] if odd else []
+    span = np.ptp(others)
+    odd = beyond > 4 * span if outlying[worst] else beyond > 2 * span or errors[worst] > max(8 * usual, 0.75 * span)
+    return [worst] if odd and span else []

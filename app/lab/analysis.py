@@ -17,7 +17,7 @@ from app.lab.cautions import design_cautions, round_cautions
 from app.lab.flags import Flag, prediction_flags, replicate_flags
 from app.lab.layout import Layout
 from app.lab.method import Method, Progress, silent
-from app.lab.replicates import replicates
+from app.lab.replicates import FEWEST_BEHIND_AN_SE, replicates
 from app.lab.summary import Summary, summarise
 from app.lab.trial import Factor, Quantity, Response, Settings, Trial
 from app.lab.verdict import Verdict, judge
@@ -131,6 +131,8 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
             held_out = np.array(fitted.assessment.held_out, dtype=float)
             flags += prediction_flags(summary, found, layout, np.where(np.isnan(held_out), summary.means, held_out))
         fits.append(fitted)
+    if any(result.lacks_n for row in trial.observations for result in row.results.values()):
+        notes.append(f"A mean that has an SE but no n is taken to be of {FEWEST_BEHIND_AN_SE} replicates.")
     if shifted := [each.response.label for each in fits if each.shifted]:
         notes.append(f"The means of {listed(shifted)} allow for shifts between rounds or blocks.")
     return Analysis(

@@ -37,19 +37,19 @@ def answer(analysis: Analysis, result: Recommendations, level: Level) -> Answer:
         return Answer(
             "Rough" if rough else "Reliable",
             "fair" if rough else "good",
-            f"Try {settings}{scope}.",
+            f"For {level.name}, try {settings}." if level.name else f"Try {settings}.",
             f"Predictions of {rough} are only rough, so take this as a lead."
             if rough
             else "The models predicted well the treatments that they had not seen.",
             "Validate it beside your present treatment before you rely on it.",
         )
     unreliable = listed(fit.response.label for fit in deciding if fit.verdict == "unreliable")
-    why = f"{unreliable} can't be predicted at untested settings, so the pick is made among the tested treatments."
+    why = f"At untested settings {unreliable} can't be predicted, so the pick is made among the tested treatments."
     if level.clear:
         return Answer(
             "Clear winner",
             "good",
-            f"{settings} is a clear winner among those tested{scope}.",
+            f"There is a clear winner among those tested{scope}: {settings}.",
             f"It beat every other treatment by more than the replicates vary. {why}",
             "Validate it beside your present treatment before you rely on it.",
         )

@@ -16,9 +16,9 @@ def check_capacity(what: str, count: int, where: str = "") -> None:
         )
 
 
-def file_too_large(where: str = "") -> TooLargeError:
+def file_too_large(where: str = "", most: int = MAX_BYTES) -> TooLargeError:
     return TooLargeError(
-        f"The file is larger than the limit of {MAX_BYTES // 1024**2} MB.",
+        f"The file is larger than the limit of {most // 1024**2} MB.",
         "Save only the sheets with results, without pictures, and try again.",
         where,
     )

@@ -13,7 +13,7 @@ from app.lab.goals import Goals, Limit
 from app.lab.prediction import Basis, covered, expected
 
 
-def _bound(limit: Limit, columns: tuple[int, ...]) -> Bound:
+def as_bound(limit: Limit, columns: tuple[int, ...]) -> Bound:
     return Bound(columns, high=limit.value) if limit.side == "<=" else Bound(columns, low=limit.value)
 
 
@@ -51,12 +51,12 @@ class Criteria:
     def settings_limits(self) -> dict[Limit, Bound]:
         columns = {factor.name: index for index, factor in enumerate(self.analysis.factors)}
         limits = [limit for limit in self.goals.limits if limit.names[0] in columns]
-        return {limit: _bound(limit, tuple(columns[name] for name in limit.names)) for limit in limits}
+        return {limit: as_bound(limit, tuple(columns[name] for name in limit.names)) for limit in limits}
 
     @cached_property
     def response_limits(self) -> dict[Limit, Bound]:
         fits = enumerate(self.analysis.fits)
-        return {limit: _bound(limit, (index,)) for index, fit in fits for limit in self.goals.limits_on(fit.name)}
+        return {limit: as_bound(limit, (index,)) for index, fit in fits for limit in self.goals.limits_on(fit.name)}
 
     @cached_property
     def steps(self) -> dict[int, float]:

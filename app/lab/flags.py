@@ -29,11 +29,14 @@ def replicate_flags(summary: Summary, found: Sequence[Replicate], layout: Layout
     if not singles:
         return []
     flags = []
-    for index in far_from_replicates(np.array([r.value for r in singles]), numbered([r.settings for r in singles])):
+    # Within rounds, since a whole round that runs high is a shift, which is reported as one.
+    groups = numbered([(r.settings, r.round) for r in singles])
+    for index in far_from_replicates(np.array([r.value for r in singles]), groups):
         odd = singles[index]
         others = [r for r in found if r.settings == odd.settings and r is not odd]
         rest = float(np.average([r.value for r in others], weights=[r.n for r in others]))
-        why = f"is far from its other replicates, which average {summary.amount(rest)}"
+        beside = float(np.mean([r.value for r in others if r.round == odd.round]))
+        why = f"is far from its other replicates, which average {summary.amount(beside)}"
         flags.append(_flag(summary, layout, odd, why, rest))
     return flags
 
@@ -41,7 +44,9 @@ def replicate_flags(summary: Summary, found: Sequence[Replicate], layout: Layout
 def prediction_flags(summary: Summary, found: Sequence[Replicate], layout: Layout, held_out: Array) -> list[Flag]:
     """Only for a lone result: replicates that agree with each other are believed."""
     flags = []
-    for position in far_from_prediction(summary.means, held_out, summary.noise):
+    x = layout.x[summary.rows]
+    alone = [(x == end) & ((x == end).sum(axis=0) == 1) for end in (x.min(axis=0), x.max(axis=0))]
+    for position in far_from_prediction(summary.means, held_out, summary.noise, np.any(alone, axis=(0, 2))):
         own = [r for r in found if layout.rows[r.settings] == summary.rows[position]]
         if len(own) == 1:
             why = f"is far from the {summary.amount(held_out[position])} that the other treatments suggest"

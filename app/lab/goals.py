@@ -150,6 +150,15 @@ def parse_limit(text: str, quantities: Sequence[Quantity]) -> Limit:
     return Limit(names=tuple(names), side="<=" if match[2] in ("<=", "≤") else ">=", value=parse_number(match[3], text))
 
 
+def parse_goals(
+    factors: Sequence[Factor], responses: Sequence[Response], limits: Sequence[str], steps: Sequence[str]
+) -> Goals:
+    return Goals(
+        limits=tuple(parse_limit(text, [*factors, *responses]) for text in limits),
+        steps=dict(parse_step(text, factors) for text in steps),
+    )
+
+
 def parse_step(text: str, factors: Sequence[Factor]) -> tuple[str, float]:
     name, equals, step = text.rpartition("=")
     if not equals:

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from app.lab.trial import Observation, Settings, Trial
 
+FEWEST_BEHIND_AN_SE = 3
+"""For a mean with an SE and no n. The SE counts as printed whatever this is, but a low n keeps tests wary."""
+
 
 class Replicate(NamedTuple):
     """An independent result: a row, a vessel's average, or a reported mean that stands for `n` of them."""
@@ -30,7 +33,7 @@ class Replicate(NamedTuple):
 class Mean:
     mean: float
     se: float | None
-    n: int
+    n: int | None
     total: float | None = None
 
 
@@ -42,15 +45,14 @@ def replicates(trial: Trial, response: str) -> list[Replicate]:
         result = row.results.get(response)
         if result is None or result.excluded is not None:
             continue
-        if row.vessel and result.n == 1:
+        n = FEWEST_BEHIND_AN_SE if result.lacks_n else result.n
+        if row.vessel and n == 1:
             vessels[row.settings, row.round, row.blocks, row.vessel].append(row)
             continue
-        freedom = 0 if result.se is None else result.n - 1
-        squares = (result.se or 0.0) ** 2 * result.n * freedom
+        freedom = 0 if result.se is None else n - 1
+        squares = (result.se or 0.0) ** 2 * n * freedom
         total = result.total or 0.0
-        found.append(
-            Replicate(row.settings, row.round, row.blocks, result.value, result.n, squares, freedom, total, (row,))
-        )
+        found.append(Replicate(row.settings, row.round, row.blocks, result.value, n, squares, freedom, total, (row,)))
     for (settings, round_, blocks, _), rows in vessels.items():
         results = [row.results[response] for row in rows]
         value = fsum(r.value * (r.total or 1) for r in results) / fsum(r.total or 1 for r in results)
@@ -67,7 +69,8 @@ def plain_means(trial: Trial, response: str) -> dict[Settings, Mean]:
     for settings, (first, *others) in groups.items():
         # An SE printed without its n is still the treatment's SE.
         if not others and len(first.rows) == 1:
-            means[settings] = Mean(first.value, first.rows[0].results[response].se, first.n, first.total or None)
+            own = first.rows[0].results[response]
+            means[settings] = Mean(own.value, own.se, None if own.lacks_n else own.n, own.total)
     return means
 
 

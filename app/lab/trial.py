@@ -54,6 +54,10 @@ class Measurement(NamedTuple):
     excluded: str | None = None
     """The reason that a person gave for leaving it out."""
 
+    @property
+    def lacks_n(self) -> bool:
+        return self.se is not None and self.n == 1
+
     def as_typed(self, digits: int = 12) -> str:
         """The value alone: 7/20 where it is a count out of a total."""
         return f"{self.value * self.total / 100:g}/{self.total:g}" if self.total else f"{self.value:.{digits}g}"

@@ -112,7 +112,8 @@ def advise(analysis: Analysis, plan: Plan) -> Advice:
         return Advice(USUAL_VESSELS, f"No gain over {rival} is expected, so this is a rule of thumb.")
     fit, count = fits[best], len(plan.treatments)
     expected = f"the expected gain of {fit.amount(gains[best])} in {fit.response.label} over {rival}"
-    for vessels in range(FEWEST_VESSELS, MOST_VESSELS + 1):
+    # A winner's lead is flattered by having been picked, so a validation is no smaller than the trial was.
+    for vessels in range(max(FEWEST_VESSELS, min(fit.usual_n, USUAL_VESSELS)), MOST_VESSELS + 1):
         needed = (
             2
             * CAUTION

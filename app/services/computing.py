@@ -23,6 +23,7 @@ from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, ComparisonRecord, Job, RecommendationRecord
 
 SNAPSHOT = TypeAdapter(Trial)
+ROW_IDS = {"observations": {"__all__": {"id"}}}
 REPORT_EVERY = 0.2
 logger = logging.getLogger(__name__)
 
@@ -86,7 +87,7 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
     if training:
         analysis = fit(trial, method, lambda stage, done: progress(stage, training * done))
         record.method, record.program_version = method.model_dump(mode="json"), analysis.version
-        record.snapshot, record.result = SNAPSHOT.dump_json(trial).decode(), analysis.model_dump_json()
+        record.snapshot, record.result = SNAPSHOT.dump_json(trial, exclude=ROW_IDS).decode(), analysis.model_dump_json()
     else:
         analysis = results.analysis(workspace, record.id)
     result = recommend(analysis, goals, lambda stage, done: progress(stage, training + (1 - training) * done))

@@ -37,7 +37,7 @@ def observation(workspace: Workspace, experiment_id: int, observation_id: int) -
     raise NotFoundError("This row has been removed.", "Undo that in the history on the Data page.")
 
 
-def _state(db: Session, record: ObservationRecord) -> Json:
+def state_of(db: Session, record: ObservationRecord) -> Json:
     settings = trials.settings_from(record.round.experiment, get(db, Treatment, record.treatment_id).settings)
     return {
         "settings": trials.settings_to(record.round.experiment, settings),
@@ -48,7 +48,7 @@ def _state(db: Session, record: ObservationRecord) -> Json:
     }
 
 
-def _state_of(experiment: Experiment, row: Observation) -> Json:
+def _wanted_state(experiment: Experiment, row: Observation) -> Json:
     if not row.results:
         raise UserError("The row has no result.", "Type at least one.")
     return {
@@ -60,9 +60,9 @@ def _state_of(experiment: Experiment, row: Observation) -> Json:
     }
 
 
-def _apply(workspace: Workspace, db: Session, record: ObservationRecord, after: Json) -> None:
+def apply(workspace: Workspace, db: Session, record: ObservationRecord, after: Json) -> None:
     """Give a row a new state, and say in the history what changed."""
-    experiment, before = record.round.experiment, _state(db, record)
+    experiment, before = record.round.experiment, state_of(db, record)
     settings = trials.settings_from(experiment, after["settings"])
     changes = list(_changes(experiment, before, after))
     if not changes:
@@ -73,7 +73,7 @@ def _apply(workspace: Workspace, db: Session, record: ObservationRecord, after: 
     record.version += 1
     name = describe(trials.columns(experiment).factors, settings)
     summary = f"{record.round.name}, {name}: {listed(changes, 12)}"
-    log(db, experiment, summary, observation_id=record.id, before=before, after=_state(db, record))
+    log(db, experiment, summary, observation_id=record.id, before=before, after=state_of(db, record))
     results.data_changed(workspace, db, experiment)
 
 
@@ -119,19 +119,19 @@ def change(
     """Replace a row, or with None remove it. `version` is the one that the user saw."""
     with workspace.changing(experiment_id) as (db, experiment):
         record = _record(db, experiment, observation_id)
-        state = _state(db, record)
-        after = _state_of(experiment, row) if row else state | {"deleted": True}
+        state = state_of(db, record)
+        after = _wanted_state(experiment, row) if row else state | {"deleted": True}
         if record.version != version and (changes := listed(_changes(experiment, state, after))):
             raise ConflictError(
                 f"This row was changed after you opened it. Saving now would have {changes}.",
                 "Save again if that is what you want.",
             )
-        _apply(workspace, db, record, after)
+        apply(workspace, db, record, after)
 
 
 def add(workspace: Workspace, experiment_id: int, round_number: int, row: Observation) -> None:
     with workspace.changing(experiment_id) as (db, experiment):
-        state = _state_of(experiment, row)
+        state = _wanted_state(experiment, row)
         # It starts as a removed row, so that adding it is a change like any other, and can be undone.
         record = ObservationRecord(
             round=get_round(experiment, round_number),
@@ -143,7 +143,7 @@ def add(workspace: Workspace, experiment_id: int, round_number: int, row: Observ
         )
         db.add(record)
         db.flush()
-        _apply(workspace, db, record, state)
+        apply(workspace, db, record, state)
 
 
 def undo(workspace: Workspace, experiment_id: int, edit_id: int) -> None:
@@ -154,9 +154,9 @@ def undo(workspace: Workspace, experiment_id: int, edit_id: int) -> None:
         edit.undone_at = now()
         if edit.observation_id:
             record = _record(db, experiment, edit.observation_id)
-            if any(_changes(experiment, _state(db, record), edit.after)):
+            if any(_changes(experiment, state_of(db, record), edit.after)):
                 raise ConflictError("That row has been changed again since.", "Undo the later change first.")
-            _apply(workspace, db, record, edit.before)
+            apply(workspace, db, record, edit.before)
             return
         for round_ in (get_round(experiment, each) for each in edit.rounds):
             if round_.kind == "uploaded":

@@ -1,11 +1,13 @@
 """The lab's experiments: listing, renaming, archiving and the trash."""
 
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal
 
 from sqlalchemy import func, select
 
 from app.errors import UserError
+from app.reports.templating import day
 from app.services import jobs
 from app.services.workspace import Workspace, changed_meanwhile, log
 from app.storage.tables import AnalysisRecord, Experiment, Job, RecommendationRecord, Round, now
@@ -61,7 +63,14 @@ def _waiting_for(experiment: Experiment, answer: RecommendationRecord | None, ro
     if busy:
         return "Analysing"
     if growing := [round_ for round_ in rounds if round_.status != "scored"]:
-        return f"Waiting for the results of {growing[0].name}"
+        first = min(growing, key=lambda round_: round_.scoring_on or date.max)
+        if first.scoring_on:
+            return f"{first.name} is due to be scored on {day(first.scoring_on)}"
+        return (
+            f"{first.name} is ready to set up"
+            if first.status == "planned"
+            else f"Waiting for the results of {first.name}"
+        )
     if answer is None:
         return "Not analysed yet"
     if answer.analysis.data_version != experiment.data_version:

@@ -18,7 +18,6 @@ from app.lab.validation import Plan, advise, at_level, likely_control, make_plan
 from app.lab.words import counted
 from app.services import results, uploads
 from app.services.workspace import Workspace, get, get_round, log
-from app.sheets import scoring
 from app.storage import trials, vessels
 from app.storage.tables import Experiment, Round, now
 
@@ -89,15 +88,11 @@ def plan(
             analysis_id=record.analysis_id,
             plan=frozen.model_dump(mode="json"),
         )
-        vessels.create(db, round_, [_widened(experiment, s) for s in frozen.treatments], frozen.vessels)
+        vessels.create(db, round_, [trials.widened(experiment, s) for s in frozen.treatments], frozen.vessels)
         if control:
-            experiment.control = trials.settings_to(experiment, _widened(experiment, control))
+            experiment.control = trials.settings_to(experiment, trials.widened(experiment, control))
         log(db, experiment, f"Planned {round_.name}, with {counted(len(frozen.treatments), 'treatment')}")
         return round_.number
-
-
-def _widened(experiment: Experiment, settings: Settings) -> Settings:
-    return (*settings, *(factor.earlier for factor in experiment.factors[len(settings) :]))
 
 
 def _round(experiment: Experiment, number: int) -> Round:
@@ -124,17 +119,8 @@ def _open(workspace: Workspace, db: Session, round_: Round) -> Validation:
     outcome = None
     if round_.status == "scored":
         outcome = judge_validation(analysis, frozen, trials.load(db, round_.experiment, round_id=round_.id))
-    treatments = [_widened(round_.experiment, settings) for settings in frozen.treatments]
+    treatments = [trials.widened(round_.experiment, settings) for settings in frozen.treatments]
     return Validation(round_, frozen, analysis, treatments, vessels.of_round(db, round_), outcome)
-
-
-def scoring_sheet(workspace: Workspace, experiment_id: int, number: int) -> tuple[str, bytes]:
-    """A file name, and the sheet to fill in."""
-    with workspace.session() as db:
-        experiment = get(db, Experiment, experiment_id)
-        round_ = _round(experiment, number)
-        title = f"{experiment.name}, {round_.name}"
-        return f"{title}.xlsx", scoring.scoring_sheet(trials.columns(experiment), vessels.of_round(db, round_), title)
 
 
 def record(

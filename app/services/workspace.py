@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from filelock import FileLock
+from pydantic import ValidationError
 from sqlalchemy import update
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session, sessionmaker
 
 from app.errors import ConflictError, NotFoundError, UserError
-from app.settings import Installation, load_installation
+from app.settings import Installation
 from app.storage.database import database_url, exclusive, open_engine, upgrade
 from app.storage.tables import Edit, Experiment, Record, Round, now
 
@@ -74,6 +75,15 @@ class Workspace:
         db.execute(update(Experiment).filter_by(id=experiment_id).values(updated_at=now()))
         db.refresh(experiment)
         return experiment
+
+
+def load_installation(data: Path | None) -> Installation:
+    flags: dict[str, Any] = {"data": data} if data else {}
+    try:
+        return Installation(**flags)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(f"{first['msg']}.", where=f"EXPLANT_{first['loc'][0]}".upper()) from None
 
 
 def open_workspace(data: Path | None, must_exist: bool = False) -> Workspace:

@@ -95,8 +95,8 @@ class FactorRecord(_Column, Record):
     kind: Mapped[Literal["number", "category"]]
     given: Mapped[bool]
     step: Mapped[float | None]
-    earlier: Mapped[Any] = mapped_column(JSON, nullable=True)
-    """Its setting in the treatments that were stored before it was added."""
+    earlier: Mapped[Json]
+    """Its `setting` in the treatments from before it was added. Not a bare number, which SQLite would retype."""
 
 
 class ResponseRecord(_Column, Record):

@@ -27,7 +27,9 @@ def add_columns(db: Session, experiment: Experiment, trial: Trial, earlier: Mapp
     """Add what `trial` has beyond the experiment's own columns, which come first in it."""
     for factor in trial.factors[len(experiment.factors) :]:
         key = f"f{len(experiment.factors) + 1}"
-        experiment.factors.append(FactorRecord(**asdict(factor), key=key, earlier=earlier.get(factor.name)))
+        experiment.factors.append(
+            FactorRecord(**asdict(factor), key=key, earlier={"setting": earlier.get(factor.name)})
+        )
     for response in trial.responses[len(experiment.responses) :]:
         experiment.responses.append(ResponseRecord(**asdict(response), key=f"r{len(experiment.responses) + 1}"))
     experiment.blocks = list(trial.blocks)
@@ -35,7 +37,12 @@ def add_columns(db: Session, experiment: Experiment, trial: Trial, earlier: Mapp
 
 
 def settings_from(experiment: Experiment, stored: Json) -> Settings:
-    return tuple(stored.get(factor.key, factor.earlier) for factor in experiment.factors)
+    return tuple(stored.get(factor.key, factor.earlier["setting"]) for factor in experiment.factors)
+
+
+def widened(experiment: Experiment, settings: Sequence[Setting]) -> Settings:
+    """Settings from before some factors were added, with what those were then."""
+    return (*settings, *(factor.earlier["setting"] for factor in experiment.factors[len(settings) :]))
 
 
 def settings_to(experiment: Experiment, settings: Settings) -> Json:

@@ -1,13 +1,10 @@
 """The web app. A route reads the request, calls one service, and answers."""
 
-import logging
-
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
 from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
-from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import ClientDisconnect
 
 from app import __version__
@@ -29,7 +26,7 @@ from app.web import (
     planning,
     validation,
 )
-from app.web.guard import MAX_BODY, Guard, database_failure
+from app.web.guard import Guard, database_failure
 from app.web.pages import failure
 
 PAGES = (assets, accounts, home, check, jobs, answers, models, explore, data, validation, planning, bench)
@@ -39,7 +36,6 @@ def create_app(workspace: Workspace, shared: bool = False) -> FastAPI:
     """`shared` says that it listens beyond loopback, which makes accounts required."""
     app = FastAPI(title="Explant", version=__version__, openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)
     app.state.workspace = workspace
-    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
     app.add_middleware(Guard, workspace=workspace, shared=shared)
     for part in PAGES:
         app.include_router(part.router, include_in_schema=False)

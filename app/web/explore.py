@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
-from app.charts.slices import contour_chart, curve_chart
+from app.charts.slices import contour_chart, curve_charts
 from app.lab.exploring import curves, slider_doses, sliding_factors, surface
 from app.lab.pick import own_choice
 from app.lab.recommendation import Point
@@ -42,7 +42,7 @@ def explore(
             "fits": fits,
             "response": response % len(fits),
             "doses": {factor: slider_doses(analysis, factor, overview.goals.steps) for factor in sliding},
-            "curves": [(curve.factor, curve_chart(analysis, fit, point.settings, curve)) for curve in found],
+            "curves": list(zip(found, curve_charts(analysis, fit, point.settings, found), strict=True)),
         }
         if len(sliding) > 1:
             usual = list(dict.fromkeys([*(curve.factor for curve in found), *sliding]))

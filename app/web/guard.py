@@ -8,6 +8,7 @@ from urllib.parse import urlencode, urlsplit
 from sqlalchemy.exc import OperationalError
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -16,6 +17,7 @@ from app.lab.capacity import MAX_BYTES, file_too_large
 from app.services import accounts
 from app.services.workspace import AUTHOR, Workspace
 from app.settings import is_loopback
+from app.storage.archive import MOST_UNPACKED
 from app.storage.server_tables import User
 from app.web.pages import failure, redirect
 
@@ -61,13 +63,14 @@ class Guard:
                     )
             await send(message)
 
+        most = MOST_UNPACKED if scope["path"] == "/import" else MAX_BODY  # An export holds all its uploads.
         try:
-            refusal = self._foreign(request) or await self._unauthorised(request) or _too_large(request)
+            refusal = self._foreign(request) or await self._unauthorised(request) or _too_large(request, most)
         except OperationalError as error:
             refusal = database_failure(request, error)
         author = AUTHOR.set(request.state.user and request.state.user.name)
         try:
-            return await (refusal or self.app)(scope, receive, send_with_headers)
+            return await (refusal or RequestBodyLimitMiddleware(self.app, most))(scope, receive, send_with_headers)
         finally:
             AUTHOR.reset(author)
 
@@ -127,10 +130,10 @@ def _only_reads(request: Request) -> bool:
     return request.method in ("GET", "HEAD")
 
 
-def _too_large(request: Request) -> Response | None:
-    """A page that names the limit. A body of no declared length is stopped as it streams, further in."""
+def _too_large(request: Request, most: int) -> Response | None:
+    """A page that names the limit. A body of no declared length is stopped as it streams."""
     length = request.headers.get("content-length", "")
-    return failure(request, 413, file_too_large()) if length.isdecimal() and int(length) > MAX_BODY else None
+    return failure(request, 413, file_too_large(most=most)) if length.isdecimal() and int(length) > most else None
 
 
 def _host_name(url: str) -> str:

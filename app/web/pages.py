@@ -2,7 +2,7 @@
 
 import mimetypes
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import datetime
 from importlib.metadata import version
 from pathlib import PurePath
 from typing import Annotated, Any
@@ -10,12 +10,8 @@ from urllib.parse import quote
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
-from jinja2 import Environment, FileSystemLoader
 
-from app.lab import words
-from app.lab.answer import answer, point_cautions
-from app.lab.goals import Limit
-from app.resources import TEMPLATES
+from app.reports.templating import day, environment
 from app.services import results
 from app.services.workspace import Workspace
 from app.web.forms import Typed, shown_json
@@ -24,40 +20,24 @@ PLOTLY_URL = f"/plotly-{version('plotly')}.js"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
-def _day(when: date) -> str:
-    return f"{when.day} {when:%b %Y}"
-
-
 def _moment(when: datetime) -> str:
     local = when.astimezone()
-    return f"{_day(local)}, {local:%H:%M}"
+    return f"{day(local)}, {local:%H:%M}"
 
 
 def _numbered(labels: Iterable[str]) -> dict[int, str]:
     return dict(enumerate(labels))
 
 
-templates = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+templates = environment()
 templates.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
 templates.filters.update(
-    number=words.number,
-    amount=words.amount,
-    titled=words.titled,
-    listed=words.listed,
-    counted=words.counted,
-    settings_json=words.settings_json,
     shown_json=shown_json,
-    limit=Limit.describe,
-    day=_day,
     moment=_moment,
     numbered=_numbered,
     as_choices=lambda labels: {label: label for label in labels},
 )
 templates.globals.update(
-    describe=words.describe,
-    shown=words.shown,
-    answer=answer,
-    point_cautions=point_cautions,
     plotly_url=PLOTLY_URL,
     accepted_files=".xlsx,.xlsm,.xls,.ods,.csv,.tsv,.txt",
     goal_words={"maximize": "Maximise", "minimize": "Minimise", "target": "Hit a target", "watch": "Only watch"},

@@ -11,6 +11,7 @@ from app.lab.trial import Measurement, Observation, Settings
 from app.lab.validation import advise, make_plan
 from app.lab.words import describe
 from app.services import validations
+from app.services.planning import rounds
 from app.services.results import Overview
 from app.services.validations import Validation
 from app.web.forms import Asked, Posted, Typed, parse_settings
@@ -120,7 +121,7 @@ def _read_results(
 
 @router.get("/{number}/sheet.xlsx")
 def scoring_sheet(lab: Lab, overview: Opened, number: int) -> Response:
-    name, content = validations.scoring_sheet(lab, overview.experiment.id, number)
+    name, content = rounds.scoring_sheet(lab, overview.experiment.id, number)
     return download(content, name)
 
 

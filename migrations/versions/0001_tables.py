@@ -54,7 +54,7 @@ def upgrade() -> None:
         sa.Column("kind", sa.String(length=20), nullable=False),
         sa.Column("given", sa.Boolean(), nullable=False),
         sa.Column("step", sa.Double(), nullable=True),
-        sa.Column("earlier", sa.JSON(), nullable=True),
+        sa.Column("earlier", sa.JSON(), nullable=False),
         sa.ForeignKeyConstraint(["experiment_id"], ["experiments.id"], name="fk_factors_experiment_id"),
         sa.PrimaryKeyConstraint("id", name="pk_factors"),
     )

@@ -16,6 +16,8 @@ export async function draw(chart, figure = JSON.parse(chart.querySelector("scrip
   await loadPlotly();
   const plot = chart.querySelector("[data-plot]");
   const fresh = !plot.data;
+  // A finger on a chart should scroll the page, not zoom the chart.
+  if (matchMedia("(pointer: coarse)").matches) figure.layout.dragmode = false;
   await Plotly.react(plot, figure.data, figure.layout, { responsive: true, displayModeBar: false, showSendToCloud: false });
   if (!fresh) return;
   plot.on("plotly_click", ({ points: [point] }) => {

@@ -97,3 +97,13 @@ def test_the_order_of_the_rows_changes_nothing():
     )
     assert first.model_dump_json() == second.model_dump_json()
     assert recommend(first) == recommend(second)
+
+
+def test_a_published_table_with_errors_and_no_n_can_have_a_clear_winner_and_its_control_is_not_odd():
+    means = {0.0: 6.7, 0.5: 10.6, 1.0: 11.3, 1.5: 12.4, 2.0: 10.7, 2.5: 11.2}
+    rows = tuple(Observation((dose,), {"Buds": Measurement(mean, se=0.15)}) for dose, mean in means.items())
+    trial = Trial((Factor(name="BA"),), (Response(name="Buds"),), rows)
+    analysis = fit(trial)
+    assert np.sqrt(analysis.fits[0].noise) == pytest.approx(0.15)
+    assert (recommend(analysis).levels[0].clear, analysis.flags) == (True, [])
+    assert (plain_means(trial, "Buds")[(0,)].se, plain_means(trial, "Buds")[(0,)].n) == (0.15, None)

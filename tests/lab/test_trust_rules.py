@@ -104,7 +104,9 @@ def test_a_lone_peak_among_categories_is_a_clear_winner_with_a_range_from_the_po
     groups = {"glucose": (3, 4, 5), "galactose": (19, 20, 21), "lactose": (5, 6, 7), "maltose": (1, 2, 3)}
     analysis = fit(make_trial([SUGAR], ["Embryos"], [(s, v) for s, values in groups.items() for v in values]))
     result = recommend(analysis)
-    assert answer(analysis, result, result.levels[0]).headline.startswith("Sugar galactose is a clear winner")
+    assert answer(analysis, result, result.levels[0]).headline.endswith(
+        "a clear winner among those tested: Sugar galactose."
+    )
     estimate = result.picks[0].predicted["Embryos"]
     assert (estimate.mean, estimate.high) == (20, pytest.approx(20 + stats.t.ppf(0.95, 8) * np.sqrt(2 / 3)))
 

@@ -142,7 +142,8 @@ def test_sessions_end_at_logout_expiry_and_disabling(lab):
 
 def test_guessing_is_slowed_down_for_real_and_unknown_names_alike(client, monkeypatch):
     join(client, "admin", "administrator")
-    monkeypatch.setattr(accounts, "now", lambda moment=now(): moment)
+    moment = now()
+    monkeypatch.setattr(accounts, "now", lambda: moment)
     for name in ("admin", "nobody"):
         said = [client.post("/login", {"name": name, "password": "wrong"}).text for _ in range(6)]
         assert ["Too many" in text for text in said] == [False] * 5 + [True]

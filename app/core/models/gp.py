@@ -9,11 +9,12 @@ from pydantic import BaseModel
 
 from app.core.arrays import Array, Indices, SavedArray
 from app.core.models.base import Model, Parameters, Sample
-from app.core.models.gp_process import JITTER, matern, tune
+from app.core.models.gp_process import JITTER, matern, solve, tune
 
 View = Literal["plain", "root", "flagged", "rank"]
 Warp = Literal["plain", "arcsine", "root"]
 VIEWS: tuple[View, ...] = ("plain", "root", "flagged", "rank")
+ALL = slice(None)
 TUNING_TREATMENTS = 200
 """Tuning costs the cube of the treatments, so larger trials tune on a sample and then condition on them all."""
 
@@ -72,12 +73,14 @@ class Inputs:
         seen, labels = self.views[view][rows].T, self.labels[rows].T
         return np.concatenate([(seen[:, :, None] - seen[:, None]) ** 2, labels[:, :, None] != labels[:, None]])
 
-    def squares(self, x: Array, seen: Array, view: View, lengths: Array) -> Array:
-        """Squared, scaled distances from each row of `x`, as `seen` in the view, to each training treatment."""
+    def squares(self, x: Array, seen: Array, view: View, lengths: Array, rows: Indices | slice) -> Array:
+        """Squared, scaled distances from each row of `x`, as `seen` in the view, to some training treatments."""
         width = seen.shape[1]
-        ours, theirs = self.views[view] / lengths[:width], seen / lengths[:width]
-        squares: Array = (theirs**2).sum(axis=1)[:, None] + (ours**2).sum(axis=1) - 2 * theirs @ ours.T
-        for labels, column, length in zip(self.labels.T, self.categories, lengths[width:], strict=True):
+        ours, theirs = self.views[view][rows] / lengths[:width], seen / lengths[:width]
+        squares: Array = theirs @ (-2 * ours.T)
+        squares += (theirs**2).sum(axis=1)[:, None]
+        squares += (ours**2).sum(axis=1)
+        for labels, column, length in zip(self.labels[rows].T, self.categories, lengths[width:], strict=True):
             squares += (x[:, column, None] != labels) / length**2
         return np.maximum(squares, 0, out=squares)
 
@@ -91,6 +94,8 @@ class GaussianBlend(Model):
     """Each mean's known variance, as a share of the variance between means."""
     origin: float
     span: float
+    tuned_on: list[int]
+    """Doubt is judged from these rows alone. In a large trial that overstates it, which calibration then undoes."""
     members: list[Member]
 
     @classmethod
@@ -101,8 +106,10 @@ class GaussianBlend(Model):
             warps.append("root" if sample.high is None else "arcsine")
             origin, span = sample.low, 1.0 if sample.high is None else sample.high - sample.low
         noise = np.minimum(sample.noise / (sample.y.var() if np.ptp(sample.y) else 1.0), 1e3)
-        model = cls(x=sample.x, levels=sample.levels, noise=noise, origin=origin, span=span, members=[])
         rows = np.sort(np.random.default_rng(seed).permutation(len(sample.y))[:TUNING_TREATMENTS])
+        model = cls(
+            x=sample.x, levels=sample.levels, noise=noise, origin=origin, span=span, tuned_on=rows.tolist(), members=[]
+        )
         views = model.inputs.views
         for view in VIEWS:
             # Evenly spaced doses look the same by rank, and doses without a zero have no flag.
@@ -118,17 +125,17 @@ class GaussianBlend(Model):
         seen = self.inputs.see(x)
         total = np.zeros(len(x))
         for member in self.members:
-            total += self._unwarp(member, self._covariance(member, x, seen) @ member.alpha)
+            total += self._unwarp(member, self._covariance(member, x, seen[member.view]) @ member.alpha)
         return total / len(self.members)
 
     def spread(self, x: Array) -> Array:
         """The SD of a new treatment's mean: each member's own doubt, the noise, and the members' disagreement."""
         seen = self.inputs.see(x)
         means, variances = [], []
-        for index, member in enumerate(self.members):
-            covariance = self._covariance(member, x, seen)
-            mean = covariance @ member.alpha
-            doubt = np.maximum(member.signal - (self._solve(index, covariance.T) * covariance.T).sum(axis=0), 0)
+        for member, inverse in zip(self.members, self._inverses, strict=True):
+            covariance = self._covariance(member, x, seen[member.view])
+            mean, near = covariance @ member.alpha, covariance[:, self.tuned_on]
+            doubt = np.maximum(member.signal - ((near @ inverse) * near).sum(axis=1), 0)
             sd = np.sqrt(doubt + member.nugget + np.median(self.noise))
             means.append(self._unwarp(member, mean))
             variances.append(((self._unwarp(member, mean + sd) - self._unwarp(member, mean - sd)) / 2) ** 2)
@@ -140,16 +147,8 @@ class GaussianBlend(Model):
         return Inputs(self.x, self.levels)
 
     @cached_property
-    def _inverses(self) -> dict[int, Array]:
-        return {}
-
-    def _solve(self, index: int, columns: Array) -> Array:
-        # A large trial's inverses would fill the memory, so only a small one keeps them.
-        if len(self.x) > TUNING_TREATMENTS:
-            return np.asarray(np.linalg.solve(self._matrix(self.members[index]), columns))
-        if index not in self._inverses:
-            self._inverses[index] = np.asarray(np.linalg.inv(self._matrix(self.members[index])))
-        return self._inverses[index] @ columns
+    def _inverses(self) -> list[Array]:
+        return [np.asarray(np.linalg.inv(self._matrix(member, np.array(self.tuned_on)))) for member in self.members]
 
     def _train(self, view: View, warp: Warp, y: Array, gaps: Array, rows: Indices) -> Member:
         warped = WARPS[warp][0]((y - self.origin) / self.span)
@@ -159,15 +158,17 @@ class GaussianBlend(Model):
         member = Member(
             view=view, warp=warp, centre=centre, scale=scale, lengths=lengths, signal=signal, nugget=nugget, alpha=[]
         )
-        member.alpha = np.linalg.solve(self._matrix(member), standard)
+        member.alpha = solve(self._matrix(member), standard)
         return member
 
-    def _covariance(self, member: Member, x: Array, seen: dict[View, Array]) -> Array:
-        return member.signal * matern(self.inputs.squares(x, seen[member.view], member.view, member.lengths))
+    def _covariance(self, member: Member, x: Array, seen: Array, rows: Indices | slice = ALL) -> Array:
+        covariance = matern(self.inputs.squares(x, seen, member.view, member.lengths, rows))
+        covariance *= member.signal
+        return covariance
 
-    def _matrix(self, member: Member) -> Array:
-        matrix = self._covariance(member, self.x, self.inputs.views)
-        matrix[np.diag_indices_from(matrix)] += member.nugget + JITTER + self.noise
+    def _matrix(self, member: Member, rows: Indices | slice = ALL) -> Array:
+        matrix = self._covariance(member, self.x[rows], self.inputs.views[member.view][rows], rows)
+        matrix.flat[:: len(matrix) + 1] += member.nugget + JITTER + self.noise[rows]
         return matrix
 
     def _unwarp(self, member: Member, standard: Array) -> Array:

@@ -13,9 +13,22 @@ JITTER = 1e-6
 
 def matern(squares: Array) -> Array:
     """The correlation at each squared, scaled distance."""
-    root = np.sqrt(5 * squares)
-    correlation: Array = (1 + root + 5 / 3 * squares) * np.exp(-root)
-    return correlation
+    # Most of a large trial's time goes here, so it works in place, and uses up `squares`.
+    squares *= 5 / 3
+    root = np.sqrt(squares)
+    root *= -np.sqrt(3)
+    squares -= root
+    squares += 1
+    squares *= np.exp(root, out=root)
+    return squares
+
+
+def solve(matrix: Array, y: Array) -> Array:
+    """For a covariance matrix, which is used up."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    solution: Array = cho_solve(cho_factor(matrix.T, overwrite_a=True, check_finite=False), y, check_finite=False)
+    return solution
 
 
 def tune(gaps: Array, y: Array, noise: Array, factors: int) -> Array:

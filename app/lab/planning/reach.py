@@ -15,7 +15,7 @@ from app.core.options import Option, find_links
 from app.core.region import Bound, Region, Tested, excess
 from app.core.steps import nice_step, on_a_line, tidy
 from app.errors import UserError
-from app.lab.criteria import _bound
+from app.lab.criteria import as_bound
 from app.lab.goals import Goals
 from app.lab.layout import Layout
 from app.lab.planning.changes import Changes, NewFactor, NewRange, never_together
@@ -87,7 +87,7 @@ class Reach:
     @cached_property
     def limits(self) -> list[Bound]:
         limits = [limit for limit in self.goals.limits if limit.names[0] in self.columns]
-        return [_bound(limit, tuple(self.columns[name] for name in limit.names)) for limit in limits]
+        return [as_bound(limit, tuple(self.columns[name] for name in limit.names)) for limit in limits]
 
     @cached_property
     def _new_ranges(self) -> list[Bound]:

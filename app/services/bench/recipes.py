@@ -95,7 +95,7 @@ def desk(workspace: Workspace, experiment_id: int, typed: Sequence[str] = ()) ->
 
 def settings_of(experiment: Experiment, typed: Sequence[str]) -> Settings:
     """Settings from an address. Factors that were added since it was made take their earlier setting."""
-    later = [factor.earlier for factor in experiment.factors[len(typed) :]]
+    later = trials.widened(experiment, typed)[len(typed) :]
     if len(typed) > len(experiment.factors) or None in later or not typed:
         raise UserError("Those settings don't fit this experiment.", "Open the recipe from a treatment's own link.")
     pairs = zip(experiment.factors, typed, strict=False)

@@ -94,7 +94,7 @@ def _controls(workspace: Workspace, round_: Round) -> list[Settings]:
         round_ = get(db, Round, round_.id)
         experiment, plan = round_.experiment, round_.plan
         if round_.kind == "validation":
-            return [validations._widened(experiment, tuple(each)) for each in plan["controls"]]
+            return [trials.widened(experiment, tuple(each)) for each in plan["controls"]]
         return [trials.settings_from(experiment, t["settings"]) for t in plan["treatments"] if t["role"] == "control"]
 
 
@@ -106,7 +106,7 @@ def adopt(workspace: Workspace, experiment_id: int, number: int, index: int) -> 
     if not 0 <= index < len(found.outcome.treatments):
         raise UserError(f"{found.round.name} has no such treatment.", "Load the page again, and choose once more.")
     with workspace.changing(experiment_id) as (db, experiment):
-        settings = validations._widened(experiment, found.outcome.treatments[index].settings)
+        settings = trials.widened(experiment, found.outcome.treatments[index].settings)
         db.add(
             Protocol(round_id=found.round.id, treatment_id=trials.treatment_ids(db, experiment, [settings])[settings])
         )

@@ -142,10 +142,10 @@ def listing(workspace: Workspace, experiment_id: int) -> Sequence[Round]:
 
 
 def scoring_sheet(workspace: Workspace, experiment_id: int, number: int) -> tuple[str, bytes]:
-    """A file name, and the sheet to fill in."""
+    """A file name, and the sheet to fill in, for a planned round or a validation."""
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
-        round_ = planned_round(experiment, number)
+        round_ = get_round(experiment, number)
         title = f"{experiment.name}, {round_.name}"
         return f"{title}.xlsx", scoring.scoring_sheet(trials.columns(experiment), vessels.of_round(db, round_), title)
 

@@ -135,7 +135,7 @@ def _store(
                 if merged
                 else {"deleted": True}
             )
-            corrections._apply(workspace, db, record, corrections._state(db, record) | state)
+            corrections.apply(workspace, db, record, corrections.state_of(db, record) | state)
             replaced.append(vessel.code)
         elif changed:
             record.results, record.version, extended = stored, record.version + 1, True

@@ -39,7 +39,7 @@ def test_a_member_predicts_as_scikit_learn_does():
     data, new = sample(25), sample(5, seed=1).x
     model = GaussianBlend.fit(data, 0, Parameters())
     member = model.members[0]
-    alone = model.model_copy(update={"members": [member]})
+    alone = GaussianBlend(**dict(model) | {"members": [member]})
     scaled = [(x - data.x.min(axis=0)) / np.ptp(data.x, axis=0) for x in (data.x, new)]
     theirs = peer(
         [*member.lengths, member.signal, member.nugget], scaled[0], (data.y - member.centre) / member.scale, model.noise

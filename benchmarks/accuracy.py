@@ -1,0 +1,86 @@
+"""Held-out error beside BayBE and GRNN, how often ranges hold, and how often noise passes for a finding."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from peers import Baybe, response_task
+from scipy.stats import gmean
+
+from app import sheets
+from app.core.folds import folds
+from app.core.held_out import on_scale
+from app.core.scores import score
+from app.errors import UserError
+from app.lab.analysis import Analysis, fit
+from app.lab.method import Method
+from app.lab.prediction import predict
+from app.lab.trial import Measurement, Observation, Response, Trial
+from app.resources import EXAMPLES
+
+FEWEST_TREATMENTS = 6
+
+
+def measured_trials(extra: Path | None) -> Iterator[tuple[str, Trial, Analysis]]:
+    """The papers' trials that are not simulated, and those of a folder that read with no question."""
+    files = [EXAMPLES / f"{name}.csv" for name in ("chrysanthemum", "petunia", "cannabis")]
+    for file in files + sorted(f for f in (extra.iterdir() if extra else ()) if f.suffix not in (".md", ".json")):
+        try:
+            reading = sheets.read(file.read_bytes(), file.name)
+            if reading.ready and len(reading.trial.treatments()) >= FEWEST_TREATMENTS:
+                yield file.stem, reading.trial, fit(reading.trial)
+                continue
+        except UserError:
+            pass
+        print(f"  ({file.name} is skipped: it needs an answer, or has too few treatments)")
+
+
+def errors(trials: list[tuple[str, Trial, Analysis]], baybe: Baybe) -> None:
+    print("Held-out RMSE, on the same folds, with every prediction kept on its scale: Explant, BayBE, GRNN")
+    rows = []
+    for name, trial, analysis in trials:
+        for ours, grnn in zip(analysis.fits, fit(trial, Method(model="grnn")).fits, strict=True):
+            if ours.assessment and grnn.assessment:
+                task = response_task(analysis, ours)
+                theirs = on_scale(np.array(baybe.ask("held_out", task)[0]), ours.response.low, ours.response.high)
+                peer = score(ours.means[np.concatenate(task["folds"])], theirs)
+                rows.append(
+                    [each.rmse for each in (ours.assessment.held_out_scores, peer, grnn.assessment.held_out_scores)]
+                )
+                print(f"  {name:18} {ours.name[:40]:40}", *(f"{value:9.3f}" for value in rows[-1]), flush=True)
+    means = gmean(rows)
+    print(f"Over {len(rows)} responses: {means[0] / means[1]:.3f} × BayBE, {means[0] / means[2]:.3f} × GRNN")
+
+
+def coverage(trials: list[tuple[str, Trial, Analysis]]) -> None:
+    """The whole analysis, calibration included, is run again without the treatments that it is judged on."""
+    inside: dict[tuple[str, str], list[bool]] = {}
+    for name, trial, whole in trials:
+        for fold in folds(len(whole.treatments), seed=1, parts=10, repeats=1):
+            held = [whole.treatments[row] for row in fold]
+            rest = replace(trial, observations=tuple(row for row in trial.observations if row.settings not in held))
+            for row, estimates in zip(fold, predict(fit(rest), held), strict=True):
+                for each in whole.fits:
+                    estimate = estimates.get(each.name)
+                    if estimate and estimate.low is not None and estimate.high is not None and row in each.positions:
+                        holds = estimate.low <= each.means[each.positions[row]] <= estimate.high
+                        inside.setdefault((name, each.name), []).append(holds)
+    shares, everything = [np.mean(each) for each in inside.values()], np.concatenate(list(inside.values()))
+    print(
+        f"Inside the 90% range: {everything.mean():.1%} of {len(everything)} means; {np.mean(shares):.1%} by response"
+    )
+
+
+def noise(trials: list[tuple[str, Trial, Analysis]], draws: int = 30) -> None:
+    rng, passed = np.random.default_rng(0), []
+    for _, trial, analysis in trials:
+        for draw in range(draws):
+            # Normal, skewed and counted noise in turn.
+            values = (rng.normal(10, 1, 2000), rng.lognormal(0, 0.7, 2000), rng.poisson(2, 2000))[draw % 3].tolist()
+            rows = tuple(
+                Observation(s, {"y": Measurement(v)}) for s, v in zip(analysis.treatments, values, strict=False)
+            )
+            found = fit(Trial(trial.factors, (Response(name="y", low=0),), rows), Method(seed=draw))
+            passed.append(found.fits[0].verdict != "unreliable")
+    print(f"Pure noise on the same designs, rated better than unreliable: {np.mean(passed):.1%} of {len(passed)}")

@@ -1,0 +1,74 @@
+"""BayBE's side of the accuracy and speed benchmarks. It runs in BayBE's own environment, on one JSON task."""
+
+import json
+import sys
+import time
+import warnings
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+from baybe import Campaign
+from baybe.objectives import ParetoObjective
+from baybe.parameters import CategoricalParameter, NumericalContinuousParameter, NumericalDiscreteParameter
+from baybe.searchspace import SearchSpace
+from baybe.surrogates import GaussianProcessSurrogate
+from baybe.targets import NumericalTarget
+
+Task = dict[str, Any]
+
+
+def table(x: list[list[float]], levels: list[int]) -> pd.DataFrame:
+    return pd.DataFrame({f"x{i}": [str(row[i]) if count else row[i] for row in x] for i, count in enumerate(levels)})
+
+
+def held_out(task: Task) -> list[float]:
+    """Its default surrogate's prediction for each held-out row, fold after fold."""
+    data = table(task["x"], task["levels"])
+    data = data.loc[:, data.nunique() > 1]
+    space = SearchSpace.from_product(
+        [
+            CategoricalParameter(name, sorted(set(column)))
+            if task["levels"][int(name[1:])]
+            else NumericalContinuousParameter(name, (column.min(), column.max()))
+            for name, column in data.items()
+        ]
+    )
+    predicted = []
+    for fold in task["folds"]:
+        model = GaussianProcessSurrogate()
+        model.fit(space, NumericalTarget("y").to_objective(), data.assign(y=task["y"]).drop(index=fold))
+        predicted += model.posterior_stats(data.loc[fold], ["mean"]).iloc[:, 0].tolist()
+    return predicted
+
+
+def recommend(task: Task) -> int:
+    """Among the settings that Explant may propose, so that both keep the sterilants apart."""
+    levels, responses = task["responses"][0]["levels"], task["responses"]
+    candidates, data = table(task["candidates"], levels), table(responses[0]["x"], levels)
+    parameters = [
+        NumericalDiscreteParameter(name, sorted({*column, *data[name]})) for name, column in candidates.items()
+    ]
+    targets = [NumericalTarget(f"y{i}", minimize=each["minimize"]) for i, each in enumerate(responses)]
+    campaign = Campaign(SearchSpace.from_dataframe(candidates, parameters), ParetoObjective(targets))
+    campaign.add_measurements(data.assign(**{f"y{i}": each["y"] for i, each in enumerate(responses)}))
+    return len(campaign.recommend(task["count"]))
+
+
+def analyse(task: Task) -> int:
+    for response in task["responses"]:
+        held_out(response)
+    return recommend(task)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    torch.set_num_threads(1)
+    for line in sys.stdin:
+        name, task = json.loads(line)
+        torch.manual_seed(0)
+        np.random.seed(0)  # noqa: NPY002 (BayBE draws from the global state)
+        started = time.process_time()
+        result = {"held_out": held_out, "recommend": recommend, "analyse": analyse}[name](task)
+        print(json.dumps([result, time.process_time() - started]), flush=True)
