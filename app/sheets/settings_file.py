@@ -4,25 +4,30 @@ from app.errors import UnreadableFileError
 from app.lab.trial import Settings, Trial
 from app.sheets.answers import Answers
 from app.sheets.files import load
+from app.sheets.files.cells import Workbook
+from app.sheets.headers import identity
 from app.sheets.journal import Journal, quoted
 from app.sheets.layouts import tidy
+from app.sheets.layouts.groups import fill_groups
+from app.sheets.layouts.tiers import at
 from app.sheets.legend import apply_legend
 from app.sheets.meaning import matching
 from app.sheets.meaning.amounts import Amounts
 from app.sheets.meaning.settings import read_settings
 from app.sheets.meaning.uses import Use
+from app.sheets.table import Field, Origin, Table
+
+_TOP = 10
+"""The rows in which a header is looked for."""
 
 
 def read_treatments(data: bytes, filename: str, known: Trial) -> list[Settings]:
     """Each row's settings of the known factors, in order. Other columns are ignored."""
     workbook, answers = apply_legend(load(data, filename), Answers())
-    for sheet in workbook.sheets:
-        # A trial of one factor has settings in one column, which no table of results ever is.
-        if max(map(len, sheet.rows), default=0) == 1:
-            answers.header_rows[sheet.name] = next(number for number, row in enumerate(sheet.rows, 1) if row)
     roles = {quantity.name: matching.role_of(quantity) for quantity in matching.quantities(known)}
     journal = Journal(answers, filename, roles, {level for row in known.treatments() for level in row})
-    table = tidy(workbook, journal)
+    listed = _plain_list(workbook, known)
+    table = fill_groups(listed, journal) if listed else tidy(workbook, journal)
     if table is None:
         raise journal.problems[0]
     uses = [Use(field) for field in table.fields]
@@ -40,3 +45,27 @@ def read_treatments(data: bytes, filename: str, known: Trial) -> list[Settings]:
     for question in (question for question in journal.questions.values() if question.reply is None):
         raise UnreadableFileError(question.text, "Type every setting plainly, with 0 for none.", filename)
     return [tuple(setting for setting in row if setting is not None) for row in zip(*columns, strict=True)]
+
+
+def _plain_list(workbook: Workbook, known: Trial) -> Table | None:
+    """Every row under a header that names all the factors, unless the sheet is a trial with a layout to undo.
+
+    The search for a table of results would take a row of one or two cells for a title, and lose it.
+    """
+    wanted = {identity(factor.name) for factor in known.factors}
+    results = {identity(response.name) for response in known.responses}
+    for sheet in (sheet for sheet in workbook.sheets if not sheet.hidden):
+        rows = [(Origin(sheet.name, number), row) for number, row in enumerate(sheet.rows, 1) if row]
+        if workbook.delimiter == " " and rows and {identity(" ".join(rows[0][1]))} == wanted:
+            # A single column has nothing to part: its spaces lie within names.
+            rows = [(origin, (" ".join(row),)) for origin, row in rows]
+        for i, (_, header) in enumerate(rows[:_TOP]):
+            if not wanted <= set(map(identity, header)):
+                continue
+            body = rows[i + 1 :]
+            fields = [Field(name, [at(row, j) for _, row in body], [j] * len(body)) for j, name in enumerate(header)]
+            is_ragged = any(len(row) > len(header) for _, row in body)
+            if is_ragged or any(field.counts and identity(field.name) in results for field in fields):
+                return None
+            return Table((), [origin for origin, _ in body], sheet.name).having(field for field in fields if field.name)
+    return None
