@@ -112,7 +112,7 @@ def test_separator_that_may_group_thousands_is_not_guessed():
 
 @pytest.mark.parametrize(
     ("footnote", "se", "n"),
-    [("", 2, 1), ("Mean ± SE (n = 4)", 2, 4), ("Means ± SD of four replicates", 1, 4), ("Mean ± SD", None, 1)],
+    [("", 2, None), ("Mean ± SE (n = 4)", 2, 4), ("Means ± SD of four replicates", 1, 4), ("Mean ± SD", None, 1)],
 )
 def test_footnote_says_what_follows_the_sign(footnote, se, n):
     found = ready(f"BA\tShoots\n0\t5 ± 2\n1\t7 ± 3\n{footnote}")
