@@ -47,6 +47,11 @@ def is_counter(field: Field) -> bool:
     return field.is_whole and not field.header.unit and numbers == list(range(1, len(numbers) + 1)) and len(numbers) > 1
 
 
+def are_centred(numbers: Sequence[float]) -> bool:
+    """Whether these sorted levels are a design's codes, such as −1, 0 and 1."""
+    return len(numbers) > 1 and list(numbers) == [-number for number in reversed(numbers)]
+
+
 def has_labels(field: Field) -> bool:
     """Whether its values only tell things apart, as 1, 2, 3 or T1, T2 or A, B do."""
     texts = [text for text in list(field.counts)[:FEW] if not words.says(text, "control", "missing")]
@@ -75,11 +80,16 @@ def has_result_cells(field: Field) -> bool:
     return spread > field.counts.total() / 2 and field.header.unit != "°C"
 
 
+def is_baseline(field: Field) -> bool:
+    """Whether it tells how the cultures started, as "Initial weight" does and "Root initiation" does not."""
+    return words.has(words.without(field.header.short, "onset"), "start")
+
+
 def is_plainly_measured(field: Field) -> bool:
     header = field.header
     if has_result_cells(field):
         return True
-    if header.sounds_set or words.has(header.short, "start"):
+    if header.sounds_set or is_baseline(field):
         return False
     is_named = header.sounds_measured or words.has(header.short, "measured")
     if field.is_numeric:

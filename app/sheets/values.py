@@ -28,6 +28,9 @@ _BRACKETED = re.compile(rf"({NUMBER}\s*%?\s*[a-zA-Z]{{0,4}})\s*\(\s*±\s*({NUMBE
 _TWO_NUMBERS = re.compile(rf"({NUMBER}\s*%?\s*[a-z]{{0,4}})\s*\(\s*({NUMBER}\s*%?)\s*\)([\sa-z*]*)")
 _LETTERS = re.compile(rf"\s*{_MARKS}\s*\(?(?:[a-zA-Z]{{1,6}}(?:[-, ][a-zA-Z]{{1,3}})?)?\)?\s*{_MARKS}")
 _FRACTION = re.compile(rf"(\d{{1,9}})\s*(?:/|out of|of|de)\s*(\d{{1,9}})\s*(?:\({NUMBER}\s*%?\))?{_MARKS}")
+# "60% (12/20)" says no more than its fraction, and "4.4 (3.9-4.9)" is a result with its range.
+_WITH_FRACTION = re.compile(rf"({NUMBER})\s*%?\s*[a-z]{{0,4}}\s*\((\d{{1,9}})\s*/\s*(\d{{1,9}})\)[\sa-z*]*")
+_WITH_RANGE = re.compile(rf"(.+?)\s*(\({NUMBER}\s*(?:-|to)\s*{NUMBER}\))")
 _RANGE = re.compile(rf"{NUMBER}\s*(?:-|to|a|~)\s*{NUMBER}\D*|[<>≤≥]=?\s*{NUMBER}\D*|{NUMBER}\s*\+")
 _MONTHS = words.numbered("months")
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -103,6 +106,11 @@ def read_value(text: str, thousands: str = "") -> Value:
         return Value("date")
     if match := _FRACTION.fullmatch(plain):
         return Value("fraction", float(match[1]), total=float(match[2]))
+    if match := _WITH_FRACTION.fullmatch(plain):
+        share, count, total = _digits(match[1], ""), float(match[2]), float(match[3])
+        return Value("fraction", count, total=total) if abs(share * total - 100 * count) <= total else Value("text")
+    if (match := _WITH_RANGE.fullmatch(plain)) and (first := _amount(match[1], thousands)):
+        return first._replace(marks=match[2])
     if _RANGE.fullmatch(plain):
         return Value("range")
     if (match := _TWO_NUMBERS.fullmatch(plain)) and (first := _amount(match[1] + match[3], thousands)):
@@ -114,6 +122,8 @@ def read_value(text: str, thousands: str = "") -> Value:
 def _plain(text: str) -> str:
     text = re.sub(r"(\d)\s?½", r"\1.5", text)
     text = re.sub(r"(?<=10)(?=[⁻⁰¹²³⁴-⁹])", "^", text)
+    text = re.sub(r"^10\^", "1×10^", text)
+    text = re.sub(r"(?<=\d)·(?=\d)(?!10\^)", ".", text)
     text = re.sub(r"(?<=\d)[¹²³⁴-⁹]+$", "*", text)
     text = unicodedata.normalize("NFKC", text).replace("⁄", "/").replace("’", "'")
     return re.sub(r"\+\s?/?\s?-(?=\s*[\d.,])", "±", re.sub(r"[−–—‐‑]", "-", text))

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 
 from app.errors import UnreadableFileError
 from app.lab.capacity import MAX_BYTES
@@ -33,7 +34,7 @@ def load_text(data: bytes, filename: str) -> Workbook:
     text = _mended(text, delimiter)
     try:
         lines = _spaced(text) if delimiter == " " else csv.reader(io.StringIO(text), delimiter=delimiter)
-        rows = tidy_rows(_unswallowed(lines, delimiter), filename)
+        rows = tidy_rows(_unswallowed(lines if delimiter in ",;" else _over_row_names(lines), delimiter), filename)
     except (csv.Error, ValueError) as error:
         raise UnreadableFileError(
             "The text can't be split into cells: a quotation mark may be left open.", _SAVE_AGAIN, filename
@@ -86,6 +87,16 @@ def _spaced(text: str) -> list[list[str]]:
         return wide
     cell = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^)\]]*[)\]])?)')
     return [[quoted or bare for quoted, bare in cell.findall(line)] for line in lines]
+
+
+def _over_row_names(lines: Iterable[list[str]]) -> Iterator[list[str]]:
+    """R numbers the rows and gives that column no name, which leaves the header one cell to the left."""
+    rest = iter(lines)
+    top = list(islice(rest, 5))
+    starts = [row[0] for row in top[1:] if len(row) == len(top[0]) + 1 > 2]
+    if starts == ["1", "2", "3", "4"]:
+        top[0] = ["", *top[0]]
+    return chain(top, rest)
 
 
 def _unswallowed(rows: Iterable[list[str]], delimiter: str) -> Iterator[list[str]]:

@@ -6,6 +6,7 @@ from app.sheets.files.cells import Sheet, Workbook
 from app.sheets.journal import Journal, quoted
 from app.sheets.layouts.across import unfold
 from app.sheets.layouts.choosing import label, one_trial, with_results
+from app.sheets.layouts.coded import drop_codes
 from app.sheets.layouts.extraction import find_tables
 from app.sheets.layouts.filters import leave_out
 from app.sheets.layouts.groups import fill_groups
@@ -18,7 +19,7 @@ from app.sheets.layouts.summaries import drop_summaries
 from app.sheets.layouts.traits import spread_traits
 from app.sheets.table import Table
 
-EACH_TABLE = (turn_upright, drop_summaries, fill_groups, spread_traits, unfold, split_pairs, join_footnote)
+EACH_TABLE = (turn_upright, drop_summaries, fill_groups, spread_traits, unfold, drop_codes, split_pairs, join_footnote)
 # Rows are filtered before a recipe is split, so that one odd medium can be left out, and after, by its parts.
 WHOLE_TABLE = (join_typed, leave_out, split_recipes, leave_out)
 _MOST_TABLES = 200

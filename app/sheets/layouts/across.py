@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from app.lab.capacity import check_capacity
 from app.sheets import words
+from app.sheets.answers import ColumnAnswer
 from app.sheets.headers import read_header, with_unit
 from app.sheets.journal import Journal, quoted
-from app.sheets.layouts.axes import Place, Places, find_axes, split_corner
+from app.sheets.layouts.axes import Place, Places, find_axes, is_plain_name, split_corner
 from app.sheets.layouts.headings import heading_column
 from app.sheets.layouts.hints import describes_layout, is_result
 from app.sheets.layouts.tiers import Tiers, joined
+from app.sheets.structure import is_designed
 from app.sheets.table import Field, Table, added
 
 Groups = dict[Tiers, dict[str, Field]]
@@ -33,7 +35,29 @@ def unfold(table: Table, journal: Journal) -> Table:
                 break
         else:
             break
-    return table
+    return _under_title(table, journal)
+
+
+def _under_title(table: Table, journal: Journal) -> Table:
+    """Where only the title names a result, columns of unknown names may be cultivars, or results in shorthand."""
+    subject = _subject(table)
+    if not read_header(subject).sounds_measured or any(is_result(field, journal) for field in table.fields):
+        return table
+    group = {
+        field.name: field
+        for field in table.fields[1:]
+        if field.is_numeric
+        and len(field.tiers) == 1
+        and is_plain_name(field.name)
+        and not (field.header.is_familiar or describes_layout(field) or field.name in journal.known_roles)
+        and journal.answer(field.name) == ColumnAnswer()
+    }
+    if len(group) < 2 or journal.answers.only_named_responses or is_designed(next(iter(group.values()))):
+        return table
+    choices = {"groups": f'Cultivars or the like, each with its "{subject}"', "columns": "Separate things"}
+    if journal.ask(f"across:{subject}", f"What are the columns {quoted(group)}?", choices) == "columns":
+        return table
+    return _unfolded(table, {(): group}, Place("heading", "Group", "", ()), journal)
 
 
 def _groups(places: Places) -> Groups:

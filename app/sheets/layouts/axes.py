@@ -155,7 +155,7 @@ def _dosed(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
     return None
 
 
-def _is_plain_name(text: str) -> bool:
+def is_plain_name(text: str) -> bool:
     header = read_header(text)
     return not (
         header.unit
@@ -171,14 +171,14 @@ def _named_groups(fields: Sequence[Field]) -> Iterator[Places]:
     yield {
         field: Place("heading", "Group", field.tiers[0], field.tiers[1:])
         for field in tiered
-        if uses[field.tiers[1:]] > 1 and _is_plain_name(field.tiers[0]) and read_header(field.name).sounds_measured
+        if uses[field.tiers[1:]] > 1 and is_plain_name(field.tiers[0]) and read_header(field.name).sounds_measured
     }
     has_results = any(field.header.sounds_measured for field in fields if len(field.tiers) < 3 and field not in tiered)
     found: Places = {}
     for field in tiered:
         *upper, above, text = field.tiers
         header = read_header(above)
-        if not field.is_numeric or not _is_plain_name(text):
+        if not field.is_numeric or not is_plain_name(text):
             continue
         if header.sounds_measured and not header.sounds_set and not words.has(above, "given"):
             found[field] = Place("heading", "Group", text, (*upper, above))

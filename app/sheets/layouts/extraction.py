@@ -14,6 +14,7 @@ from app.sheets.journal import Journal
 from app.sheets.layouts.fragments import join_fragments
 from app.sheets.layouts.headings import heading_column
 from app.sheets.layouts.regions import Region, Scanner
+from app.sheets.layouts.summaries import SUMMARIES
 from app.sheets.layouts.tiers import at, column_names, column_tiers, filled
 from app.sheets.table import UNHEADED, UNNAMED, Field, Origin, Table
 from app.sheets.values import DITTO, read_value
@@ -35,6 +36,7 @@ def find_tables(sheet: Sheet, journal: Journal, delimiter: str) -> list[Table]:
         for region in scanner.regions:
             journal.header_rows.update(Origin(sheet.name, i + 1) for i in region.header)
             journal.skip((Origin(sheet.name, i + 1) for i in region.repeats), "a repeat of the header")
+            _drop_statistics(region, sheet.name, journal)
             if region.body:
                 journal.first_headers.setdefault(sheet.name, region.header[-1] + 1)
                 table = join_fragments(replace(_cut(sheet, rows, region), captions=captions))
@@ -56,6 +58,15 @@ def _side_by_side(rows: Sequence[Row]) -> list[Sequence[Row]]:
             second = [("",) * start + row[start:] if row[start:] else () for row in rows]
             return [first, *_side_by_side(second)]
     return [rows]
+
+
+def _drop_statistics(region: Region, sheet: str, journal: Journal) -> None:
+    """The rows under a closing heading such as "ANOVA" hold F values and stars, and no results."""
+    start = min((row for row, text in region.sections.items() if words.opens_with(text, "statistics")), default=None)
+    if start is None or max(region.repeats, default=0) > start or not (kept := bisect(region.body, start)):
+        return
+    journal.skip((Origin(sheet, row + 1) for row in region.body[kept:]), SUMMARIES)
+    del region.body[kept:]
 
 
 def _cut(sheet: Sheet, rows: Sequence[Row], region: Region) -> Table:
@@ -107,9 +118,16 @@ def _with_sections(table: Table, region: Region, journal: Journal) -> Table:
     if headings and min(headings) > region.body[0]:
         first = headings[min(headings)]
         is_titled = region.repeats or words.fold(first).split()[:1] == words.fold(region.title).split()[:1]
+        cut = bisect(region.body, min(headings))
+        above, below = set(table.fields[0].levels[:cut]), set(table.fields[0].levels[cut:])
+        # The same settings come again below a heading, as they seldom do below a remark.
+        starts_over = len(above) > 1 and above <= below and len(first.split()) <= 4
+        is_dosed = all(read_header(text).substance for text in headings.values())
         if region.title and is_titled:
             headings[-1] = region.title
-        elif words.has(first, "round", "given", "period", "block"):
+        elif is_dosed and len(headings) > 1 and all(level == 0 or words.says(str(level), "control") for level in above):
+            headings[-1] = "Control"
+        elif starts_over or (is_dosed and len(headings) > 1) or words.has(first, "round", "given", "period", "block"):
             headings[-1] = UNHEADED
         else:
             return table

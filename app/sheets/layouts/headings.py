@@ -18,6 +18,9 @@ def heading_column(name: str, cells: Sequence[str]) -> Field:
     if len({words.fold(text) for text in stems}) == 1 and (words.has(stem, *_KINDS) or words.substance(stem)):
         labels = {text: match[2] or match[4] for text, match in parts.items() if match}
         return added(stem, [labels[cell] for cell in cells])
+    spans = [re.fullmatch(r"\d+\s*([^\W\d]+)", text) for text in parts]
+    if all(span and words.says(span[1], "period") for span in spans):
+        return added("Scoring", cells, "scoring", "the groups are named after weeks or days")
     kinds = {substance.kind if substance else "" for substance in map(words.substance, parts)}
     if "" not in kinds:
         name = "Basal medium" if kinds == {"basal"} else "Substance"

@@ -11,7 +11,9 @@ def is_result(field: Field, journal: Journal) -> bool:
     if role := journal.answer(field.name).role or journal.known_roles.get(field.name) or field.role:
         return role in ("response", "se", "sd") or (role == "ignore" and structure.is_plainly_measured(field))
     is_layout = (
-        describes_layout(field) or words.has(field.name, "plated", "note") or words.names(field.name, "starters")
+        describes_layout(field)
+        or words.has(field.name, "plated", "note")
+        or words.names(words.without(field.name, "each"), "starters")
     )
     return not is_layout and structure.is_plainly_measured(field)
 

@@ -11,7 +11,7 @@ from app.sheets.layouts.hints import describes_layout, first_result, numbers_rep
 from app.sheets.table import FEW, Field, Table
 
 _SYMBOLS = ("x̄", "X̄", "x̅", "σ", "∑", "Σ")
-_REASON = "averages, totals or statistics"
+SUMMARIES = "averages, totals or statistics"
 
 
 def drop_summaries(table: Table, journal: Journal) -> Table:
@@ -20,13 +20,14 @@ def drop_summaries(table: Table, journal: Journal) -> Table:
     labels = [field for field in (*table.fields[: max(first, 1)], *later) if not field.is_heading]
     dropped = {row for field in labels for row in _labelled(field, table, journal.known_levels)}
     table = _without(table, dropped, journal)
-    return _without(table, _unlabelled(table, first), journal)
+    table = _without(table, _unlabelled(table, first), journal)
+    return _without(table, _foreign_mean(table, first, journal), journal)
 
 
 def _without(table: Table, rows: set[int], journal: Journal) -> Table:
     if not rows:
         return table
-    journal.skip((table.origins[i] for i in sorted(rows)), _REASON)
+    journal.skip((table.origins[i] for i in sorted(rows)), SUMMARIES)
     return table.take([i for i in range(len(table)) if i not in rows])
 
 
@@ -51,7 +52,7 @@ def _labelled(field: Field, table: Table, known: Collection[object]) -> set[int]
         tail = _tail(field, {*weak, *sure})
         for i in rows_with(field, weak):
             is_misplaced = field.is_numeric or (numbers_replicates(field) and len(field.cells[i]) > 1)
-            if is_misplaced or i - 1 in rows or (i >= tail and _is_short(table, i)):
+            if is_misplaced or i - 1 in rows or (i >= tail and _is_short(table, i) and not _is_dosed(table, i)):
                 rows.add(i)
     heads = rows_with(field, [text for text in texts if words.opens_with(text, "statistics")])
     return rows.union(range(heads[0], len(table))) if heads and heads[0] > len(table) / 2 else rows
@@ -66,6 +67,13 @@ def _is_short(table: Table, row: int) -> bool:
     label = next(field.cells[row] for field in table.fields if field.cells[row])
     is_statistic = bool(re.search(r"[%(±]", label)) or words.names(label, "se") or words.names(label, "sd")
     return is_statistic or any(field.cells[0] and not field.cells[row] for field in table.fields)
+
+
+def _is_dosed(table: Table, row: int) -> bool:
+    """A K1 with a dose and every result is the first treatment with kinetin."""
+    results = [field for field in table.fields if field.header.sounds_measured and field.is_numeric]
+    has_dose = any(field.header.is_dose and field.is_numeric and field.cells[row] for field in table.fields)
+    return has_dose and bool(results) and all(field.cells[row] for field in results)
 
 
 def _stem(text: str) -> str:
@@ -96,8 +104,24 @@ def _unlabelled(table: Table, first: int) -> set[int]:
     return set(ends) if _close_groups(ends, result, enough=1 if sum(bare) == 1 else 2) else set()
 
 
+def _foreign_mean(table: Table, first: int, journal: Journal) -> set[int]:
+    """In an unknown language, a last row with a word of its own and the mean or sum of the rest is asked about."""
+    last, label, result = len(table) - 1, table.fields[0], table.fields[first]
+    if last < 3 or result.header.sounds_measured or not _close_groups([last], result, enough=0):
+        return set()
+    text = label.cells[last]
+    if label.counts[text] != 1 or len(text) < 4 or any(map(str.isdigit, text)) or words.substance(text):
+        return set()
+    choices = {"summary": "An average or a total", "treatment": "A treatment"}
+    reply = journal.ask(f"row:{text}", f'What is the last row, "{text}"?', choices)
+    return set() if reply == "treatment" else {last}
+
+
 def _close_groups(ends: list[int], result: Field, enough: int) -> bool:
-    """Whether each row holds the mean or sum of those above. It proves little if one of them is the same number."""
+    """Whether each row holds the mean or sum of those above. It proves little if one of them is the same number.
+
+    `enough` is how many must differ from all those above.
+    """
     telling = 0
     for start, end in pairwise([-1, *ends]):
         last = result.levels[end]
@@ -108,4 +132,4 @@ def _close_groups(ends: list[int], result: Field, enough: int) -> bool:
         if min(abs(last - fsum(above) / len(above)), abs(last - fsum(above))) > rounding:
             return False
         telling += last not in above
-    return telling >= max(len(ends) / 2, enough)
+    return not enough or telling >= max(len(ends) / 2, enough)

@@ -14,6 +14,8 @@ _CHOICES: dict[Role, str] = {
     "block": "A shelf, operator, set-up date or the like",
     "round": "Separate rounds of the trial",
     "scoring": "When the same cultures were scored",
+    "total": "How many cultures the counts are out of",
+    "se": "The standard error of the column before it",
     "ignore": "Nothing that is needed",
 }
 _USUAL: tuple[Role, ...] = ("factor", "given", "response", "vessel", "block", "ignore")

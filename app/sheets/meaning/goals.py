@@ -4,7 +4,8 @@ import re
 from typing import cast
 
 from app.lab.trial import Goal
-from app.sheets import words
+from app.sheets import units, words
+from app.sheets.headers import read_header
 from app.sheets.journal import Journal
 
 
@@ -12,6 +13,9 @@ def goal_in_words(name: str) -> Goal | None:
     """None where the name leaves it open, as callus does: it is wanted at one stage and not at another."""
     # A key such as "1 = severe" may run either way.
     if re.search(r"=\s*[^\d\s]|\d\s*=", name):
+        return None
+    # So may "Growth inhibition" and "Virus elimination", which turn their first word around.
+    if words.has(name, "reversal"):
         return None
     is_negated = words.has(name, "negation")
     if words.has(name, "lower"):
@@ -21,6 +25,7 @@ def goal_in_words(name: str) -> Goal | None:
         )
         return None if is_unclear else "maximize" if is_negated else "minimize"
     is_duration = words.has(name, "time", "period") and not any(map(str.isdigit, name))
+    is_duration |= units.dimension(read_header(name).unit) == "time"
     return (
         None if is_negated or is_duration or words.has(name, "unsure") or not words.has(name, "higher") else "maximize"
     )

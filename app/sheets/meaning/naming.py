@@ -5,6 +5,7 @@ from typing import Literal
 
 from app.sheets import words
 from app.sheets.answers import Role
+from app.sheets.meaning.uses import DERIVED
 from app.sheets.structure import has_labels, has_result_cells, is_plainly_set
 from app.sheets.table import Field
 
@@ -22,7 +23,11 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
         return "block", "its name"
     if words.has(name, "note") and not field.is_numeric:
         return "ignore", "it holds notes"
+    if words.names(name, "bookkeeping"):
+        return "ignore", "it belongs to the design's bookkeeping"
     before = fields[: fields.index(field)]
+    if words.has(name, "transformed") and _has_original(field, fields):
+        return "ignore", DERIVED
     if field.is_numeric and (found := _statistic(field, before)):
         return found
     if field.kinds["date"] > field.counts.total() / 2 and not field.header.is_dose and not _is_result(field):
@@ -30,6 +35,12 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
     if words.has(name, "given") and not _is_result(field) and not field.header.unit:
         return "given", "it can't be chosen"
     return _unit_of_layout(field, before)
+
+
+def _has_original(field: Field, fields: Sequence[Field]) -> bool:
+    """Whether the sheet also holds the "Roots" of "log roots"."""
+    plain = [other for other in fields if other.is_numeric and not words.has(other.name, "transformed")]
+    return partner(field, plain, "transformed") is not None
 
 
 def _is_result(field: Field) -> bool:
@@ -59,7 +70,7 @@ def _statistic(field: Field, before: Sequence[Field]) -> tuple[Role, str] | None
         if words.names(words.without(name, "mean"), role) or (words.has(name, role) and partner(field, before, role)):
             return role, "its name"
     if words.names(name, "derived") and any(other.header.sounds_measured for other in before):
-        return "ignore", "it is worked out from other columns"
+        return "ignore", DERIVED
     if not field.is_whole:
         return None
     if field.name.endswith(" n") and partner(field, before, "n"):
@@ -81,8 +92,8 @@ def _counts_up(field: Field) -> bool:
 
 
 def _is_total(name: str) -> bool:
-    rest = words.without(name, "total", "plated", "starters", "filler")
-    if words.has(name, "plated"):
+    rest = words.without(name, "total", "plated", "each", "starters", "filler")
+    if words.has(name, "plated", "each"):
         return not words.without(rest, "units_counted")
     if words.has(name, "total"):
         return not words.without(rest, "plants")

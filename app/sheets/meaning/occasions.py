@@ -1,5 +1,7 @@
 """Columns of weeks or dates, and the names of sheets: when or where, rather than what."""
 
+import re
+
 from app.sheets import structure, words
 from app.sheets.answers import Role
 from app.sheets.headers import read_header
@@ -57,6 +59,8 @@ def settle_headings(uses: list[Use], journal: Journal) -> None:
         else:
             is_named = (
                 all(len(name.split()) <= 4 and not read_header(name).is_familiar for name in names)
+                and not any(words.has(name, "occasion") for name in names)
+                and not _are_numbered(names)
                 and UNHEADED not in names
                 and not use.field.is_numeric
             )
@@ -68,3 +72,9 @@ def settle_headings(uses: list[Use], journal: Journal) -> None:
             if default and use.role == default:
                 kind = "rounds of one trial" if is_plain else "genotypes or the like, each with an answer of its own"
                 journal.note(f"{quoted(names)} are taken as {kind}.")
+
+
+def _are_numbered(names: list[str]) -> bool:
+    """One unknown word with several numbers, as in "Woche 2" and "Woche 6", may be anything."""
+    stems = {re.sub(r"\s*\d+$", "", name) for name in names}
+    return len(stems) == 1 and len(min(stems)) > 3

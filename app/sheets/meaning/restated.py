@@ -1,11 +1,13 @@
 """A response that only restates another, as "Clean (%)" does "Contamination (%)", must not count twice."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, islice
 
-from app.sheets.journal import Journal
+from app.sheets.journal import Journal, quoted
 from app.sheets.meaning.results import ResultColumn
 
+_PURSUED = {"maximize", "minimize"}
 _SAMPLE = 2000
 _ROUNDING = 0.006
 
@@ -13,15 +15,41 @@ _ROUNDING = 0.006
 def watch_restated(columns: list[ResultColumn], journal: Journal) -> None:
     for first, second in combinations(columns, 2):
         goals = {first.response.goal, second.response.goal}
-        if not goals <= {"maximize", "minimize"} or second.use.known or journal.answer(second.use.name).goal:
-            continue
-        both = zip(first.results[:_SAMPLE], second.results[:_SAMPLE], strict=True)
-        pairs = [(a.value, b.value) for a, b in both if a and b]
-        if len(pairs) >= 4 and (_is_multiple(pairs) if len(goals) == 1 else _is_remainder(pairs)):
-            second.response = replace(second.response, goal="watch")
-            journal.note(
-                f'"{second.use.name}" only restates "{first.use.name}", so it is watched and not counted twice.'
-            )
+        if goals <= _PURSUED and _is_guessed(second, journal):
+            pairs = [(a, b) for a, b in _rows(first, second)]
+            if len(pairs) >= 4 and (_is_multiple(pairs) if len(goals) == 1 else _is_remainder(pairs)):
+                _watch(second, f'only restates "{first.use.name}"', journal)
+    for whole in (column for column in columns if column.response.goal in _PURSUED and _is_guessed(column, journal)):
+        others = [other for other in columns if other is not whole and other.response.goal == whole.response.goal]
+        if parts := next((pair for pair in combinations(others, 2) if _is_sum(whole, *pair)), None):
+            _watch(whole, f"is the sum of {quoted(part.use.name for part in parts)}", journal)
+
+
+def _is_guessed(column: ResultColumn, journal: Journal) -> bool:
+    return not column.use.known and not journal.answer(column.use.name).goal
+
+
+def _watch(column: ResultColumn, why: str, journal: Journal) -> None:
+    column.response = replace(column.response, goal="watch")
+    journal.note(f'"{column.use.name}" {why}, so it is watched and not counted twice.')
+
+
+def _rows(*columns: ResultColumn) -> Iterator[list[float]]:
+    """The first rows in which all of them were measured."""
+    for row in islice(zip(*(column.results for column in columns), strict=True), _SAMPLE):
+        if all(row):
+            yield [result.value for result in row if result]
+
+
+def _is_sum(*columns: ResultColumn) -> bool:
+    """Whether the first is the sum of the other two, in enough rows where both add something."""
+    telling = set()
+    for whole, first, second in _rows(*columns):
+        if abs(whole - first - second) > _ROUNDING * abs(whole):
+            return False
+        if first and second:
+            telling.add((first, second))
+    return len(telling) >= 3
 
 
 def _is_multiple(pairs: list[tuple[float, float]]) -> bool:

@@ -15,6 +15,7 @@ from app.sheets.meaning.uses import Use
 from app.sheets.table import FEW
 from app.sheets.values import Value, typed
 
+_MISSING_CODES = ("-99", "-999", "-9999")
 _ONE_NUMBER = "Enter the number that you measured, or leave the cell empty if you did not measure it."
 
 
@@ -101,6 +102,11 @@ def _numeric(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, 
             journal.note(f'In "{use.name}", "{text}" is read as 0.')
         elif reply:
             unmeasured.append(text)
+    for text in [text for text in _MISSING_CODES if text in found]:
+        choices = {"skip": "It was not measured", "number": "It is the result"}
+        if journal.ask(f"word:{use.name}:{text}", f'What does {text} mean in "{use.name}"?', choices) != "number":
+            unmeasured.append(text)
+            del found[text]
     _note_unmeasured(use, amounts, unmeasured)
     formulas = [text for text in bad if text.startswith("=")]
     for texts, why, fix in (

@@ -4,9 +4,11 @@ from app.sheets import structure, words
 from app.sheets.journal import Journal
 from app.sheets.meaning.asking import ask_role
 from app.sheets.meaning.codes import settle_code
+from app.sheets.meaning.doubts import doubt_names
+from app.sheets.meaning.echoes import drop_echoes
 from app.sheets.meaning.naming import Lead, by_name
 from app.sheets.meaning.occasions import settle_headings, settle_time
-from app.sheets.meaning.strays import settle_strays
+from app.sheets.meaning.strays import settle_kinds, settle_strays
 from app.sheets.meaning.uses import CHOSEN, FACTOR_ROLES, Use, fields_of
 from app.sheets.table import FEW, SPLIT, UNNAMED, Field
 
@@ -24,6 +26,9 @@ def assign_roles(uses: list[Use], journal: Journal) -> None:
             settle_time(use, uses, journal, is_date=lead == "date")
     settle_headings(uses, journal)
     settle_strays(uses, journal)
+    drop_echoes(uses)
+    doubt_names(uses, journal)
+    settle_kinds(uses)
     _keep_only_named(uses, journal)
 
 
@@ -102,10 +107,10 @@ def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -
             use.take("ignore", "it numbers the rows")
         else:
             ask_role(use, journal, "factor" if is_left else "response")
-    elif words.has(header.short, "start") and not (designed or header.is_dose):
+    elif structure.is_baseline(field) and not (designed or header.is_dose):
         ask_role(use, journal, "ignore", default="ignore")
         use.reason = "it was measured at the start" if use.role == "ignore" else use.reason
-    elif structure.is_plainly_set(field) or words.has(header.short, "start"):
+    elif structure.is_plainly_set(field) or structure.is_baseline(field):
         set_before = fields_of(before, *FACTOR_ROLES)
         # Proline may be added or assayed. After a tidy design, a column of all different numbers was assayed.
         is_assayed = len(field.counts) > max(0.6 * len(field.cells), 6) and all(map(structure.is_designed, set_before))
@@ -210,10 +215,12 @@ def _doubt_first_result(uses: list[Use], journal: Journal) -> None:
     """A size that was chosen, such as the length of the explants, is named like a result and laid out like a factor."""
     responses = [use for use in uses if use.role == "response"]
     factors = fields_of(uses, *FACTOR_ROLES)
-    if len(responses) < 2 or responses[0].is_fixed or not responses[0].field.is_numeric:
+    if len(responses) < 2 or responses[0].is_fixed:
         return
     use = responses[0]
     leads = any(other.is_factor or other.role == "vessel" for other in uses[uses.index(use) : uses.index(responses[1])])
     crossed = structure.is_designed(use.field) and structure.is_crossed(use.field, factors)
-    if crossed and (leads or not factors or words.has(use.name, "size")):
+    is_numbered = structure.is_counter(use.field) and len(use.field.counts) > 2
+    is_graded = use.field.is_numeric and (not factors or is_numbered or words.has(use.name, "size"))
+    if crossed and (leads or is_graded):
         ask_role(use, journal, "factor")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from app.lab.trial import Factor, Setting
 from app.lab.words import counted
-from app.sheets import words
+from app.sheets import structure, words
 from app.sheets.journal import Journal, cell_place, quoted, rows_with
 from app.sheets.meaning.amounts import Amounts
 from app.sheets.meaning.uses import Use
@@ -73,6 +73,8 @@ def _numbers(use: Use, amounts: Amounts, texts: set[str], tested: list[float]) -
             zeros.append(text)
         else:
             bad.append(text)
+    if structure.are_centred(field.numbers):
+        journal.note(f'"{use.name}" seems to hold coded levels. A recipe needs the real amounts in their place.')
     if zeros:
         journal.note(f'In "{use.name}", {quoted(zeros)} is read as 0.')
     fix = "Type one number, leave out these rows, or make the column a category."

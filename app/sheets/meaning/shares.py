@@ -18,16 +18,19 @@ def read_totals(
     if total and unit == "%" and (is_share or companions.is_own_total):
         return read_numbers(total, amounts, whole=True), total.name, False
     is_known_share = use.known is not None and use.known.unit == "%"
-    if (
-        total
-        and not unit
-        and (is_bare_count(use, amounts) or use.field.kinds["fraction"])
-        and (is_known_share or not use.known)
-    ):
-        is_rate = words.has(header.short, "rate") and not could_be_count(use, total, amounts)
-        if not is_rate and (
-            is_share or companions.is_own_total or is_known_share or _is_counted_out_of(use, total, amounts)
-        ):
+    is_plain = not unit and (is_bare_count(use, amounts) or use.field.kinds["fraction"])
+    if total and is_plain and (is_known_share or not use.known):
+        is_rate = words.has(header.short, "rate")
+        if is_rate and not could_be_count(use, total, amounts):
+            is_counted = False
+        elif companions.is_own_total or is_known_share:
+            is_counted = True
+        elif is_share:
+            # A "Survival rate" of 20, beside 30 explants, may be a count or a percentage.
+            is_counted = not is_rate or total.reason == CHOSEN or _ask_if_counted(use, total, amounts)
+        else:
+            is_counted = _is_counted_out_of(use, total, amounts)
+        if is_counted:
             return read_numbers(total, amounts, whole=True), total.name, True
     if (
         total
@@ -53,8 +56,10 @@ def _is_counted_out_of(use: Use, total: Use, amounts: Amounts) -> bool:
     is_sized = words.has(use.name, "higher") and not words.has(use.name, "starters", "plants")
     if total.reason == CHOSEN:
         return not is_sized or sum(field.header.sounds_measured for field in amounts.table.fields) == 1
-    if is_sized:
-        return False
+    return not is_sized and _ask_if_counted(use, total, amounts)
+
+
+def _ask_if_counted(use: Use, total: Use, amounts: Amounts) -> bool:
     question = f'Is "{use.name}" a count out of "{total.name}"?'
     flag = f'--total "{total.name}", or --answer "total:{use.name}=no"'
     choices = {"yes": "Yes, make it a percentage", "no": "No"}
@@ -90,9 +95,11 @@ def percent_scale(use: Use, values: dict[str, Value], unit: str | None, amounts:
 
 
 def bracketed(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, Value]:
-    """Under "Rooted, n (%)", the 60 of "12 (60)" is the result. Elsewhere the brackets hold something about it."""
+    """Under "Rooted, n (%)", the 60 of "12 (60)" is the result. Under "Mean (SE)" it is the spread."""
     inside = {text: read_value(value.marks.strip("()")) for text, value in values.items() if value.marks[:1] == "("}
     inside = {text: value for text, value in inside.items() if value.is_numeric}
+    if words.has(use.name, "mean") and words.has(use.name, "se", "sd"):
+        return {text: values[text]._replace(spread=value.number, marks="") for text, value in inside.items()}
     if not inside or use.field.header.unit != "%" or not words.has(use.name, "count"):
         return {}
     question = f'In "{use.name}", which number of "{next(iter(inside))}" is the percentage?'

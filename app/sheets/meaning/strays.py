@@ -39,6 +39,10 @@ def settle_strays(uses: list[Use], journal: Journal) -> None:
                 ask_role(use, journal, "factor")
         elif use.role == "total" and structure.is_crossed(field, factors) and words.has(field.name, "vessel"):
             ask_role(use, journal, "factor")
+
+
+def settle_kinds(uses: list[Use]) -> None:
+    """A factor whose cells are no amounts is a category."""
     for use in uses:
         if use.role == "factor" and not use.known and not _is_amount(use.field):
             use.role = "category"

@@ -8,6 +8,7 @@ from app.sheets.table import Field
 
 FACTOR_ROLES: tuple[Role, ...] = ("factor", "category", "given")
 UNVARIED = "it is the same in every row"
+DERIVED = "it is worked out from other columns"
 CHOSEN = "you chose this"
 
 

@@ -1,0 +1,103 @@
+"""Questions about columns whose names gave a role that the rest of the sheet does not bear out."""
+
+from app.sheets import structure, words
+from app.sheets.headers import RESULT_WORDS
+from app.sheets.journal import Journal, quoted
+from app.sheets.meaning.asking import ask_role
+from app.sheets.meaning.uses import FACTOR_ROLES, Use, fields_of
+from app.sheets.table import Field
+
+_LONGEST_SYMBOL = 3
+"""Names such as x1 or k are symbols, and no words of any language."""
+
+
+def doubt_names(uses: list[Use], journal: Journal) -> None:
+    for use in uses:
+        # A role that the layout gave does not rest on a name.
+        if use.is_fixed or use.field.role or use.field.is_heading or f"role:{use.name}" in journal.questions:
+            continue
+        if use.role == "total":
+            _doubt_total(use, uses, journal)
+        elif use.role == "given":
+            _doubt_given(use, uses, journal)
+        elif use.is_factor:
+            _doubt_factor(use, uses, journal)
+        elif (
+            use.role == "se" and words.says(use.name, "se") and fields_of(uses, "vessel") and "" not in use.field.cells
+        ):
+            # One vessel seldom has a standard error, but it may have somatic embryos.
+            ask_role(use, journal, "se", roles=("se", "response", "ignore"))
+
+
+def _doubt_total(use: Use, uses: list[Use], journal: Journal) -> None:
+    """Shoots per jar, or plantlets in all, were harvested, unless something is counted out of them."""
+    name = use.name
+    is_named_total = words.has(name, "plated", "starters") or words.fold(name).endswith("out of")
+    if is_named_total or not use.field.header.sounds_measured or len(use.field.numbers) == 1:
+        return
+    results = fields_of(uses, "response")
+    has_shares = any(words.has(result.name, "share") for result in results)
+    if not words.has(name, "each") and (has_shares or any(r.is_whole and not r.header.unit for r in results)):
+        return
+    if has_shares:
+        ask_role(use, journal, "total", roles=("total", "response", "ignore"))
+    else:
+        use.take("response", "its name")
+
+
+def _doubt_given(use: Use, uses: list[Use], journal: Journal) -> None:
+    """Ploidy, typed among the results of a colchicine trial, came out of it."""
+    before = uses[: uses.index(use)]
+    chosen = fields_of(before, "factor", "category")
+    if not chosen or not fields_of(before, "response"):
+        return
+    if not structure.is_crossed(use.field, [other.field for other in uses if other.is_factor and other is not use]):
+        ask_role(use, journal, "given")
+
+
+def _doubt_factor(use: Use, uses: list[Use], journal: Journal) -> None:
+    field = use.field
+    others = [other for other in fields_of(uses, *FACTOR_ROLES) if other is not field]
+    if not others or use.is_code or field.parent:
+        return
+    is_unknown = _is_unknown_word(field)
+    if words.names(use.name, "place") and structure.is_counter(field):
+        ask_role(use, journal, "factor")
+    elif (is_unknown and _is_foreign(uses)) or _could_be_scoring(use, uses, others):
+        text = f'"{use.name}" holds {quoted(field.counts, 3)}. Is it chosen, or is it the genotype or the week?'
+        ask_role(use, journal, "factor", roles=("factor", "given", "scoring", "block", "ignore"), text=text)
+    elif is_unknown and use.role == "category":
+        journal.note(f'"{use.name}" is taken as a choice. If it is the genotype or the like, mark it as given.')
+
+
+def _is_word(name: str) -> bool:
+    return len(name) > _LONGEST_SYMBOL or not name.isascii()
+
+
+def _is_foreign(uses: list[Use]) -> bool:
+    """Whether the results are named in words, and in none that the reader knows."""
+    names = [result.header.short for result in fields_of(uses, "response")]
+    return any(map(_is_word, names)) and not any(words.has(name, *RESULT_WORDS, "measured") for name in names)
+
+
+def _is_unknown_word(field: Field) -> bool:
+    """Whether neither its name nor its cells show that it was chosen."""
+    if field.header.is_familiar or not _is_word(field.name):
+        return False
+    if field.is_numeric:
+        return field.is_whole and field.numbers[0] > 0 and not any(value.unit for value in field.values.values())
+    return not any(words.substances_in(text) or words.has(text, "setting", "control") for text in field.counts)
+
+
+def _could_be_scoring(use: Use, uses: list[Use], others: list[Field]) -> bool:
+    """Whether it counts something, such as an age, that changes within a vessel."""
+    field, before = use.field, uses[: uses.index(use)]
+    vessels = fields_of(uses, "vessel")
+    if not vessels or not field.is_whole or field.header.is_dose or field.header.unit not in (None, "days", "weeks"):
+        return False
+    if structure.determine(vessels, others):
+        # Each vessel has a number of its own, so it is the same vessel that recurs.
+        return not structure.determine(vessels, [field])
+    is_vague = _is_unknown_word(field) or words.names(use.name, "time")
+    # Settings are typed before the vessel's number, and the scoring after it.
+    return is_vague and others == fields_of(before, *FACTOR_ROLES) and before[-1].role == "vessel"
