@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 
-from app.charts.theme import SERIES, Figure, axis, error_bars, figure, hover, marker, points, text
+from app.charts.theme import SERIES, Figure, axis, caption, error_bars, figure, hover, marker, points, text
 from app.lab.replicates import Mean
 from app.lab.trial import Factor, Response, Settings
-from app.lab.words import amount, decimals_for, describe, titled
+from app.lab.words import amount, decimals_for, describe, number, titled
 
 MOST_CURVES = 8
 MOST_ROWS = 15
+LONGEST_NAME = 34
 
 
 def means_chart(factors: Sequence[Factor], response: Response, means: Mapping[Settings, Mean]) -> Figure:
@@ -42,8 +43,19 @@ def means_chart(factors: Sequence[Factor], response: Response, means: Mapping[Se
 
     ranked = sorted(means, key=lambda settings: means[settings].mean, reverse=response.goal != "minimize")
     dots = trace("Means", ranked, range(1, len(ranked) + 1))
-    if len(ranked) > MOST_ROWS:
+    key, names = _names(factors, ranked) if len(ranked) <= MOST_ROWS else ("", [])
+    if len(set(names)) < len(ranked):
         return figure([dots], axis("Treatments, in order of their means"), up, 340)
     dots["x"], dots["y"], dots["error_x"] = dots["y"], dots["x"], dots.pop("error_y")
-    names = [text(describe(factors, settings), 34) for settings in ranked]
-    return figure([dots], up, axis(tickvals=dots["y"], ticktext=names, autorange="reversed"), 90 + 28 * len(ranked))
+    rows = axis(tickvals=dots["y"], ticktext=names, autorange="reversed")
+    return figure([dots], up, rows, 90 + 28 * len(ranked), **(caption(key) if key else {}))
+
+
+def _names(factors: Sequence[Factor], treatments: Sequence[Settings]) -> tuple[str, list[str]]:
+    """Names that fit beside an axis. Where whole ones don't, they are the settings that differ, with a key to them."""
+    whole = [describe(factors, settings) for settings in treatments]
+    varied = [index for index in range(len(factors)) if len({settings[index] for settings in treatments}) > 1]
+    if not varied or all(len(name) <= LONGEST_NAME for name in whole):
+        return "", [text(name, LONGEST_NAME) for name in whole]
+    short = [[value if isinstance(value := own[i], str) else number(value) for i in varied] for own in treatments]
+    return " / ".join(titled(factors[i]) for i in varied), [text(" / ".join(own), LONGEST_NAME) for own in short]

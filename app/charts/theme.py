@@ -13,6 +13,7 @@ ACCENT, ACCENT_SOFT, CONTRAST = "#14694e", "rgba(20,105,78,0.15)", "#d55e00"
 SERIES = (ACCENT, "#0072b2", "#e69f00", "#cc79a7", "#56b4e9", CONTRAST, INK)
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "pentagon", "hexagram", "cross")
 HEAT = [[0, "#f7faf5"], [0.5, "#a9d6c0"], [1, "#3f9b79"]]
+MARGIN = {"l": 8, "r": 12, "t": 8, "b": 8}
 
 
 def text(words: str, most: int = 60) -> str:
@@ -34,6 +35,21 @@ def axis(title: str = "", **more: Any) -> Figure:
         "exponentformat": "none",
         **more,
     }
+
+
+def caption(words: str) -> Figure:
+    """The layout for small words at a figure's top left, in lines that a phone can hold."""
+    lines = hover(words)
+    title = {
+        "text": lines,
+        "font": {"size": 12},
+        "x": 0,
+        "xref": "container",
+        "y": 1,
+        "yanchor": "top",
+        "pad": {"t": 14},
+    }
+    return {"title": title, "margin": MARGIN | {"t": 28 + 16 * lines.count("<br>")}}
 
 
 def marker(series: int = 0, **more: Any) -> Figure:
@@ -65,7 +81,7 @@ def figure(traces: Iterable[Figure], xaxis: Figure, yaxis: Figure, height: int =
             "xaxis": xaxis,
             "yaxis": yaxis,
             "font": {"family": "Inter, system-ui, Segoe UI, sans-serif", "size": 12, "color": SOFT},
-            "margin": {"l": 8, "r": 12, "t": 8, "b": 8},
+            "margin": dict(MARGIN),
             "paper_bgcolor": "white",
             "plot_bgcolor": "white",
             "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
