@@ -266,3 +266,11 @@ def test_the_advice_follows_what_is_left_to_gain(name, validated, adopted, step)
 @cache
 def recommended(name):
     return recommend(analysed(name))
+
+
+def test_a_reason_gives_the_dose_of_what_the_winner_had_none_of():
+    rows = [(dose, result + shift) for dose, result in ((0, 11), (30, 6), (40, 8), (60, 5)) for shift in (-0.1, 0.1)]
+    found = next_round(fit(make_trial(["Dose"], [SHOOTS], rows)), Request(4))
+    near = [each for each in found.treatments if each.role == "bracket"]
+    assert near
+    assert all(each.why.endswith(f"with Dose {each.settings[0]:g}.") for each in near)

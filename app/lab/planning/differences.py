@@ -5,24 +5,24 @@ import numpy as np
 from app.core.arrays import Array
 from app.core.spreading import Ruler
 from app.lab.layout import Layout
-from app.lab.words import listed
+from app.lab.words import amount, listed
 
 MOST_NAMED = 3
 
 
 def differences(layout: Layout, x: Array, other: Array) -> str:
-    """Such as "higher BA and no NAA", the largest change first. Empty if there is none."""
+    """Such as "GA3 0.5 mg/L, no NAA and higher BA", the largest change first. Empty if there is none."""
     numeric, settings = np.array(layout.levels) == 0, layout.decode(x)
     sizes = np.where(numeric, np.abs(x - other) / Ruler.of(layout.x, layout.levels).spans, x != other)
     # To add or leave out a substance says more than any change of dose.
     sizes = sizes + numeric * ((x == 0) != (other == 0))
     phrases = []
     for index in np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), MOST_NAMED)]:
-        label = layout.factors[index].label
-        if not numeric[index]:
-            phrases.append(f"{label} {settings[index]}")
-        elif x[index] and other[index]:
-            phrases.append(f"{'higher' if x[index] > other[index] else 'lower'} {label}")
+        factor = layout.factors[index]
+        if numeric[index] and not x[index]:
+            phrases.append(f"no {factor.label}")
+        elif numeric[index] and other[index]:
+            phrases.append(f"{'higher' if x[index] > other[index] else 'lower'} {factor.label}")
         else:
-            phrases.append(label if x[index] else f"no {label}")
+            phrases.append(f"{factor.label} {amount(settings[index], factor)}")
     return listed(phrases) + (", among other changes" if np.count_nonzero(sizes) > MOST_NAMED else "")
