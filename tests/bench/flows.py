@@ -1,13 +1,9 @@
 """What a technician does on the pages."""
 
 import io
-import re
 
-import httpx
 import openpyxl
 import pytest
-
-from tests.support import Page
 
 on_both_databases = pytest.mark.parametrize("workspace", ["sqlite", "postgres"], indirect=True)
 FORMULA, MARKUP = "=1+1", "<b>x</b>"
@@ -33,10 +29,7 @@ AWKWARD = sheet(
 
 def submit(client, page, action, /, **changes):
     """Send a form as it stands, with changes. An underscore in a name stands for a hyphen."""
-    ungrouped = httpx.Response(
-        200, text=re.sub("</?optgroup[^>]*>", "", page.response.text), request=page.response.request
-    )
-    target, fields = next((t, f) for t, f in Page(ungrouped).forms if t.partition("?")[0].endswith(action))
+    target, fields = next((t, f) for t, f in page.forms if t.partition("?")[0].endswith(action))
     return client.post(target, fields | {name.replace("_", "-"): value for name, value in changes.items()})
 
 

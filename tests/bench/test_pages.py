@@ -180,3 +180,9 @@ def test_a_rounds_pack_on_paper_and_in_excel(client):
     scoring = client.request("GET", f"{pack.path}/scoring.xlsx").content
     assert len(next(iter(sheets.load(scoring, "scoring.xlsx").sheets)).rows) == 7
     assert client.get("/experiments/1/rounds/1/pack").status == 404
+
+
+def test_a_leader_out_of_a_total_keeps_its_percent_sign(client):
+    rows = [(name, f"{alive + shift}/50") for name, alive in (("Agar", 40), ("Gellan", 20)) for shift in (0, 2)]
+    answer = client.get(client.analyse(sheet("Gel,Survival", rows)).path)
+    assert "Gel Gellan 42% of 100" in answer.text

@@ -52,6 +52,18 @@ def units(shelf: Shelf) -> Choices:
     return same([*DOSE_UNITS, doses.OF_BOTTLE, doses.AS_CHLORINE, *multiples, *doses.MINUTES])
 
 
+def roles_for(unit: str) -> str:
+    """The roles, with spaces between, under which a unit is worth offering."""
+    if unit in doses.MINUTES:
+        return "time"
+    if doses.is_multiple(unit):
+        return "substance group strength named"
+    if unit in (doses.OF_BOTTLE, doses.AS_CHLORINE):
+        return "sterilant sterilants named"
+    also = " ion" if unit in doses.MILLIMOLAR else " strength" if unit in ("%", "g/L") else ""
+    return f"substance substances sterilant sterilants named{also}"
+
+
 def value_of(match: Match) -> str:
     return f"{match.role}:{match.target}" if match.role else ""
 

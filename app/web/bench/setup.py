@@ -70,6 +70,7 @@ def _form(request: Request, desk: Desk, typed: Typed, asked: Typed, chosen: Setu
                 "what": choices.value_of(match),
                 "meanings": choices.meanings(shelf, desk.bench.factors, match),
                 "units": _unit_choices(shelf, factor, shown, shown.matches[key]),
+                "asks": asks,
                 "unit": "" if is_open else match.unit or "",
                 "role": shown.matches[key].role,
             }
@@ -107,8 +108,8 @@ def _read_match(typed: Typed, desk: Desk, key: str) -> Match:
     groups = choices.meanings(shelf, desk.bench.factors, desk.bench.setup.matches[key]).values()
     offered = {value for group in groups for value in group}
     if what not in (offered if factor.kind == "number" else {f"{role}:" for role in choices.CATEGORY_ROLES}):
-        why, fix = "It is not known what this stands for.", "Choose one, or add a substance."
-        typed.errors[f"{key}-what"] = UserError(why, fix, factor.name)
+        fix = 'Choose it from the list, or add a substance. If there is nothing to weigh, choose "A condition".'
+        typed.errors[f"{key}-what"] = UserError("It is not known what this stands for.", fix, factor.name)
         return Match()
     name, _, target = what.partition(":")
     role: Role = next(role for role in get_args(Role) if role == name)
