@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import xlsxwriter
 
-from app.sheets.writing import Cell, _csv_cell
+from app.sheets.writing import Cell, csv_cell
 
 _WIDEST = 60
 _LINE_POINTS = 15
@@ -22,7 +22,7 @@ class Table(NamedTuple):
 def as_csv(table: Table) -> bytes:
     """In the UTF-8 that Excel recognises."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_csv_cell, row) for row in (table.header, *table.rows))
+    csv.writer(text).writerows(map(csv_cell, row) for row in (table.header, *table.rows))
     return text.getvalue().encode("utf-8-sig")
 
 

@@ -49,7 +49,7 @@ _TEMPLATE_HELP = (
 )
 
 
-class _Column(NamedTuple):
+class OutColumn(NamedTuple):
     name: str
     role: Role
     cells: Sequence[Cell]
@@ -70,34 +70,34 @@ def template() -> bytes:
 
 def tidy_xlsx(trial: Trial) -> bytes:
     """One row for each observation."""
-    return _with_legend(_tidy(trial))
+    return with_legend(_tidy(trial))
 
 
 def tidy_csv(trial: Trial) -> bytes:
     """The rows of `tidy_xlsx`, in the UTF-8 that Excel recognises."""
     text = io.StringIO()
-    csv.writer(text).writerows(map(_csv_cell, row) for row in _rows(_tidy(trial)))
+    csv.writer(text).writerows(map(csv_cell, row) for row in _rows(_tidy(trial)))
     return text.getvalue().encode("utf-8-sig")
 
 
-def _factor_columns(trial: Trial, settings: Sequence[Settings]) -> list[_Column]:
-    return [_Column(f.name, role_of(f), [row[i] for row in settings], f) for i, f in enumerate(trial.factors)]
+def factor_columns(trial: Trial, settings: Sequence[Settings]) -> list[OutColumn]:
+    return [OutColumn(f.name, role_of(f), [row[i] for row in settings], f) for i, f in enumerate(trial.factors)]
 
 
-def _block_name(block: str) -> str:
+def block_name(block: str) -> str:
     return block if words.names(block, "block") else BLOCK_PREFIX + block
 
 
-def _tidy(trial: Trial) -> list[_Column]:
+def _tidy(trial: Trial) -> list[OutColumn]:
     rows = trial.observations
 
-    def labels(name: str, role: Role, texts: list[str]) -> list[_Column]:
-        return [_Column(name, role, [text or _UNRECORDED for text in texts])] if any(texts) else []
+    def labels(name: str, role: Role, texts: list[str]) -> list[OutColumn]:
+        return [OutColumn(name, role, [text or _UNRECORDED for text in texts])] if any(texts) else []
 
     columns = labels("Round", "round", [row.round for row in rows])
-    columns += _factor_columns(trial, [row.settings for row in rows])
+    columns += factor_columns(trial, [row.settings for row in rows])
     for i, block in enumerate(trial.blocks):
-        columns += labels(_block_name(block), "block", ["".join(row.blocks[i : i + 1]) for row in rows])
+        columns += labels(block_name(block), "block", ["".join(row.blocks[i : i + 1]) for row in rows])
     columns += labels("Vessel", "vessel", [row.vessel for row in rows])
     for response in trial.responses:
         is_ambiguous = sum(other.label == response.label for other in (*trial.factors, *trial.responses)) > 1
@@ -105,19 +105,19 @@ def _tidy(trial: Trial) -> list[_Column]:
         columns += _result_columns(response, stem, [row.results.get(response.name) for row in rows])
     # Only the scoring that counts is here, so there is nothing left to choose between.
     columns += labels("Notes", "ignore", [row.scored and f"scored: {row.scored}" for row in rows])
-    return _named(columns)
+    return uniquely_named(columns)
 
 
-def _result_columns(response: Response, stem: str, results: list[Measurement | None]) -> list[_Column]:
+def _result_columns(response: Response, stem: str, results: list[Measurement | None]) -> list[OutColumn]:
     used = [result if result and result.excluded is None else None for result in results]
     sizes: list[Cell] = [result and result.n for result in used] if any(r and r.n > 1 for r in used) else []
     extras = [
-        _Column(f"{stem} SE", "se", [result and result.se for result in used]),
-        _Column(f"{stem} n", "n", sizes),
-        _Column(f"{stem} out of", "total", [result and result.total for result in used]),
-        _Column(f"{stem} excluded", "ignore", list(map(_exclusion, results))),
+        OutColumn(f"{stem} SE", "se", [result and result.se for result in used]),
+        OutColumn(f"{stem} n", "n", sizes),
+        OutColumn(f"{stem} out of", "total", [result and result.total for result in used]),
+        OutColumn(f"{stem} excluded", "ignore", list(map(_exclusion, results))),
     ]
-    values = _Column(response.name, "response", [result and result.value for result in used], response)
+    values = OutColumn(response.name, "response", [result and result.value for result in used], response)
     return [values, *(column for column in extras if any(cell is not None for cell in column.cells))]
 
 
@@ -131,7 +131,7 @@ def _exclusion(result: Measurement | None) -> str | None:
     return f"was {typed(result.value)}{se}{n}{total}: {result.excluded}"
 
 
-def _named(columns: list[_Column]) -> list[_Column]:
+def uniquely_named(columns: list[OutColumn]) -> list[OutColumn]:
     """Every header shows its unit, and the trial's own names go before those made up here."""
     taken = {column.name for column in columns if column.quantity}
     named = []
@@ -142,17 +142,17 @@ def _named(columns: list[_Column]) -> list[_Column]:
     return named
 
 
-def _rows(columns: Sequence[_Column]) -> list[Sequence[Cell]]:
+def _rows(columns: Sequence[OutColumn]) -> list[Sequence[Cell]]:
     return [[column.name for column in columns], *zip(*(column.cells for column in columns), strict=True)]
 
 
-def _csv_cell(cell: Cell) -> str:
+def csv_cell(cell: Cell) -> str:
     if not isinstance(cell, str):
         return "" if cell is None else f"{cell:.15g}"
     return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
 
 
-def _with_legend(columns: Sequence[_Column]) -> bytes:
+def with_legend(columns: Sequence[OutColumn]) -> bytes:
     entries: list[Sequence[Cell]] = [legend.HEADER]
     for name, role, _, quantity in columns:
         aim = (quantity.goal, quantity.target) if isinstance(quantity, Response) else ()
