@@ -104,6 +104,14 @@ def holds_outcomes(field: Field) -> bool:
     return len(texts) <= FEW and is_grave and len(known) >= len(texts) / 2 and not words.has(field.name, "unsure")
 
 
+def holds_unknown_words(field: Field) -> bool:
+    """Whether no cell names a substance, a setting or a part of a plant."""
+    known = ("setting", "control", "part", "grade", "spoilt", "sound", "higher")
+    texts = list(field.counts)[:FEW]
+    # One cultivar in several may be called "Red Delicious".
+    return sum(bool(words.substances_in(text)) or words.has(text, *known) for text in texts) <= len(texts) / 3
+
+
 def is_plainly_set(field: Field) -> bool:
     return field.header.sounds_set and not field.header.sounds_measured
 

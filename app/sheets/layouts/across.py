@@ -12,6 +12,7 @@ from app.sheets.journal import Journal, quoted
 from app.sheets.layouts.axes import Place, Places, find_axes, is_plain_name, split_corner
 from app.sheets.layouts.headings import heading_column
 from app.sheets.layouts.hints import describes_layout, is_result
+from app.sheets.layouts.suffixes import named_places
 from app.sheets.layouts.tiers import Tiers, joined
 from app.sheets.structure import is_designed
 from app.sheets.table import Field, Table, added
@@ -35,7 +36,22 @@ def unfold(table: Table, journal: Journal) -> Table:
                 break
         else:
             break
-    return _under_title(table, journal)
+    return _under_title(_by_names(table, journal), journal)
+
+
+def _by_names(table: Table, journal: Journal) -> Table:
+    """ "Shoots Gala" and "Shoots Fuji" may be one result for two cultivars."""
+    free = [f for f in table.fields[1:] if f.name not in journal.known_roles and not journal.answer(f.name).role]
+    places = named_places(free)
+    groups = _groups(places)
+    if not groups or journal.answers.only_named_responses:
+        return table
+    stem, group = next(iter(groups.items()))
+    choices = {"groups": f'Cultivars or the like, each with its "{stem[0]}"', "columns": "Separate results"}
+    question = f"What are the columns {quoted(field.name for field in group.values())}?"
+    if journal.ask(f"across:{stem[0]}", question, choices) == "columns":
+        return table
+    return _unfolded(table, groups, next(iter(places.values())), journal)
 
 
 def _under_title(table: Table, journal: Journal) -> Table:

@@ -108,6 +108,8 @@ def _under_a_name(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
             numbers = sorted({int(label) for label in row if label.isdecimal()})
             if numbers == list(range(1, len(numbers) + 1)) and (above or row[0] != "A"):
                 return Place("replicate", "Replicate", text, _instead(tiers, level))
+        if read_value(text).unit in ("s", "min"):
+            return Place("level", "Time", text, _instead(tiers, level))
         if read_value(text).is_numeric:
             return Place("heading", "Across", text, _instead(tiers, level))
     return None

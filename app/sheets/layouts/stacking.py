@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from app.sheets.headers import identity, read_header
+from app.sheets import words
+from app.sheets.headers import identity, read_header, with_unit
 from app.sheets.journal import Journal, quoted
 from app.sheets.layouts.choosing import result_names
 from app.sheets.layouts.headings import heading_column
@@ -17,6 +18,7 @@ Aligned = list[list[Field | None]]
 def stack(tables: list[Table], journal: Journal) -> Table:
     if len(tables) == 1:
         return tables[0]
+    tables = _doses_named(tables, journal)
     columns = _aligned(tables, journal)
     fields = [_stacked(parts, tables, journal) for parts in columns]
     captions = list(dict.fromkeys(caption for table in tables for caption in table.captions))
@@ -43,6 +45,24 @@ def stack(tables: list[Table], journal: Journal) -> Table:
         if options and heading.role == "ignore":
             return _controls_once(whole, owners, options, journal)
     return whole.having(whole.fields)
+
+
+def _doses_named(tables: list[Table], journal: Journal) -> list[Table]:
+    """ "Conc (%)" on one sheet and "Conc (mg/L)" on another are two columns, so each needs its substance's name."""
+    bare = [[field for field in table.fields if words.names(field.header.short, "amount")] for table in tables]
+    if len({field.name.casefold() for fields in bare for field in fields}) < 2:
+        return tables
+    headings = _headings(tables, journal)
+    if not any(read_header(heading).is_dose for heading in headings):
+        return tables
+    named = []
+    for table, fields, heading in zip(tables, bare, headings, strict=True):
+        if len(fields) == 1 and not journal.answer(fields[0].name).role:
+            name = with_unit(heading, fields[0].header.unit)
+            journal.note(f'"{fields[0].name}" in "{heading}" is read as "{name}".')
+            table = table.having(replace(field, name=name) if field in fields else field for field in table.fields)
+        named.append(table)
+    return named
 
 
 def _is_dose(field: Field, journal: Journal) -> bool:

@@ -22,21 +22,61 @@ def doubt_names(uses: list[Use], journal: Journal) -> None:
             _doubt_given(use, uses, journal)
         elif use.is_factor:
             _doubt_factor(use, uses, journal)
-        elif (
-            use.role == "se" and words.says(use.name, "se") and fields_of(uses, "vessel") and "" not in use.field.cells
-        ):
-            # One vessel seldom has a standard error, but it may have somatic embryos.
+        elif use.role == "se" and _could_be_embryos(use, uses):
             ask_role(use, journal, "se", roles=("se", "response", "ignore"))
+        elif use.role == "response" and _could_be_total(use, uses):
+            ask_role(use, journal, "response", roles=("total", "response", "ignore"))
+
+
+def _could_be_embryos(use: Use, uses: list[Use]) -> bool:
+    """SE also stands for somatic embryos."""
+    field = use.field
+    if not words.says(words.without(field.header.short, "filler"), "se"):
+        return False
+    # One vessel seldom has a standard error.
+    if fields_of(uses, "vessel") and "" not in field.cells:
+        return True
+    results = fields_of(uses[: uses.index(use)], "response")
+    if not results or not words.says(field.header.short, "embryos"):
+        return False
+    result = results[-1]
+    if field.header.unit == "%" and (result.header.unit != "%" or words.has(result.name, "unsure")):
+        return True
+    pairs = _number_pairs(field, result)
+    return sum(error > abs(mean) / 2 for error, mean in pairs) > len(pairs) / 2
+
+
+def _number_pairs(first: Field, second: Field) -> list[tuple[float, float]]:
+    pairs = zip(first.levels, second.levels, strict=True)
+    return [(a, b) for a, b in pairs if isinstance(a, float) and isinstance(b, float)]
+
+
+def _could_be_total(use: Use, uses: list[Use]) -> bool:
+    """Whether it counts plants, just before a count of those that rooted, died or the like, which has no total."""
+    field, results = use.field, fields_of(uses, "response")
+    if fields_of(uses, "total", "n") or fields_of(uses, "vessel", "explant") or field is not results[0]:
+        return False
+    if len(results) < 2 or not words.has(use.name, "units_counted") or words.has(use.name, "share", "size", "lower"):
+        return False
+    count = results[1]
+    are_counts = all(f.is_whole and not f.header.unit and not f.kinds["fraction"] for f in (field, count))
+    is_share = words.has(count.name, "share") and count.numbers[-1:] > [1] and not count.header.out_of
+    return are_counts and is_share and all(part <= whole for part, whole in _number_pairs(count, field))
 
 
 def _doubt_total(use: Use, uses: list[Use], journal: Journal) -> None:
     """Shoots per jar, or plantlets in all, were harvested, unless something is counted out of them."""
     name = use.name
     is_named_total = words.has(name, "plated", "starters") or words.fold(name).endswith("out of")
-    if is_named_total or not use.field.header.sounds_measured or len(use.field.numbers) == 1:
+    if len(use.field.numbers) == 1:
         return
     results = fields_of(uses, "response")
     has_shares = any(words.has(result.name, "share") for result in results)
+    # Seeds may have been sown, or harvested from plants that flowered in the jar.
+    if words.names(name, "harvest") and not has_shares:
+        ask_role(use, journal, "response", roles=("total", "response", "ignore"))
+    if is_named_total or not use.field.header.sounds_measured:
+        return
     if not words.has(name, "each") and (has_shares or any(r.is_whole and not r.header.unit for r in results)):
         return
     if has_shares:
@@ -66,8 +106,15 @@ def _doubt_factor(use: Use, uses: list[Use], journal: Journal) -> None:
     elif (is_unknown and _is_foreign(uses)) or _could_be_scoring(use, uses, others):
         text = f'"{use.name}" holds {quoted(field.counts, 3)}. Is it chosen, or is it the genotype or the week?'
         ask_role(use, journal, "factor", roles=("factor", "given", "scoring", "block", "ignore"), text=text)
+    elif is_unknown and use.role == "category" and _holds_proper_names(field):
+        text = f'"{use.name}" holds {quoted(field.counts, 3)}. Can it be chosen, or is it the cultivar or the like?'
+        ask_role(use, journal, "factor", roles=("factor", "given", "block", "ignore"), text=text)
     elif is_unknown and use.role == "category":
         journal.note(f'"{use.name}" is taken as a choice. If it is the genotype or the like, mark it as given.')
+
+
+def _holds_proper_names(field: Field) -> bool:
+    return all(text.lstrip("'‘\"")[:1].isupper() for text in field.counts) and structure.holds_unknown_words(field)
 
 
 def _is_word(name: str) -> bool:
@@ -98,6 +145,6 @@ def _could_be_scoring(use: Use, uses: list[Use], others: list[Field]) -> bool:
     if structure.determine(vessels, others):
         # Each vessel has a number of its own, so it is the same vessel that recurs.
         return not structure.determine(vessels, [field])
-    is_vague = _is_unknown_word(field) or words.names(use.name, "time")
+    is_vague = _is_unknown_word(field) or words.names(use.name, "time") or words.has(use.name, "period")
     # Settings are typed before the vessel's number, and the scoring after it.
     return is_vague and others == fields_of(before, *FACTOR_ROLES) and before[-1].role == "vessel"

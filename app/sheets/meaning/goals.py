@@ -26,9 +26,9 @@ def goal_in_words(name: str) -> Goal | None:
         return None if is_unclear else "maximize" if is_negated else "minimize"
     is_duration = words.has(name, "time", "period") and not any(map(str.isdigit, name))
     is_duration |= units.dimension(read_header(name).unit) == "time"
-    return (
-        None if is_negated or is_duration or words.has(name, "unsure") or not words.has(name, "higher") else "maximize"
-    )
+    # A "Rooting ratio" is a rate, and a "Root to shoot ratio" is not.
+    is_unsure = words.has(name, "unsure") and not words.says(words.without(name, "mean", "percent"), "rate")
+    return None if is_negated or is_duration or is_unsure or not words.has(name, "higher") else "maximize"
 
 
 def read_goal(name: str, guess: Goal | None, journal: Journal) -> tuple[Goal, float | None]:

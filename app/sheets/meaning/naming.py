@@ -6,7 +6,7 @@ from typing import Literal
 from app.sheets import words
 from app.sheets.answers import Role
 from app.sheets.meaning.uses import DERIVED
-from app.sheets.structure import has_labels, has_result_cells, is_plainly_set
+from app.sheets.structure import has_labels, has_result_cells, holds_unknown_words, is_plainly_set, is_yes_no
 from app.sheets.table import Field
 
 Lead = Literal["code", "period", "date"]
@@ -34,7 +34,16 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
         return "date", "it holds dates"
     if words.has(name, "given") and not _is_result(field) and not field.header.unit:
         return "given", "it can't be chosen"
+    if _lists_cultivars(field):
+        return "given", "it names the plants, which can't be chosen"
     return _unit_of_layout(field, before)
+
+
+def _lists_cultivars(field: Field) -> bool:
+    """Names under "Plant" or "Banana". Plants may also be numbered, and banana may be added to the medium."""
+    if not words.names(field.name, "crop") or field.is_numeric or is_yes_no(field):
+        return False
+    return not (words.names(field.name, "explant") and has_labels(field)) and holds_unknown_words(field)
 
 
 def _has_original(field: Field, fields: Sequence[Field]) -> bool:

@@ -1,6 +1,8 @@
 """Columns of weeks or dates, and the names of sheets: when or where, rather than what."""
 
 import re
+from collections import defaultdict
+from itertools import pairwise
 
 from app.sheets import structure, words
 from app.sheets.answers import Role
@@ -8,7 +10,7 @@ from app.sheets.headers import read_header
 from app.sheets.journal import Journal, quoted
 from app.sheets.meaning.asking import ask_role
 from app.sheets.meaning.uses import FACTOR_ROLES, UNVARIED, Use, fields_of
-from app.sheets.table import UNHEADED
+from app.sheets.table import UNHEADED, Field
 
 
 def settle_time(use: Use, uses: list[Use], journal: Journal, is_date: bool) -> None:
@@ -31,6 +33,9 @@ def settle_time(use: Use, uses: list[Use], journal: Journal, is_date: bool) -> N
         use.take("factor", "it is all that tells the treatments apart")
     elif not is_date and not (structure.is_designed(field) or says_so or (recurs and cultures)):
         ask_role(use, journal, "response", roles=roles)
+    elif recurs and words.names(field.name, "span") and not _follows_cultures(field, uses):
+        # Days of darkness or of cold are set, and other cultures get each length.
+        ask_role(use, journal, "scoring", roles=roles)
     elif recurs and not words.names(field.header.short, "time") and (cultures or says_so or not is_date):
         use.take("scoring", "the same cultures were scored more than once")
     elif is_date and not recurs and says_so:
@@ -39,6 +44,27 @@ def settle_time(use: Use, uses: list[Use], journal: Journal, is_date: bool) -> N
         use.take("block", "it is allowed for, and never chosen")
     else:
         ask_role(use, journal, "scoring", roles=roles)
+
+
+def _follows_cultures(field: Field, uses: list[Use]) -> bool:
+    """Whether the same cultures plainly recur: each has a number of its own, or a result that only grows."""
+    treatment = fields_of(uses, *FACTOR_ROLES, "round", "block")
+    cultures = fields_of(uses, "vessel", "explant")
+    if not cultures:
+        return False
+    if structure.determine(cultures, treatment):
+        return True
+    keys = list(zip(*(other.levels for other in treatment + cultures), strict=True))
+    for result in fields_of(uses, "response"):
+        histories: dict[object, list[tuple[float, float]]] = defaultdict(list)
+        for key, time, value in zip(keys, field.levels, result.levels, strict=True):
+            if isinstance(time, float) and isinstance(value, float):
+                histories[key].append((time, value))
+        steps = [b - a for history in histories.values() for (_, a), (_, b) in pairwise(sorted(history))]
+        # A few falls are miscounts.
+        if sum(step > 0 for step in steps) > 9 * sum(step < 0 for step in steps):
+            return True
+    return False
 
 
 def settle_headings(uses: list[Use], journal: Journal) -> None:

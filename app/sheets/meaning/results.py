@@ -120,9 +120,17 @@ def _numeric(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, 
     ):
         journal.bad_cells(amounts.table, field, rows_with(field, texts), why, fix)
     found |= shares.bracketed(use, found, amounts)
-    if marked := next((text for text, value in found.items() if value.marks), None):
-        journal.note(f'In "{use.name}", what follows a number is left out, as in "{marked}".')
+    _note_marks(use, found, amounts)
     return found
+
+
+def _note_marks(use: Use, values: dict[str, Value], amounts: Amounts) -> None:
+    examples = {value.marks: text for text, value in reversed(values.items()) if value.marks}
+    bracketed = [text for marks, text in examples.items() if any(map(str.isdigit, marks))]
+    if bracketed:
+        amounts.journal.note(f'In "{use.name}", what is in brackets is left out, as in "{bracketed[-1]}".')
+    if len(bracketed) < len(examples):
+        amounts.journal.note("Significance letters and footnote marks after the results are left out.")
 
 
 def _from_numbers(

@@ -18,7 +18,8 @@ def assign_roles(uses: list[Use], journal: Journal) -> None:
     leads = _from_names(uses, journal)
     _from_values([use for use in uses if use not in leads and not use.field.is_heading], journal)
     _keep_only_named(uses, journal)
-    for use, lead in leads.items():
+    # A "Medium" of MS and WPM is a factor, and must be known as one before T1 and T2 are judged.
+    for use, lead in sorted(leads.items(), key=lambda item: not any(map(words.substance, item[0].field.cells[:FEW]))):
         if lead == "code":
             settle_code(use, uses, journal)
     for use, lead in sorted(leads.items(), key=lambda item: item[1] == "date"):

@@ -12,7 +12,9 @@ def read_totals(
 ) -> tuple[Numbers, str | None, bool]:
     """Each row's total, its name, and whether the cells are counts still to be made percentages."""
     header, total, rows = use.field.header, companions.total, len(use.field.cells)
-    is_share = words.has(header.short, "share") and not words.has(header.short, "score", "size", "period")
+    # "Days to rooting" is a time, and "Rooted at 30 days" a count.
+    is_time = words.has(header.short, "period") and not any(map(str.isdigit, header.short))
+    is_share = words.has(header.short, "share") and not words.has(header.short, "score", "size") and not is_time
     if header.out_of and not words.has(header.short, "score") and not unit:
         return [header.out_of] * rows, typed(header.out_of), True
     if total and unit == "%" and (is_share or companions.is_own_total):
