@@ -98,7 +98,7 @@ def load() -> None:
         _fill(workspace)
         one, two = _drain(workspace, 1), _drain(workspace, 2)
         print(
-            f"20 analyses on {workspace.engine.dialect.name}: one worker {one:.1f} s, two {two:.1f} s; {one / two:.2f} ×"
+            f"20 analyses on {workspace.engine.dialect.name}: 1 worker {one:.1f} s, two {two:.1f} s; {one / two:.2f} ×"
         )
 
         links = [accounts.invite(workspace, f"user {number}", "technician") for number in range(USERS)]
@@ -112,8 +112,6 @@ def load() -> None:
             left = _waiting(workspace)
         seconds, fine = np.array(timings).T
         half, most = 1000 * np.quantile(seconds, [0.5, 0.95])
-        print(
-            f"{len(seconds)} requests by {USERS} users, {int((1 - fine).sum())} errors, {left} jobs still queued at the end"
-        )
+        print(f"{len(seconds)} requests by {USERS} users, {int((1 - fine).sum())} errors, {left} jobs left")
         print(f"Half within {half:.0f} ms, 95% within {most:.0f} ms")
         workspace.engine.dispose()

@@ -8,6 +8,9 @@ from scipy.special import fdtrc
 
 from app.core.arrays import Array, Indices
 
+USUAL_NOISE = 0.1
+"""The SD of one result, as a share of the range of the treatment means."""
+
 
 @dataclass(frozen=True)
 class Results:
@@ -30,8 +33,8 @@ class Means:
     variance: float | None
     """The pooled variance of one replicate."""
     freedom: int
-    shifts: Array
-    """What was taken off each result."""
+    shifted: bool = False
+    """Whether allowing for blocks moved any mean."""
 
 
 def pooled_means(results: Results, blocks: Sequence[Indices] = ()) -> Means:
@@ -47,7 +50,7 @@ def pooled_means(results: Results, blocks: Sequence[Indices] = ()) -> Means:
     residuals[np.abs(residuals) < 1e-12 * np.abs(values)] = 0
     squares = float(weights @ residuals**2) + results.squares
     freedom = len(values) - len(n) + results.freedom
-    plain = Means(means, n, squares / freedom if freedom else None, freedom, np.zeros(len(values)))
+    plain = Means(means, n, squares / freedom if freedom else None, freedom)
     if not blocks or not squares:
         return plain
 
@@ -63,12 +66,14 @@ def pooled_means(results: Results, blocks: Sequence[Indices] = ()) -> Means:
     known = strengths > 1e-8
     evidence = directions.T @ np.bincount(columns.ravel(), np.tile(weights * residuals, len(blocks)), width)
     explained, rank = float((evidence[known] ** 2 / strengths[known]).sum()), int(known.sum())
-    if not 0 < rank < freedom:
+    if not rank:
         return plain
-    variance = max(squares - explained, 0.0) / (freedom - rank)
+    # Where the only repeats are across blocks, noise can't be told from shifts, and a usual size for it stands in.
+    left = freedom - rank
+    variance = max(squares - explained, 0.0) / left if left else float(USUAL_NOISE * np.ptp(means)) ** 2
     between = (explained - rank * variance) / strengths[known].sum()
     if between <= 0:
-        return plain
+        return plain if left else Means(means, n, None, 0)
 
     damped = strengths * known + max(variance / between, 1e-9)
     effects = directions @ (evidence * known / damped)
@@ -76,7 +81,9 @@ def pooled_means(results: Results, blocks: Sequence[Indices] = ()) -> Means:
     shifts -= np.average(shifts, weights=weights)
     unbalance = (shares - np.average(shares, axis=0, weights=n)) @ directions
     worth = 1 / (1 / n + (unbalance**2 / damped).sum(axis=1))
-    return Means(means - np.bincount(treatments, weights * shifts) / n, worth, variance, freedom - rank, shifts)
+    moves = np.bincount(treatments, weights * shifts) / n
+    shifted = bool(np.abs(moves).max() > 1e-6 * np.abs(values).max())
+    return Means(means - moves, worth, variance if left else None, left, shifted)
 
 
 def chance_of_no_difference(means: Means, groups: Indices) -> float | None:

@@ -1,6 +1,7 @@
 """The alternatives in a trial: which numeric factors have been used together, and which moved as one."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 
@@ -29,6 +30,17 @@ def find_options(x: Array, levels: tuple[int, ...]) -> list[Option]:
         if together[np.ix_(joinable, joinable)].all():
             rows.setdefault(tuple(joinable.tolist()), []).append(row)
     return [Option(factors, np.array(own)) for factors, own in sorted(rows.items())]
+
+
+def without_odd_controls(x: Array, factors: tuple[int, ...], rows: Indices) -> Indices:
+    """Set aside the few rows that leave out one of two factors which were otherwise always in a fixed ratio."""
+    for pair in combinations(factors, 2):
+        first, second = x[rows][:, pair].T
+        both, one = (first != 0) & (second != 0), (first != 0) != (second != 0)
+        if 0 < 3 * one.sum() <= both.sum() and len(set(first[both])) >= 3:
+            ratios = first[both] / second[both]
+            rows = rows[~one] if np.ptp(ratios) <= 0.02 * np.abs(ratios).max() else rows
+    return rows
 
 
 def find_links(x: Array, factors: tuple[int, ...]) -> list[list[int]]:

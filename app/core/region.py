@@ -11,7 +11,7 @@ from itertools import combinations, product
 import numpy as np
 
 from app.core.arrays import Array, Indices, Mask
-from app.core.options import Option, find_links
+from app.core.options import Option, find_links, without_odd_controls
 from app.core.steps import linked_doses
 
 SLACK = 1e-9
@@ -80,7 +80,8 @@ class _Ranges:
 
 class Region:
     def __init__(self, tested: Tested, option: Option, rows: Indices) -> None:
-        """`rows` are the option's own treatments at one given level. Steps and ratios come from the whole option."""
+        """`rows` are the option's own treatments at one given level. Steps come from the whole option."""
+        rows = without_odd_controls(tested.x, option.factors, rows)
         self.x = tested.x[rows]
         self.limits = tested.limits
         self._numbers = [factor for factor, count in enumerate(tested.levels) if not count]
@@ -91,14 +92,18 @@ class Region:
         self.totals = [Bound(group, s.min(), s.max()) for group, s in zip(tested.same_unit, sums, strict=True)]
 
         # An axis is a category, or numeric factors that move as one. Its table has a full row for each choice.
-        self._links = find_links(tested.x[option.rows], option.factors)
-        self._axes = [[category] for category in self._categories] + self._links
+        whole = tested.x[option.rows]
+        linked = self.x if len(rows) > 2 else whole  # Any two treatments move as one.
+        self.links = find_links(linked, option.factors)
+        self._axes = [[category] for category in self._categories] + self.links
         self._tables: list[Array] = []
         for axis in self._axes:
             if axis[0] in self._categories:
                 values = np.unique(self.x[:, axis], axis=0)
             else:
-                values = linked_doses(tested.x[option.rows][:, axis], [tested.steps.get(f) for f in axis])
+                values = linked_doses(
+                    (linked if len(axis) > 1 else whole)[:, axis], [tested.steps.get(f) for f in axis]
+                )
                 values = np.unique(np.vstack([values, self.x[self.x[:, axis[0]].argsort()[[0, -1]]][:, axis]]), axis=0)
                 values = values[self._overall.allow(values[None], np.array([0]), axis)[0]]
             self._tables.append(np.zeros((len(values), self.x.shape[1])))
@@ -151,7 +156,7 @@ class Region:
     def contains(self, x: Array) -> Mask:
         """Whether any settings, rounded or not, lie within what was tested."""
         inside: Mask = self.violation(x) == 0
-        for lead, *others in self._links:
+        for lead, *others in self.links:
             pairs = self.x[self.x[:, lead].argsort()]
             for other in others:
                 expected = np.interp(x[:, lead], pairs[:, lead], pairs[:, other])

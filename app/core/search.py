@@ -10,7 +10,7 @@ import numpy as np
 from app.core.arrays import Array, Indices, Mask
 from app.core.optimizers.base import Optimizer, Problem
 from app.core.optimizers.nsga2 import Nsga2
-from app.core.pareto import ranks
+from app.core.pareto import crowding, ranks
 from app.core.region import Region, excess
 
 Judge = Callable[[Array], tuple[Array, Array]]
@@ -22,6 +22,8 @@ Scalar = Callable[[Array], Array]
 BREAKS_SETTINGS = 1e3
 OUTSIDE = 1e7
 SMALL_LATTICE = 20_000
+# These bound the work for dozens of factors and responses. A usual trial never reaches them.
+MOST_MOVES, MOST_NEIGHBOURS, LARGEST_FRONT = 30, 700, 200
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,13 @@ class Candidates:
     def on_front(self) -> Mask:
         front: Mask = ranks(self.costs, self.violations) == 0
         return front
+
+    def front(self, scalar: Scalar) -> Self:
+        """With many objectives nearly everything is on it, so it is thinned to the best and the most spread out."""
+        front = self.take(self.on_front())
+        room = crowding(front.costs, np.zeros(len(front.x), dtype=np.intp))
+        room[front.best_first(scalar)[0]] = np.nan  # Which sorts last of all.
+        return front.take(np.sort(np.argsort(room, kind="stable")[-LARGEST_FRONT:]))
 
 
 def merge(*parts: Candidates) -> Candidates:
@@ -76,7 +85,7 @@ class Distance:
 
 
 def automatic(region: Region) -> Optimizer:
-    """A short NSGA-II run, since `Search.polish` finishes the job."""
+    """A short NSGA-II run, since a walk on the lattice finishes the job."""
     return Nsga2(generations=min(12 * max(region.size, 1), 80))
 
 
@@ -107,20 +116,22 @@ class Search:
         """Find the front, and each objective's own optimum."""
         if self._optimizer.many_objectives:
             self._keep(self.run())
-        for objective in np.eye(self.found.costs.shape[1]):
-            self.aim(objective.__rmatmul__)
+        count = self.found.costs.shape[1]
+        for objective in np.eye(count):
+            self.aim(objective.__rmatmul__, max(2 * MOST_MOVES // count, 2))
 
-    def aim(self, scalar: Scalar) -> None:
+    def aim(self, scalar: Scalar, moves: int = MOST_MOVES) -> None:
         """Find the best point by one measure."""
         if not self._optimizer.many_objectives:
             self._keep(self.run(scalar))
-        self.polish(scalar)
+        self._polish(scalar, moves)
 
-    def polish(self, scalar: Scalar) -> None:
+    def _polish(self, scalar: Scalar, moves: int) -> None:
         """Walk the lattice from the best point so far. A front of many objectives is too sparse to hold the best."""
         best = self.found.best(scalar)
-        for _ in range(40 if self.region.size else 0):
-            better = merge(best, self.evaluate(self.region.neighbours(best.x[0]))).best(scalar)
+        for _ in range(moves if self.region.size else 0):
+            near = self._rng.permutation(self.region.neighbours(best.x[0]))[:MOST_NEIGHBOURS]
+            better = merge(best, self.evaluate(near)).best(scalar)
             if np.array_equal(better.x, best.x):
                 break
             best = better

@@ -13,12 +13,13 @@ from app.core.held_out import hold_out, on_scale
 from app.core.models.base import Model, Sample
 from app.core.scores import Scores, range_factor, score
 from app.errors import TooLittleDataError, UnsuitableModelError
-from app.lab.cautions import design_cautions, round_cautions
+from app.lab.cautions import block_cautions, design_cautions, round_cautions
 from app.lab.flags import Flag, prediction_flags, replicate_flags
 from app.lab.layout import Layout
+from app.lab.linkage import linkages, parts_of
 from app.lab.method import Method, Progress, silent
 from app.lab.replicates import FEWEST_BEHIND_AN_SE, replicates
-from app.lab.summary import Summary, summarise
+from app.lab.summary import Summary, numbered, summarise
 from app.lab.trial import Factor, Quantity, Response, Settings, Trial
 from app.lab.verdict import Verdict, judge
 from app.lab.words import counted, listed
@@ -44,6 +45,8 @@ class Assessment(BaseModel):
 
 class ResponseFit(Summary):
     model: str
+    parts: list[int] = []
+    """For each row, a number that it shares with those that it can be compared with free of any shift."""
     state: dict[str, Any] | None = None
     assessment: Assessment | None = None
     """Both are None where there was nothing to learn: one treatment, or equal means."""
@@ -109,7 +112,7 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
     layout = measured_layout(trial)
     check_comparable(layout)
     fits, flags, notes = [], [], []
-    cautions = design_cautions(trial, layout)
+    cautions = list(design_cautions(layout))
     for index, response in enumerate(trial.responses):
         found = replicates(trial, response.name)
         if not found:
@@ -119,8 +122,15 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
         fitted = ResponseFit(
             **{f: getattr(summary, f) for f in Summary.model_fields}, model=method.model_for(summary.name)
         )
-        flags += replicate_flags(summary, found, layout)
-        cautions += round_cautions(summary, found, layout)
+        kinds = linkages(found)
+        fitted.parts = numbered(parts_of(kinds, [layout.treatments[row] for row in summary.rows])).tolist()
+        cautions += [*block_cautions(kinds, trial.blocks, layout), *round_cautions(summary, found, layout)]
+        flags += (odd := replicate_flags(summary, found, layout))
+        if odd and summary.differ is False:
+            # One slipped decimal can swell the spread until nothing seems to differ, which shows no such thing.
+            marked = {(flag.settings, flag.value) for flag in odd}
+            if summarise(response, [r for r in found if (r.settings, r.value) not in marked], layout).differ:
+                fitted.differ = None
         if summary.varies:
 
             def tell(done: float, index: int = index, label: str = response.label) -> None:
@@ -140,7 +150,7 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
         treatments=list(layout.treatments),
         fits=fits,
         flags=flags,
-        cautions=cautions,
+        cautions=list(dict.fromkeys(cautions)),
         notes=notes,
         method=method,
     )

@@ -24,7 +24,7 @@ def answer(analysis: Analysis, result: Recommendations, level: Level) -> Answer:
     deciding = Criteria(analysis, result.goals).deciding
     scope = f" for {level.name}" if level.name else ""
     if pick.unmet:
-        nothing = "Nothing is expected to reach" if result.basis == "model" else "No tested treatment reached"
+        nothing = "Nothing is expected to reach" if level.basis == "model" else "No tested treatment reached"
         return Answer(
             "Falls short",
             "poor",
@@ -32,7 +32,7 @@ def answer(analysis: Analysis, result: Recommendations, level: Level) -> Answer:
             f"It falls short of {listed(pick.unmet)}.",
             "Ease the limits, or test new ranges or factors.",
         )
-    if result.basis == "model":
+    if level.basis == "model":
         rough = listed(fit.response.label for fit in deciding if fit.verdict == "rough")
         return Answer(
             "Rough" if rough else "Reliable",
@@ -44,13 +44,15 @@ def answer(analysis: Analysis, result: Recommendations, level: Level) -> Answer:
             "Validate it beside your present treatment before you rely on it.",
         )
     unreliable = listed(fit.response.label for fit in deciding if fit.verdict == "unreliable")
+    unreliable = unreliable or f"the results of {level.name}"
+    allowed = " that meets your limits" if result.goals.limits else ""
     why = f"At untested settings {unreliable} can't be predicted, so the pick is made among the tested treatments."
     if level.clear:
         return Answer(
             "Clear winner",
             "good",
             f"There is a clear winner among those tested{scope}: {settings}.",
-            f"It beat every other treatment by more than the replicates vary. {why}",
+            f"It beat every other treatment{allowed} by more than the replicates vary. {why}",
             "Validate it beside your present treatment before you rely on it.",
         )
     return Answer(
@@ -65,10 +67,17 @@ def answer(analysis: Analysis, result: Recommendations, level: Level) -> Answer:
 def _doubt(level: Level, deciding: list[ResponseFit]) -> str:
     if len(level.leaders) == 1:
         return "There was no other treatment to compare it with."
+    if any(fit.name not in level.leaders[0].predicted for fit in deciding):
+        return "Not every response was measured in it."
     if any(fit.variance is None for fit in deciding):
         return "Without replicates, there is no telling whether its lead is real."
     if not level.ties:
-        return "The treatments differ no more than their replicates do."
+        linked = all(len(set(fit.parts)) < 2 for fit in deciding)
+        return (
+            "The treatments differ no more than their replicates do."
+            if linked
+            else "Its lead may be a shift between rounds or blocks."
+        )
     return f"{counted(level.ties, 'other treatment')} can't be told from it."
 
 

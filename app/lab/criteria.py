@@ -47,6 +47,20 @@ class Criteria:
     def basis(self) -> Basis:
         return "model" if self._kept and all(fit.verdict != "unreliable" for fit in self.deciding) else "tested"
 
+    def basis_at(self, rows: Indices) -> Basis:
+        """A verdict earned on other genotypes says nothing of one in which the models have shown no skill."""
+        if self.basis == "tested" or len(rows) == len(self.observed):
+            return self.basis
+        skills = []
+        for fit in self.deciding:
+            here = np.isin(fit.rows, rows)
+            if here.sum() < 2 or fit.assessment is None:
+                return "tested"
+            means, held_out = fit.means[here], np.array(fit.assessment.held_out, dtype=float)[here]
+            errors = (held_out - means)[~np.isnan(held_out)] ** 2
+            skills.append(np.ptp(means) > 0 and len(errors) > 0 and errors.mean() <= 0.8 * means.var())
+        return "model" if any(skills) else "tested"
+
     @cached_property
     def settings_limits(self) -> dict[Limit, Bound]:
         columns = {factor.name: index for index, factor in enumerate(self.analysis.factors)}

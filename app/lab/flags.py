@@ -25,7 +25,7 @@ class Flag:
 
 
 def replicate_flags(summary: Summary, found: Sequence[Replicate], layout: Layout) -> list[Flag]:
-    singles = [r for r in found if r.n == 1]
+    singles = [r for r in found if r.n == 1 and not 0 < r.total < 5]  # A share of a few explants can be anything.
     if not singles:
         return []
     flags = []

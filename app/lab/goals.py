@@ -36,6 +36,9 @@ class Limit(_Frozen):
     side: Side
     value: float
 
+    def allows(self, value: float) -> bool:
+        return value <= self.value if self.side == "<=" else value >= self.value
+
     def describe(self, quantities: Sequence[Quantity]) -> str:
         named = [quantity for name in self.names for quantity in quantities if quantity.name == name]
         unit = named[0] if len({quantity.unit for quantity in named}) == 1 else Quantity(name="")

@@ -28,7 +28,8 @@ def rank_tested(criteria: Criteria, rows: Indices, distance: Distance) -> Leader
     tested, rows = tested.take(order), rows[order]
     tied = _ties(criteria, tested, rows, distance)
     differ = any(fit.differ for fit in criteria.used)
-    clear = differ and len(rows) > 1 and not tied[1:].any() and not tested.violations[0]
+    linked = all(len({fit.parts[fit.positions[r]] for r in rows if r in fit.positions}) < 2 for fit in criteria.used)
+    clear = differ and linked and len(rows) > 1 and not tied[1:].any() and not tested.violations[0]
     return Leaders(rows[np.argsort(~tied, kind="stable")], int(tied[1:].sum()), bool(clear))
 
 
@@ -48,8 +49,21 @@ def _ties(criteria: Criteria, tested: Candidates, rows: Indices, distance: Dista
             noise[fit.rows] = fit.noise * t_value(fit.freedom, 0.95) ** 2
         margin[pull > 0] += (pull * np.sqrt(np.minimum(noise[rows] + noise[rows[0]], 1e300)))[pull > 0]
     tied: Mask = (gap <= margin + 1e-12) | all(fit.differ is False for fit in criteria.used)
-    tied &= (tested.violations == 0) | (tested.violations[0] > 0)
+    if not tested.violations[0]:
+        tied &= _could_meet_limits(criteria, rows)
     return tied
+
+
+def _could_meet_limits(criteria: Criteria, rows: Indices) -> Mask:
+    """A treatment that misses a limit by less than its own error is still a rival."""
+    possible = np.ones(len(rows), dtype=bool)
+    for bound in criteria.response_limits.values():
+        fit, slack = criteria.analysis.fits[bound.factors[0]], np.zeros(len(criteria.observed))
+        if fit.variance:
+            slack[fit.rows] = t_value(fit.freedom) * np.sqrt(fit.noise)
+        means = bound.totals(criteria.observed[rows])
+        possible &= (means + slack[rows] >= bound.low) & (means - slack[rows] <= bound.high)
+    return possible
 
 
 def decides_the_best(criteria: Criteria, flag: Flag) -> bool:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from math import sqrt
 from typing import Literal
 
+import numpy as np
+
 from app.core.scores import t_value
 from app.lab.analysis import Analysis, ResponseFit, measured_layout
 from app.lab.goals import Aim
@@ -15,6 +17,9 @@ from app.lab.validation import Plan, coverage, gain
 from app.lab.words import describe, listed
 
 Finding = Literal["better", "worse", "mixed", "unclear"]
+BEST_FIRST: tuple[Finding, ...] = ("better", "mixed", "unclear", "worse")
+SMALL = 0.1
+"""A gain below this share of the trial's range isn't worth another round."""
 
 
 @dataclass(frozen=True)
@@ -49,12 +54,16 @@ class Validated:
     as_planned: bool
     within_tested: bool
     results: dict[str, Scored]
+    unmet: tuple[str, ...] = ()
+    """The user's limits that its results break, in words."""
 
     @property
     def finding(self) -> Finding | None:
         findings = {result.gain.finding for result in self.results.values() if result.gain}
         sure = findings - {"unclear"}
-        return None if not findings else "mixed" if len(sure) > 1 else next(iter(sure), "unclear")
+        if len(sure) > 1 or ("better" in sure and self.unmet):
+            return "mixed"
+        return next(iter(sure), "unclear") if findings else None
 
 
 @dataclass(frozen=True)
@@ -94,7 +103,7 @@ def judge_validation(analysis: Analysis, plan: Plan, scored: Trial) -> Outcome:
             settings, n = layout.treatments[row], summary.n[position]
             control = summary.positions.get(controls.get(layout.level_of(settings), -1))
             against = None
-            if control is not None and control != position and aim.goal != "watch":
+            if control is not None and control != position and aim.counts:
                 against = _gain(fit, summary, aim, position, control, len(treatments) - len(controls))
             predicted = frozen[settings].get(fit.name)
             mean = float(summary.means[position])
@@ -102,11 +111,23 @@ def judge_validation(analysis: Analysis, plan: Plan, scored: Trial) -> Outcome:
 
     inside = analysis.layout.within_tested(treatments).tolist()
     validated = [
-        Validated(settings, settings in plan.controls, settings in order, within, results[settings])
+        Validated(
+            settings,
+            settings in plan.controls,
+            settings in order,
+            within,
+            results[settings],
+            _unmet(analysis, plan, results[settings]),
+        )
         for settings, within in zip(treatments, inside, strict=True)
     ]
     unscored = [settings for settings in plan.treatments if settings not in layout.rows]
     return Outcome(validated, unscored, *_conclusion(analysis, validated))
+
+
+def _unmet(analysis: Analysis, plan: Plan, results: dict[str, Scored]) -> tuple[str, ...]:
+    limits = [(limit, scored.observed) for name, scored in results.items() for limit in plan.goals.limits_on(name)]
+    return tuple(limit.describe(analysis.quantities) for limit, seen in limits if not limit.allows(seen))
 
 
 def _for_replicates(fit: ResponseFit, estimate: Estimate, n: int) -> Estimate:
@@ -125,7 +146,7 @@ def _gain(fit: ResponseFit, summary: Summary, aim: Aim, position: int, control: 
     variance, freedom = max((each.variance or 0.0, each.freedom) for each in (summary, fit))
     if not variance or min(summary.n[position], summary.n[control]) < 2:
         return Gain(ours - theirs, None, "unclear")
-    error = sqrt(variance * (1 / summary.weights[position] + 1 / summary.weights[control]))
+    error = sqrt(sum(max(variance / summary.n[each], summary.noise[each]) for each in (position, control)))
     margin, size = t_value(freedom, coverage(comparisons)) * error, gain(aim, ours, theirs)
     return Gain(ours - theirs, margin, "better" if size > margin else "worse" if size < -margin else "unclear")
 
@@ -138,21 +159,38 @@ def _conclusion(analysis: Analysis, validated: list[Validated]) -> tuple[Finding
             "With no control beside these treatments, there is no telling the gain.",
             "A whole round can run high or low, so only the predictions are checked below.",
         )
-    ranking: list[Finding] = ["better", "mixed", "unclear", "worse"]
-    finding = next(finding for finding in ranking if any(each.finding == finding for each in compared))
+    levels: dict[str, list[Validated]] = {}
+    for each in compared:
+        levels.setdefault(analysis.layout.level_name(each.settings), []).append(each)
+    found = {name: _level_conclusion(analysis, own) for name, own in levels.items()}
+    if len(found) == 1:
+        return next(iter(found.values()))
+    findings = {finding for finding, _, _ in found.values()}
+    groups = [f"{f} for {listed(name for name in found if found[name][0] == f)}" for f in BEST_FIRST if f in findings]
+    finding = findings.pop() if len(findings) == 1 else "mixed"
+    details = " ".join(detail for _, _, detail in list(found.values())[:4])
+    return finding, f"Against the control, the result was {'; '.join(groups)}.", details
+
+
+def _level_conclusion(analysis: Analysis, compared: list[Validated]) -> tuple[Finding, str, str]:
+    finding = next(finding for finding in BEST_FIRST if any(each.finding == finding for each in compared))
     leaders = [each for each in compared if each.finding == finding]
     name = describe(analysis.factors, leaders[0].settings)
     subject = f"{name} was" if len(leaders) == 1 else f"{len(leaders)} of {len(compared)} treatments were"
     headline = {
         "better": f"{subject} better than the control.",
         "worse": f"{subject} worse than the control.",
-        "mixed": f"{subject} better than the control in some ways, and worse in others.",
+        "mixed": f"{subject} better than the control in some ways, and fell short in others.",
         "unclear": "There were too few vessels to tell whether there is a gain over the control.",
     }[finding]
-    changes = [
-        f"{fit.response.label} was {fit.amount(scored.observed)} against the control's "
-        f"{fit.amount(scored.observed - scored.gain.difference)}"
-        for fit in analysis.fits
-        if (scored := leaders[0].results.get(fit.name)) and scored.gain
-    ]
-    return finding, headline, f"With {name}, {listed(changes)}."
+    gains = [(f, s.observed, s.gain) for f in analysis.fits if (s := leaders[0].results.get(f.name)) and s.gain]
+    if len(compared) == 1 and all(
+        g.margin and abs(g.difference) + g.margin < SMALL * np.ptp(f.means) for f, _, g in gains
+    ):
+        headline = headline if finding != "unclear" else "There is no gain over the control, or too little to matter."
+    changes = (
+        f"{f.response.label} was {f.amount(seen)} against the control's {f.amount(seen - g.difference)}"
+        for f, seen, g in gains
+    )
+    unmet = f" It fell short of {listed(leaders[0].unmet)}." if leaders[0].unmet else ""
+    return finding, headline, f"With {name}, {listed(changes)}.{unmet}"

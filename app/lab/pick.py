@@ -19,7 +19,7 @@ from app.lab.trial import Settings
 from app.lab.words import counted, listed
 
 MOST_LEADERS = 12
-NO_OPTION = "None of the options"
+NO_OPTION = "Tested apart from the options"
 
 
 def recommend(analysis: Analysis, goals: Goals | None = None, progress: Progress = silent) -> Recommendations:
@@ -52,7 +52,8 @@ def recommend(analysis: Analysis, goals: Goals | None = None, progress: Progress
 
 def own_choice(analysis: Analysis, result: Recommendations, settings: Settings, basis: Basis | None = None) -> Point:
     """Any settings as a recommendation."""
-    criteria, estimates = Criteria(analysis, result.goals), expect(analysis, basis or result.basis, [settings])[0]
+    basis = basis or result.basis_for(analysis.layout.level_name(settings))
+    criteria, estimates = Criteria(analysis, result.goals), expect(analysis, basis, [settings])[0]
     means = np.array([estimates[fit.name].mean if fit.name in estimates else np.nan for fit in analysis.fits])
     unmet = criteria.unmet(analysis.layout.encode([settings])[0], means)
     inside = bool(analysis.layout.within_tested([settings])[0])
@@ -64,6 +65,7 @@ class _LevelSearch:
         self.criteria, self.tell = criteria, tell
         self.analysis, self.layout = criteria.analysis, criteria.analysis.layout
         self.rows: Indices = np.flatnonzero(self.layout.groups == group)
+        self.basis = criteria.basis_at(self.rows)
         self.regions: dict[str, Region] = self.layout.regions(
             group, criteria.steps, list(criteria.settings_limits.values())
         )
@@ -71,7 +73,7 @@ class _LevelSearch:
 
     def run(self) -> tuple[Level, list[str]]:
         """The level's answer, and the options that can't meet the limits."""
-        found, distance = self._search() if self.criteria.basis == "model" else self._among_tested()
+        found, distance = self._search() if self.basis == "model" else self._among_tested()
         self.distance = distance
         everything = merge(*found.values())
         best = everything.best(distance)
@@ -82,16 +84,16 @@ class _LevelSearch:
         first = next(name for name, pick in picks.items() if np.array_equal(pick.x, best.x))
         kept = [name for name, pick in picks.items() if name == first or not (pick.violations[0] or name == NO_OPTION)]
         shown = merge(*(picks[name] for name in kept))
-        fronts = {name: found[name].x[found[name].on_front()] for name in kept}
-        self.option_of |= {row.tobytes(): name for name in kept for row in (*fronts[name], *picks[name].x)}
-        front = np.concatenate([*fronts.values(), *(c.x for name, c in found.items() if name not in kept)])
-        front = front[[self.option_of.get(row.tobytes()) in kept or row.tobytes() in overall for row in front]]
+        fronts = {name: candidates.front(distance).x for name, candidates in found.items()}
+        self.option_of |= {row.tobytes(): name for name, rows in fronts.items() for row in rows}
+        front = np.array([x for name, rows in fronts.items() for x in rows if name in kept or x.tobytes() in overall])
 
         leaders = rank_tested(self.criteria, self.rows, distance)
         level = Level(
             name=self.layout.level_name(self.layout.treatments[self.rows[0]]),
-            picks=self._points(shown.x[shown.best_first(distance)], self.criteria.basis),
-            front=self._points(front, self.criteria.basis, overall),
+            basis=self.basis,
+            picks=self._points(shown.x[shown.best_first(distance)], self.basis),
+            front=self._points(front, self.basis, overall),
             ideal=self.criteria.ideal(distance),
             leaders=self._points(self.layout.x[leaders.rows[:MOST_LEADERS]], "tested"),
             ties=leaders.ties,
@@ -152,11 +154,16 @@ class _LevelSearch:
 
     def _edges(self, x: Array) -> dict[str, Literal["lowest", "highest"]]:
         region = self.regions.get(self.option_of.get(x.tobytes(), NO_OPTION))
-        if region is None:
-            return {}
+        if not np.ptp(self.criteria.costs(self.criteria.observed[self.rows]), axis=0).any():
+            return {}  # Where nothing made a difference, an edge means nothing.
+        if region:
+            ends = region.ends(x)
+        else:
+            shared = self.layout.x[self._tested_by_option()[NO_OPTION]]
+            ends = shared.min(axis=0), shared.max(axis=0)
         return {
             factor.name: "highest" if value == high else "lowest"
-            for factor, value, low, high in zip(self.layout.factors, x, *region.ends(x), strict=True)
+            for factor, value, low, high in zip(self.layout.factors, x, *ends, strict=True)
             # There is nothing to look for below a dose of zero.
             if factor.kind == "number" and low < high and (value == high or value == low != 0)
         }

@@ -63,7 +63,9 @@ def observe(analysis: Analysis, settings: Settings) -> Estimates:
         if position is not None:
             mean, margin = float(fit.means[position]), None
             if fit.variance:
-                margin = t_value(fit.freedom) * float(np.sqrt(fit.noise[position] + fit.variance / fit.usual_n))
+                margin = t_value(fit.freedom) * float(
+                    np.sqrt(fit.noise[position] * (1 + fit.n[position] / fit.usual_n))
+                )
             low, high = ends(fit, mean, margin)
             estimates[fit.name] = Estimate(mean, low, high, margin, fit.n[position], fit.totals[position] or None)
     return estimates

@@ -33,6 +33,8 @@ class Level:
     """The answer for one level of the given factors, or for the whole trial where there are none."""
 
     name: str
+    basis: Basis
+    """It is "tested" for a level that the models can't predict, even where they can predict the others."""
     picks: list[Point]
     """One for each option, best first."""
     front: list[Point]
@@ -55,8 +57,15 @@ class Recommendations(BaseModel):
     cautions: list[str]
     notes: list[str]
 
+    def basis_for(self, level_name: str) -> Basis:
+        return next((level.basis for level in self.levels if level.name == level_name), self.basis)
+
     @property
     def picks(self) -> list[Point]:
         """Best first: each level's best, then the other options."""
-        ranked = [(rank, pick) for level in self.levels for rank, pick in enumerate(level.picks)]
-        return [pick for _, pick in sorted(ranked, key=lambda pair: (pair[0], bool(pair[1].unmet), pair[1].distance))]
+        ranked = [
+            ((rank, bool(pick.unmet), level.basis != self.basis, pick.distance), pick)
+            for level in self.levels
+            for rank, pick in enumerate(level.picks)
+        ]
+        return [pick for _, pick in sorted(ranked, key=lambda pair: pair[0])]

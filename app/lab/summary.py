@@ -17,6 +17,7 @@ from app.lab.trial import Response, Settings
 from app.lab.words import amount, decimals_for, number
 
 MOST_BLOCK_LEVELS = 500
+FREEDOM_FOR_OWN_SPREAD = 6
 
 
 class Summary(BaseModel):
@@ -33,6 +34,7 @@ class Summary(BaseModel):
     """The pooled variance of one replicate."""
     freedom: int
     differ: bool | None
+    """None without replicates, or where an odd value hides the answer."""
     shifted: bool = False
 
     @property
@@ -83,10 +85,14 @@ def numbered(labels: Sequence[object]) -> Indices:
 
 def pool(found: Sequence[Replicate], by_round: bool = False) -> Means:
     """Means by treatment, in the replicates' order, or with `by_round` by treatment and round."""
+    weights = np.array([r.n for r in found], dtype=float)
+    if all(r.total and r.n == 1 for r in found):
+        # 10 of 20 says more than 1 of 1.
+        weights = np.array([r.total for r in found]) / np.mean([r.total for r in found])
     results = Results(
         treatments=numbered([(r.settings, r.round if by_round else "") for r in found]),
         values=np.array([r.value for r in found]),
-        weights=np.array([r.n for r in found], dtype=float),
+        weights=weights,
         squares=sum(r.squares for r in found),
         freedom=sum(r.freedom for r in found),
     )
@@ -94,6 +100,36 @@ def pool(found: Sequence[Replicate], by_round: bool = False) -> Means:
     # Shelf 1 in one round is not shelf 1 in the next.
     blocks += [numbered([(r.round, r.blocks[index]) for r in found]) for index in range(len(found[0].blocks))]
     return pooled_means(results, [labels for labels in blocks if 0 < labels.max() < MOST_BLOCK_LEVELS])
+
+
+def _by_level(pooled: Means, found: Sequence[Replicate], groups: Indices, treatment_groups: Indices) -> Means:
+    """A vigorous genotype varies more than a weak one, so each given level has its own spread if it has the data."""
+    if not pooled.variance or not np.ptp(groups):
+        return pooled
+    weights, freedom = pooled.weights.copy(), pooled.freedom
+    for group in np.unique(groups):
+        own = pool([found[index] for index in np.flatnonzero(groups == group).tolist()])
+        if own.variance is not None and own.freedom >= FREEDOM_FOR_OWN_SPREAD:
+            weights[treatment_groups == group] *= pooled.variance / max(own.variance, pooled.variance / 100)
+            freedom = min(freedom, own.freedom)
+    return replace(pooled, weights=weights, freedom=freedom)
+
+
+def _no_surer_than_counts(pooled: Means, found: Sequence[Replicate], response: Response) -> Means:
+    """A share of a few explants is uncertain even when its replicates agree, as they must at 0 and 100%."""
+    if pooled.variance is None or (response.low, response.high) != (0, 100):
+        return pooled
+    if all(r.total for r in found):
+        counts = [r.total for r in found]
+    elif all(r.n == 1 and row.results[response.name].value in (0, 100) for r in found for row in r.rows):
+        counts = [len(r.rows) for r in found]
+    else:
+        return pooled
+    explants = np.bincount(numbered([r.settings for r in found]), counts)
+    share = (np.clip(pooled.means, 0, 100) / 100 * explants + 1) / (explants + 2)
+    least = 100**2 * share * (1 - share) / explants
+    variance = pooled.variance or float(np.mean(least * pooled.weights))
+    return replace(pooled, variance=variance, weights=np.minimum(pooled.weights, variance / least))
 
 
 def summarise(response: Response, found: Sequence[Replicate], layout: Layout) -> Summary:
@@ -107,7 +143,8 @@ def summarise(response: Response, found: Sequence[Replicate], layout: Layout) ->
     )
     treatments = numbered([r.settings for r in found])
     rows = [layout.rows[settings] for settings in dict.fromkeys(r.settings for r in found)]
-    pooled = pool(found)
+    pooled = _by_level(pool(found), found, layout.groups[rows][treatments], layout.groups[rows])
+    pooled = _no_surer_than_counts(pooled, found, response)
     chance = chance_of_no_difference(pooled, layout.groups[rows])
     summary = Summary(
         response=response,
@@ -119,7 +156,7 @@ def summarise(response: Response, found: Sequence[Replicate], layout: Layout) ->
         variance=pooled.variance,
         freedom=pooled.freedom,
         differ=None if chance is None else chance < 0.05,
-        shifted=bool(np.abs(pooled.weights - np.bincount(treatments, [r.n for r in found])).max() > 1e-6),
+        shifted=pooled.shifted,
     )
     if len(rows) > 1 and not summary.varies:
         summary.differ = False

@@ -47,7 +47,7 @@ def make_plan(
     treatments = list(dict.fromkeys([*chosen, *controls]))
     return Plan(
         treatments=treatments,
-        predictions=expect(analysis, result.basis, treatments),
+        predictions=[expect(analysis, result.basis_for(analysis.layout.level_name(s)), [s])[0] for s in treatments],
         controls=controls,
         vessels=vessels,
         goals=result.goals,

@@ -2,11 +2,13 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from math import floor, log10
 
 from app.lab.trial import Factor, Quantity, Setting, Settings
 
 
+@lru_cache(maxsize=4096)  # A page writes the same few doses thousands of times.
 def number(value: float | None, decimals: int | None = None) -> str:
     """With no `decimals`, up to six significant digits, as settings need."""
     if value is None:

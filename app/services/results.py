@@ -35,7 +35,7 @@ class Result:
 
     def to_validate(self, level: Level) -> list[Settings]:
         """The pick; or where none can be predicted, the leaders that can't be told apart."""
-        leaders = level.leaders[: min(level.ties + 1, 4)] if self.recommendations.basis == "tested" else level.picks[:1]
+        leaders = level.leaders[: min(level.ties + 1, 4)] if level.basis == "tested" else level.picks[:1]
         return [point.settings for point in leaders]
 
 

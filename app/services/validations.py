@@ -45,7 +45,7 @@ def offered(result: results.Result, chosen: Sequence[Settings]) -> list[tuple[Po
     points = [(level.picks[0], "The pick") for level in found.levels] + [(point, "") for point in found.picks]
     points += [(point, "Your choice") for point in result.choices.values()]
     for level in found.levels:
-        leaders = level.leaders[: max(level.ties + 1, 4)] if found.basis == "tested" else level.leaders[:1]
+        leaders = level.leaders[: max(level.ties + 1, 4)] if level.basis == "tested" else level.leaders[:1]
         points += [(own_choice(result.analysis, found, p.settings), "A tested leader") for p in leaders]
     points += [(own_choice(result.analysis, found, s), "") for s in chosen if all(s != p.settings for p, _ in points)]
     first: dict[Settings, tuple[Point, str]] = {}

@@ -37,7 +37,7 @@ def add_columns(db: Session, experiment: Experiment, trial: Trial, earlier: Mapp
 
 
 def settings_from(experiment: Experiment, stored: Json) -> Settings:
-    return tuple(stored.get(factor.key, factor.earlier["setting"]) for factor in experiment.factors)
+    return widened(experiment, [stored[factor.key] for factor in experiment.factors if factor.key in stored])
 
 
 def widened(experiment: Experiment, settings: Sequence[Setting]) -> Settings:

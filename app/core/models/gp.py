@@ -1,7 +1,8 @@
 """The default model: an even blend of Gaussian processes that see doses and the response in different ways."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import product
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -15,6 +16,8 @@ View = Literal["plain", "root", "flagged", "rank"]
 Warp = Literal["plain", "arcsine", "root"]
 VIEWS: tuple[View, ...] = ("plain", "root", "flagged", "rank")
 ALL = slice(None)
+CACHED_NUMBERS = 2**16
+"""Predictions go in blocks that stay in the processor's cache."""
 TUNING_TREATMENTS = 200
 """Tuning costs the cube of the treatments, so larger trials tune on a sample and then condition on them all."""
 
@@ -29,6 +32,8 @@ WARPS: dict[Warp, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
 class Member(BaseModel):
     view: View
     warp: Warp
+    weight: int = 1
+    """How many views it stands for."""
     centre: float
     scale: float
     lengths: SavedArray
@@ -115,7 +120,8 @@ class GaussianBlend(Model):
             # Evenly spaced doses look the same by rank, and doses without a zero have no flag.
             same = views[view].shape == views["plain"].shape and np.allclose(views[view], views["plain"])
             if view != "plain" and same:
-                model.members += model.members[: len(warps)]
+                for member in model.members[: len(warps)]:
+                    member.weight += 1
             else:
                 gaps = model.inputs.gaps(view, rows)
                 model.members += [model._train(view, warp, sample.y, gaps, rows) for warp in warps]
@@ -124,9 +130,12 @@ class GaussianBlend(Model):
     def predict(self, x: Array) -> Array:
         seen = self.inputs.see(x)
         total = np.zeros(len(x))
-        for member in self.members:
-            total += self._unwarp(member, self._covariance(member, x, seen[member.view]) @ member.alpha)
-        return total / len(self.members)
+        block = max(CACHED_NUMBERS // len(self.x), 1)
+        for member, start in product(self.members, range(0, len(x), block)):
+            rows = slice(start, start + block)
+            covariance = self._covariance(member, x[rows], seen[member.view][rows])
+            total[rows] += member.weight * self._unwarp(member, covariance @ member.alpha)
+        return total / sum(member.weight for member in self.members)
 
     def spread(self, x: Array) -> Array:
         """The SD of a new treatment's mean: each member's own doubt, the noise, and the members' disagreement."""
@@ -139,7 +148,8 @@ class GaussianBlend(Model):
             sd = np.sqrt(doubt + member.nugget + np.median(self.noise))
             means.append(self._unwarp(member, mean))
             variances.append(((self._unwarp(member, mean + sd) - self._unwarp(member, mean - sd)) / 2) ** 2)
-        spread: Array = np.sqrt(np.mean(variances, axis=0) + np.var(means, axis=0))
+        blend = partial(np.average, axis=0, weights=[member.weight for member in self.members])
+        spread: Array = np.sqrt(blend(np.array(variances) + (np.array(means) - blend(means)) ** 2))
         return spread
 
     @cached_property
