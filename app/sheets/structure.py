@@ -122,6 +122,11 @@ def has_digits(field: Field) -> bool:
     return sum(text.lstrip("<>≤≥~ ")[:1].isdigit() for text in texts) > len(texts) / 2 and not field.kinds["date"]
 
 
+def holds_identifiers(field: Field) -> bool:
+    """Whether each cell is one word with a digit in it, as an identifier is."""
+    return all(" " not in text and any(map(str.isdigit, text)) for text in list(field.counts)[:FEW])
+
+
 def varies(field: Field) -> bool:
     return combinations([field]) > 1 or len({value.unit for value in field.values.values()}) > 1
 

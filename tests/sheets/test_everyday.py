@@ -129,3 +129,68 @@ def test_significance_letters_are_noted_once_and_the_error_is_kept():
     assert sum("left out" in note for note in found.notes) == 1
     assert noted(found, "Significance letters")
     assert plain_means(found.trial, "Shoots")[0,].se == 0.15
+
+
+@pytest.mark.parametrize(
+    "total", ["Explant number", "No. of plants hardened", "Explantes/placa", "Shoot tips", "Number of explants used"]
+)
+def test_cultures_that_bound_a_count_are_its_total(total):
+    found = ready(f"Potting mixture,{total},Survived\nSand,20,5\nCoir,20,10\nPeat,25,20")
+    assert means(found, "Survived") == {"Sand": 25, "Coir": 50, "Peat": 80}
+
+
+def test_words_that_tell_treatments_apart_are_not_dropped_as_labels():
+    assert "role:Mix" in asked(reading("Mix,IBA,Roots\nSand,0,5\nCoir,0,10\nPeat,1,20\nBark,1,7"))
+
+
+def test_start_time_may_be_a_result():
+    assert asked(reading("BA,Start time (d),Shoots\n0,21,1.1\n1,12,4.2\n2,9,3.3")) == ["role:Start time (d)"]
+
+
+def test_weeks_within_a_numbered_vessel_are_scorings():
+    rows = (f"{week},{ba},V{ba}{jar},{ba + jar + week}" for week in (2, 4) for ba in (0, 2) for jar in (1, 2))
+    assert means(ready("\n".join(["Subculture week,BA,Vessel,Height", *rows])), "Height") == {0: 5.5, 2: 7.5}
+
+
+def test_month_without_vessels_may_be_when_the_explants_were_taken():
+    assert asked(reading("Month,BA,Shoots\n3,0,1.5\n3,1,4.1\n8,0,1.1\n8,1,2.6")) == ["role:Month"]
+
+
+SUBSTRATES = "Substrate,Height\nSand,2.5\nSoil,4.1\nCoir,6.3\n"
+
+
+@pytest.mark.parametrize(
+    "foot",
+    [
+        "Mean;SEm (±);CD (P=0.05)",
+        "S.Ed.;C.D. @ 5%;F-test;C.V. %",
+        "General mean;S.E.±;Critical difference;Coefficient of variation",
+        "Média geral;F tratamentos;DMS (5%)",
+        "Coeficiente de variação (%)",
+    ],
+)
+def test_statistics_at_the_foot_are_no_treatments(foot):
+    found = ready(SUBSTRATES + "\n".join(f"{label},1.2" for label in foot.split(";")))
+    assert means(found, "Height") == {"Sand": 2.5, "Soil": 4.1, "Coir": 6.3}
+
+
+def test_unknown_row_below_the_mean_is_asked_about_but_a_control_is_kept():
+    sheet = SUBSTRATES + "Mean,4.3\nTukey,1.2"
+    assert asked(reading(sheet)) == ["row:Tukey"]
+    assert means(ready(sheet, replies={"row:Tukey": "treatment"}), "Height")["Tukey"] == 1.2
+    assert means(ready(SUBSTRATES + "Mean,4.3\nControl,1.2"), "Height")["Control"] == 1.2
+
+
+def test_table_of_errors_below_a_two_way_table_is_skipped():
+    found = ready("Shoots\nBA,Kin 0,Kin 0.5\n0,1,2\n1,4,5.5\nMean,2.5,3.75\n,SEm,CD (5%)\nBA,0.1,0.3\nKin,0.1,0.3")
+    assert means(found, "Shoots") == {(0, 0): 1, (0, 0.5): 2, (1, 0): 4, (1, 0.5): 5.5}
+
+
+def test_regression_below_the_doses_is_skipped():
+    found = ready("BAP;Brotos\n0;1,2\n1;3,4\n2;4,1\nRegressão;Q**\nR²;0,91\nCV%;12")
+    assert means(found, "Brotos") == {0: 1.2, 1: 3.4, 2: 4.1}
+
+
+def test_steady_number_of_bottles_is_a_total():
+    found = ready("HgCl2 (min),Inoculated bottles,Contaminated bottles\n4,20,10\n8,20,3")
+    assert means(found, "Contaminated bottles") == {4: 50, 8: 15}

@@ -11,6 +11,7 @@ from app.sheets.layouts.hints import describes_layout, first_result, numbers_rep
 from app.sheets.table import FEW, Field, Table
 
 _SYMBOLS = ("x̄", "X̄", "x̅", "σ", "∑", "Σ")
+_MOST_STATISTICS = 4
 SUMMARIES = "averages, totals or statistics"
 
 
@@ -19,7 +20,8 @@ def drop_summaries(table: Table, journal: Journal) -> Table:
     later = [field for field in table.fields[first + 1 :] if describes_layout(field) or field.header.is_dose]
     labels = [field for field in (*table.fields[: max(first, 1)], *later) if not field.is_heading]
     dropped = {row for field in labels for row in _labelled(field, table, journal.known_levels)}
-    table = _without(table, dropped, journal)
+    dropped |= _table_of_errors(table)
+    table = _without(table, dropped | _among_statistics(table, labels, dropped, journal), journal)
     table = _without(table, _unlabelled(table, first), journal)
     return _without(table, _foreign_mean(table, first, journal), journal)
 
@@ -48,14 +50,60 @@ def _labelled(field: Field, table: Table, known: Collection[object]) -> set[int]
     rows = set(rows_with(field, sure))
     # K1 and R close an orthogonal design's table, but may as well be codes or genotypes.
     weak = [text for text in texts if words.says(_stem(text), "weak_summary") and _stem(text) != _stem(field.cells[0])]
-    if field.numbers or len(weak) < len(field.counts) / 2:
+    codes = [text for text in weak if _could_be_code(text)]
+    if field.numbers or len(codes) < len(field.counts) / 2:
         tail = _tail(field, {*weak, *sure})
+        spelt = [i for i in rows_with(field, {*weak} - {*codes}) if i >= tail]
+        # "CD" alone may be a treatment, but not beside "S.Ed." at the foot of the table.
+        rows.update(spelt if len(spelt) > 1 else ())
         for i in rows_with(field, weak):
             is_misplaced = field.is_numeric or (numbers_replicates(field) and len(field.cells[i]) > 1)
             if is_misplaced or i - 1 in rows or (i >= tail and _is_short(table, i) and not _is_dosed(table, i)):
                 rows.add(i)
     heads = rows_with(field, [text for text in texts if words.opens_with(text, "statistics")])
     return rows.union(range(heads[0], len(table))) if heads and heads[0] > len(table) / 2 else rows
+
+
+def _table_of_errors(table: Table) -> set[int]:
+    """A two-way table may end in a small one, headed "SEm" and "CD (5%)", with a row for each factor."""
+    for i in range(max(2, len(table) - 2 * _MOST_STATISTICS), len(table)):
+        texts = [
+            f.cells[i] for f in table.fields if f.is_numeric and f.cells[i] and f.values[f.cells[i]].kind == "text"
+        ]
+        heads = {text for text in texts if words.says(_stem(text), "weak_summary") and not _could_be_code(text)}
+        if len(heads) > 1:
+            return set(range(i, len(table)))
+    return set()
+
+
+def _could_be_code(text: str) -> bool:
+    return not re.search(r"[%(±]", text) and (len(_stem(text)) == 1 or any(map(str.isdigit, text)))
+
+
+def _among_statistics(table: Table, labels: list[Field], dropped: set[int], journal: Journal) -> set[int]:
+    """Below a table's means or errors, a row with a label of its own and no settings is asked about."""
+    start = min(dropped, default=len(table))
+    rest = [i for i in range(start, len(table)) if i not in dropped]
+    if not rest or len(rest) > min(_MOST_STATISTICS, start - 1):
+        return set()
+    texts = {}
+    for i in rest:
+        filled = [field for field in labels if field.cells[i]]
+        if len(filled) != 1 or filled[0].counts[filled[0].cells[i]] > 1:
+            return set()
+        texts[i] = filled[0].cells[i]
+    return {i for i, text in texts.items() if _is_statistic(text, journal)}
+
+
+def _is_statistic(text: str, journal: Journal) -> bool:
+    # Such as "F treatments" or "CD for BAP".
+    if " " in text and words.opens_with(text, "weak_summary") and not any(map(str.isdigit, text)):
+        return True
+    is_setting = words.substances_in(text) or words.has(text, "control") or re.fullmatch(r"\w{0,2}[\d.,]+", text)
+    if is_setting or text in journal.known_levels:
+        return False
+    choices = {"summary": "A statistic", "treatment": "A treatment"}
+    return journal.ask(f"row:{text}", f'What is the row "{text}", among the statistics?', choices) != "treatment"
 
 
 def _tail(field: Field, texts: set[str]) -> int:
@@ -77,7 +125,7 @@ def _is_dosed(table: Table, row: int) -> bool:
 
 
 def _stem(text: str) -> str:
-    return re.sub(r"[\d.,%()=<±]|\bat\b", " ", text).strip()
+    return re.sub(r"(?<!^)\b[pP]\s*(?=[=<≤\d])|[\d.,%()=<≤±@]|\b(?:at|level)\b", " ", text).strip()
 
 
 def _is_summary(text: str) -> bool:

@@ -35,7 +35,9 @@ def settle_code(use: Use, uses: list[Use], journal: Journal) -> None:
             use.take("category", "it holds a few labels")
     elif structure.determine([field], varied):
         mostly_distinct = structure.combinations(varied + given) >= 0.7 * len(field.counts)
-        if mostly_distinct or (is_unique and (is_serial or fields_of(uses, "vessel", "explant"))):
+        is_harmless = mostly_distinct or (is_unique and (is_serial or bool(fields_of(uses, "vessel", "explant"))))
+        # Words, unlike T1 and T2, may say what sets two treatments apart.
+        if is_harmless and (is_label or structure.holds_identifiers(field)):
             use.take("ignore", "it only labels the treatments or rows")
         else:
             text = f'Rows with the same settings have different values of "{use.name}". What does it stand for?'

@@ -4,7 +4,8 @@ from app.sheets import structure, words
 from app.sheets.headers import RESULT_WORDS
 from app.sheets.journal import Journal, quoted
 from app.sheets.meaning.asking import ask_role
-from app.sheets.meaning.uses import FACTOR_ROLES, Use, fields_of
+from app.sheets.meaning.totals import bounds_a_count, number_pairs
+from app.sheets.meaning.uses import FACTOR_ROLES, UNVARIED, Use, fields_of
 from app.sheets.table import Field
 
 _LONGEST_SYMBOL = 3
@@ -18,14 +19,14 @@ def doubt_names(uses: list[Use], journal: Journal) -> None:
             continue
         if use.role == "total":
             _doubt_total(use, uses, journal)
+        elif use.role and _could_be_total(use, uses):
+            ask_role(use, journal, use.role, roles=("total", "response", "factor", "ignore"))
         elif use.role == "given":
             _doubt_given(use, uses, journal)
         elif use.is_factor:
             _doubt_factor(use, uses, journal)
         elif use.role == "se" and _could_be_embryos(use, uses):
             ask_role(use, journal, "se", roles=("se", "response", "ignore"))
-        elif use.role == "response" and _could_be_total(use, uses):
-            ask_role(use, journal, "response", roles=("total", "response", "ignore"))
 
 
 def _could_be_embryos(use: Use, uses: list[Use]) -> bool:
@@ -42,26 +43,19 @@ def _could_be_embryos(use: Use, uses: list[Use]) -> bool:
     result = results[-1]
     if field.header.unit == "%" and (result.header.unit != "%" or words.has(result.name, "unsure")):
         return True
-    pairs = _number_pairs(field, result)
+    pairs = number_pairs(field, result)
     return sum(error > abs(mean) / 2 for error, mean in pairs) > len(pairs) / 2
 
 
-def _number_pairs(first: Field, second: Field) -> list[tuple[float, float]]:
-    pairs = zip(first.levels, second.levels, strict=True)
-    return [(a, b) for a, b in pairs if isinstance(a, float) and isinstance(b, float)]
-
-
 def _could_be_total(use: Use, uses: list[Use]) -> bool:
-    """Whether it counts plants, just before a count of those that rooted, died or the like, which has no total."""
-    field, results = use.field, fields_of(uses, "response")
-    if fields_of(uses, "total", "n") or fields_of(uses, "vessel", "explant") or field is not results[0]:
+    """Whether a count has no total, and this column could be one."""
+    if fields_of(uses, "total", "n") or not bounds_a_count(use.field, [other.field for other in uses]):
         return False
-    if len(results) < 2 or not words.has(use.name, "units_counted") or words.has(use.name, "share", "size", "lower"):
-        return False
-    count = results[1]
-    are_counts = all(f.is_whole and not f.header.unit and not f.kinds["fraction"] for f in (field, count))
-    is_share = words.has(count.name, "share") and count.numbers[-1:] > [1] and not count.header.out_of
-    return are_counts and is_share and all(part <= whole for part, whole in _number_pairs(count, field))
+    if use.role == "response":
+        # In a row for each jar, shoots are more often a result, beside the number of them that died.
+        is_first = use.field is fields_of(uses, "response")[0]
+        return is_first and (len(use.field.numbers) <= 2 or not fields_of(uses, "vessel", "explant"))
+    return use.reason == UNVARIED or (use.role == "factor" and words.has(use.name, "count", "units_counted"))
 
 
 def _doubt_total(use: Use, uses: list[Use], journal: Journal) -> None:

@@ -1,10 +1,12 @@
 """Columns whose names say how the trial was laid out: replicates, blocks, totals, notes and the like."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal
 
 from app.sheets import words
 from app.sheets.answers import Role
+from app.sheets.meaning.totals import bounds_a_count
 from app.sheets.meaning.uses import DERIVED
 from app.sheets.structure import has_labels, has_result_cells, holds_unknown_words, is_plainly_set, is_yes_no
 from app.sheets.table import Field
@@ -30,6 +32,8 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
         return "ignore", DERIVED
     if field.is_numeric and (found := _statistic(field, before)):
         return found
+    if _counts_cultures(field) and bounds_a_count(field, fields):
+        return "total", "what counts are out of"
     if field.kinds["date"] > field.counts.total() / 2 and not field.header.is_dose and not _is_result(field):
         return "date", "it holds dates"
     if words.has(name, "given") and not _is_result(field) and not field.header.unit:
@@ -37,6 +41,14 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
     if _lists_cultivars(field):
         return "given", "it names the plants, which can't be chosen"
     return _unit_of_layout(field, before)
+
+
+def _counts_cultures(field: Field) -> bool:
+    if words.names(field.name, "explant"):
+        # "Explant number" may also number them, and then no two in a treatment are the same.
+        return any(a == b for a, b in pairwise(field.levels))
+    rest = words.without(field.name, "starters", "plants")
+    return words.has(field.name, "starters", "plants", "plated") and not words.has(rest, "higher")
 
 
 def _lists_cultivars(field: Field) -> bool:

@@ -46,6 +46,17 @@ def settle_time(use: Use, uses: list[Use], journal: Journal, is_date: bool) -> N
         ask_role(use, journal, "scoring", roles=roles)
 
 
+def settle_recurring(uses: list[Use]) -> None:
+    """Weeks that pass within a vessel with a number of its own are scorings, whatever else their name says."""
+    vessels = fields_of(uses, "vessel")
+    for use in uses:
+        if use.role == "factor" and vessels and not use.is_fixed and words.has(use.field.header.short, "period"):
+            others = [field for field in fields_of(uses, *FACTOR_ROLES) if field is not use.field]
+            is_own = any(map(structure.varies, others)) and structure.determine(vessels, others)
+            if is_own and not structure.determine(vessels, [use.field]):
+                use.take("scoring", "the same cultures were scored more than once")
+
+
 def _follows_cultures(field: Field, uses: list[Use]) -> bool:
     """Whether the same cultures plainly recur: each has a number of its own, or a result that only grows."""
     treatment = fields_of(uses, *FACTOR_ROLES, "round", "block")

@@ -1,13 +1,13 @@
 """Each column's role: from what the user said, from its name, and from the pattern of its values."""
 
-from app.sheets import structure, words
+from app.sheets import structure, units, words
 from app.sheets.journal import Journal
 from app.sheets.meaning.asking import ask_role
 from app.sheets.meaning.codes import settle_code
 from app.sheets.meaning.doubts import doubt_names
 from app.sheets.meaning.echoes import drop_echoes
 from app.sheets.meaning.naming import Lead, by_name
-from app.sheets.meaning.occasions import settle_headings, settle_time
+from app.sheets.meaning.occasions import settle_headings, settle_recurring, settle_time
 from app.sheets.meaning.strays import settle_kinds, settle_strays
 from app.sheets.meaning.uses import CHOSEN, FACTOR_ROLES, Use, fields_of
 from app.sheets.table import FEW, SPLIT, UNNAMED, Field
@@ -17,6 +17,7 @@ def assign_roles(uses: list[Use], journal: Journal) -> None:
     """Give a role to each column that has none."""
     leads = _from_names(uses, journal)
     _from_values([use for use in uses if use not in leads and not use.field.is_heading], journal)
+    settle_recurring(uses)
     _keep_only_named(uses, journal)
     # A "Medium" of MS and WPM is a factor, and must be known as one before T1 and T2 are judged.
     for use, lead in sorted(leads.items(), key=lambda item: not any(map(words.substance, item[0].field.cells[:FEW]))):
@@ -109,7 +110,8 @@ def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -
         else:
             ask_role(use, journal, "factor" if is_left else "response")
     elif structure.is_baseline(field) and not (designed or header.is_dose):
-        ask_role(use, journal, "ignore", default="ignore")
+        # A "Start time" in days may be how long the buds took.
+        ask_role(use, journal, "ignore", default=None if units.dimension(header.unit) == "time" else "ignore")
         use.reason = "it was measured at the start" if use.role == "ignore" else use.reason
     elif structure.is_plainly_set(field) or structure.is_baseline(field):
         set_before = fields_of(before, *FACTOR_ROLES)
