@@ -81,6 +81,8 @@ def _split_unit(name: str) -> tuple[str, str | None]:
             return rest, unit
     if (unit := units.usual(name)) in ("s", "min", "h") and len(name) > 3:
         return name, unit
+    if "/" in name and unit == "mg/L":
+        return name, unit
     if "%" in name:
         return re.sub(r"\(\s*\)|^\s*(of|de)\b", "", name.replace("%", " ")), "%"
     for gap in list(re.finditer(r"[\s_,./]+", name))[-_UNIT_PARTS:]:

@@ -194,3 +194,8 @@ def test_regression_below_the_doses_is_skipped():
 def test_steady_number_of_bottles_is_a_total():
     found = ready("HgCl2 (min),Inoculated bottles,Contaminated bottles\n4,20,10\n8,20,3")
     assert means(found, "Contaminated bottles") == {4: 50, 8: 15}
+
+
+def test_bare_unit_beside_the_hormone_heads_its_doses():
+    found = ready("Auxin,mg/L,Roots\nIBA,0.5,3.1\nIBA,1,4.8\nNAA,0.5,2.2\nNAA,2,1.2")
+    assert means(found, "Roots") == {("IBA", 0.5): 3.1, ("IBA", 1): 4.8, ("NAA", 0.5): 2.2, ("NAA", 2): 1.2}
