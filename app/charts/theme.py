@@ -21,8 +21,8 @@ def text(words: str, most: int = 60) -> str:
     return escape(words if len(words) <= most else words[: most - 1] + "…", quote=False)
 
 
-def hover(*lines: str) -> str:
-    return "<br>".join(text(part) for line in lines for part in wrap(shorten(line, 400), 48))
+def hover(*lines: str, width: int = 48) -> str:
+    return "<br>".join(text(part) for line in lines for part in wrap(shorten(line, 400), width))
 
 
 def axis(title: str = "", **more: Any) -> Figure:
@@ -39,7 +39,7 @@ def axis(title: str = "", **more: Any) -> Figure:
 
 def caption(words: str) -> Figure:
     """The layout for small words at a figure's top left, in lines that a phone can hold."""
-    lines = hover(words)
+    lines = hover(words, width=40)
     title = {
         "text": lines,
         "font": {"size": 12},

@@ -108,6 +108,9 @@ def svg(figure: Figure, label: str) -> Markup:
     traces = [trace for trace in figure["data"] if trace["x"]]
     across, up = _axis(figure, "x"), _axis(figure, "y")
     parts, top = _legend(traces)
+    for words in filter(None, figure["layout"].get("title", {}).get("text", "").split("<br>")):
+        parts.append(_text(4, top + 4, unescape(words), "start"))
+        top += _LINE_HEIGHT
     left = (28 if up.title else 10) + _LETTER * max(len(words) for _, words in up.ticks)
     height = top + min(HEIGHT, figure["layout"]["height"]) - 24
     right, bottom = WIDTH - 12, height - 42
