@@ -17,7 +17,7 @@ from app.lab.planning.changes import Changes, NewFactor, NewRange
 from app.lab.planning.next_round import Request, next_round
 from app.lab.planning.progress import advise, by_round
 from app.lab.planning.ranges import Range
-from app.lab.trial import Factor, Response
+from app.lab.trial import Factor, Measurement, Response
 from tests.support import CHRYSANTHEMUM, FAULTS, make_trial, read_trial
 
 BAP, KINETIN, TIME = "BAP (mg/L)", "Kinetin (mg/L)", "Immersion time (min)"
@@ -237,6 +237,16 @@ def test_a_better_second_round_is_a_gain_on_both_goals_the_minimised_one_too():
     assert not first.over_earlier
     assert second.over_earlier == {"Shoots": 5 - earlier["Shoots"], "Browning (%)": earlier["Browning (%)"] - 20}
     assert min(second.over_earlier.values()) > 0
+
+
+def test_a_treatment_is_never_better_than_itself_before():
+    trial = grid(lambda a, b: a + b)
+    first = [replace(row, round="1") for row in trial.observations]
+    top = max(first, key=lambda row: row.settings)
+    again = replace(top, round="2", results={"Shoots": Measurement(12)})
+    trial = replace(trial, observations=(*first, again))
+    _, second = by_round(Criteria(fit(trial), Goals()), trial, {"1": [], "2": []})[""]
+    assert not second.over_earlier
 
 
 def test_the_gain_over_the_control_is_taken_within_each_round():

@@ -31,7 +31,7 @@ class RoundBest:
     """The control's results in the same round, if it was there."""
     over_control: dict[str, float]
     over_earlier: dict[str, float]
-    """Over the best of the earlier rounds. A gain is above 0, whichever way the goal runs."""
+    """Over the best of the earlier rounds, if that was another. A gain is above 0, whichever way the goal runs."""
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,9 @@ def _bests(
         if own:
             settings, means = best([each for each in own if each[0] != present] or own)
             beside = treatments.get(present, {}) if present and present != settings else {}
-            before = best(earlier)[1] if earlier else {}
+            leader, before = best(earlier) if earlier else (None, {})
+            if leader == settings:  # A treatment that differs from itself shows a shift between rounds, and no gain.
+                before = {}
             yield RoundBest(name, settings, means, beside, gains(means, beside), gains(means, before))
             earlier.append((settings, means))
 
