@@ -88,3 +88,15 @@ def test_the_main_job_needs_no_javascript(browser, server):
     page.get_by_role("button", name="Start the validation").click()
     expect(page.get_by_text("Waiting for results")).to_be_visible()
     page.context.close()
+
+
+def test_the_focus_never_rests_under_the_sticky_bar(page):
+    page.set_viewport_size({"width": 390, "height": 600})
+    page.goto("/")
+    page.get_by_label("Trial spreadsheet").set_input_files(FILE)
+    boxes = page.locator("table select")
+    expect(boxes.first).to_be_visible()
+    for box in boxes.all():
+        box.focus()
+        own = box.bounding_box()
+        assert own["y"] + own["height"] <= page.locator(".actions").bounding_box()["y"]
