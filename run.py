@@ -34,7 +34,9 @@ def main() -> int:
         sys.exit("Explant needs Python 3.11 or later.")
     testing = sys.argv[1:2] == ["test"]
     install("[test]" if testing else "")
-    command = ["pytest", *sys.argv[2:]] if testing else ["app", *sys.argv[1:]]
+    command = (
+        ["pytest", "--numprocesses=auto", "--maxprocesses=4", *sys.argv[2:]] if testing else ["app", *sys.argv[1:]]
+    )
     process = subprocess.Popen([PYTHON, "-P", "-m", *command], cwd=ROOT if testing else None)
     while True:
         try:

@@ -22,7 +22,7 @@ def _against(fit: ResponseFit, traces: list[Figure], values: Sequence[float]) ->
 def _hovers(analysis: Analysis, fit: ResponseFit, predicted: Sequence[float | None]) -> list[str]:
     return [
         hover(
-            describe(analysis.factors, analysis.treatments[row]),
+            analysis.layout.names[row],
             f"Observed {fit.amount(observed)}, predicted {fit.amount(value)}",
         )
         for row, observed, value in zip(fit.rows, fit.means, predicted, strict=True)
@@ -34,9 +34,7 @@ def accuracy_chart(analysis: Analysis, fit: ResponseFit, assessment: Assessment,
     traces = []
     if training:
         faint = {"color": GREY, "size": 6, "symbol": "x-thin-open"}
-        traces.append(
-            points("Training", observed, assessment.fitted, _hovers(analysis, fit, assessment.fitted), marker=faint)
-        )
+        traces.append(points("Training", observed, assessment.fitted, marker=faint))
     traces.append(points("Held out", observed, held, _hovers(analysis, fit, held), marker=marker(opacity=0.85)))
     x, y = np.array([pair for pair in zip(observed, held, strict=True) if pair[1] is not None]).T
     if training and np.ptp(x):

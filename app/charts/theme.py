@@ -1,8 +1,8 @@
 """The one look of every chart."""
 
+import re
 from collections.abc import Iterable
 from html import escape
-from textwrap import shorten, wrap
 from typing import Any
 
 Figure = dict[str, Any]
@@ -22,7 +22,11 @@ def text(words: str, most: int = 60) -> str:
 
 
 def hover(*lines: str, width: int = 48) -> str:
-    return "<br>".join(text(part) for line in lines for part in wrap(shorten(line, 400), width))
+    # textwrap is far too slow for the thousands of labels of a large trial.
+    pattern = re.compile(rf"\S.{{0,{width - 1}}}(?!\S)|\S{{{width}}}")
+    return "<br>".join(
+        text(part) for line in lines for part in pattern.findall(line if len(line) <= 240 else line[:240] + "…")
+    )
 
 
 def axis(title: str = "", **more: Any) -> Figure:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import fdtrc
 
 from app.core.arrays import Array, Indices
 
@@ -88,6 +87,8 @@ def pooled_means(results: Results, blocks: Sequence[Indices] = ()) -> Means:
 
 def chance_of_no_difference(means: Means, groups: Indices) -> float | None:
     """The F test's p value for treatments that differ within their groups; None without replicates."""
+    from scipy.special import fdtrc  # Slow to import, and the first page doesn't need it.
+
     contrasts = len(groups) - len(np.unique(groups))
     if means.variance is None or not contrasts:
         return None

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from app.core.arrays import Array
 
@@ -37,6 +36,8 @@ def score(observed: Array, predicted: Array) -> Scores:
 
 def t_value(freedom: float, coverage: float = COVERAGE) -> float:
     """How many standard errors either side hold that share of a t distribution."""
+    from scipy.special import stdtrit  # Slow to import, and the first page doesn't need it.
+
     return float(stdtrit(freedom, (1 + coverage) / 2))
 
 

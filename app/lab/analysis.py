@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from app import __version__
 from app.core.blocks import centred
@@ -45,7 +45,7 @@ class Assessment(BaseModel):
 
 class ResponseFit(Summary):
     model: str
-    parts: list[int] = []
+    parts: list[int] = Field(default_factory=list)
     """For each row, a number that it shares with those that it can be compared with free of any shift."""
     state: dict[str, Any] | None = None
     assessment: Assessment | None = None

@@ -13,6 +13,9 @@ from app.lab.summary import Summary, numbered
 from app.lab.trial import Settings
 from app.lab.words import amount, describe
 
+WORTH_A_FLAG = 0.1
+"""Beside very close replicates almost anything is odd, so it must also be off by this share of the means' range."""
+
 
 @dataclass(frozen=True)
 class Flag:
@@ -37,7 +40,8 @@ def replicate_flags(summary: Summary, found: Sequence[Replicate], layout: Layout
         rest = float(np.average([r.value for r in others], weights=[r.n for r in others]))
         beside = float(np.mean([r.value for r in others if r.round == odd.round]))
         why = f"is far from its other replicates, which average {summary.amount(beside)}"
-        flags.append(_flag(summary, layout, odd, why, rest))
+        if abs(odd.value - beside) > WORTH_A_FLAG * np.ptp(summary.means):
+            flags.append(_flag(summary, layout, odd, why, rest))
     return flags
 
 

@@ -10,7 +10,7 @@ from app.core.arrays import Array, Indices, Mask
 from app.core.options import Option, find_options
 from app.core.region import Bound, Region, Tested
 from app.lab.trial import Factor, Settings
-from app.lab.words import amount, listed, number
+from app.lab.words import amount, describe, listed, number
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,10 @@ class Layout:
     @cached_property
     def rows(self) -> dict[Settings, int]:
         return {settings: row for row, settings in enumerate(self.treatments)}
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [describe(self.factors, settings) for settings in self.treatments]
 
     @cached_property
     def options(self) -> list[Option]:

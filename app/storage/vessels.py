@@ -1,5 +1,6 @@
 """A round's vessels in and out of their table."""
 
+import re
 from collections.abc import Sequence
 from zlib import crc32
 
@@ -19,7 +20,9 @@ def create(
     """Give each treatment its vessels. Each of `treatments` has a setting for every factor of the experiment."""
     experiment, distinct = round_.experiment, sorted(set(treatments))
     seed = crc32(repr((round_.number, distinct)).encode())
-    vessels = arrange(distinct, replicates, blocks, f"R{round_.number}", seed)
+    # R2 for Round 2 and V1 for Validation 1, so that a jar says where it belongs.
+    prefix = round_.name[0] + ".".join(re.findall(r"\d+", round_.name))
+    vessels = arrange(distinct, replicates, blocks, prefix, seed)
     ids = trials.treatment_ids(db, experiment, distinct)
     db.add_all(
         VesselRecord(round_id=round_.id, treatment_id=ids[v.settings], code=v.code, block=v.block, position=v.position)

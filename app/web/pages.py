@@ -14,7 +14,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Resp
 from app.reports.templating import day, environment
 from app.services import results
 from app.services.workspace import Workspace
-from app.web.forms import Typed, shown_json
+from app.web.forms import Typed, shown_json, stamp
 
 PLOTLY_URL = f"/plotly-{version('plotly')}.js"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -33,6 +33,7 @@ templates = environment()
 templates.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
 templates.filters.update(
     shown_json=shown_json,
+    stamp=stamp,
     moment=_moment,
     numbered=_numbered,
     as_choices=lambda labels: {label: label for label in labels},

@@ -14,14 +14,14 @@ GRACE_SECONDS = 1.0
 
 def _compute(installation: Installation, log_level: int, pipe: Any) -> None:
     start_logging(log_level)
+    if hasattr(os, "nice"):
+        os.nice(5)  # Pages come first on a busy machine.
     # The default model imports this when it first trains. Doing so now spares the first job the wait.
     import scipy.optimize  # noqa: F401
 
     from app.services import computing
     from app.services.workspace import Workspace
 
-    if hasattr(os, "nice"):
-        os.nice(5)  # Pages come first on a busy machine.
     workspace = Workspace(installation)
     while True:
         pipe.send(computing.run(workspace, pipe.recv()))

@@ -7,28 +7,27 @@ const refused = new Map();
 let timer;
 let sending = false;
 
+class Refusal extends Error {}
+
 function tell(words, failed = false) {
   const status = form.querySelector("[data-saved]");
   status.textContent = words;
   status.classList.toggle("failed", failed);
 }
 
-// The whole form sends only what differs from this, so it never writes over what someone else has scored since.
-function remember(box, value) {
-  const was = box.closest("tr").querySelector("[name$=-was]");
-  was.value = JSON.stringify({ ...JSON.parse(was.value), [box.name]: value.trim() });
-}
-
 async function send(box) {
   const value = box.value;
-  const response = await fetch(form.dataset.saves, { method: "POST", body: new URLSearchParams({ [box.name]: value }) });
-  const { tally, error } = await response.json();
+  // What this page last knew of the row, so that it never writes over what someone else has scored since.
+  const was = box.closest("tr").querySelector("[name$=-was]");
+  const body = new URLSearchParams({ [box.name]: value, [was.name]: was.value });
+  const response = await fetch(form.dataset.saves, { method: "POST", body });
+  if (response.status === 403) throw new Refusal("Not saved: your account can't change anything.");
+  if (response.status === 401) throw new Refusal("Not saved yet: you are logged out. Keep this page open, and log in in another tab.");
+  const { tally, held, error } = await response.json();
+  was.value = JSON.stringify({ ...JSON.parse(was.value), ...held });
   if (box.value === value) unsaved.delete(box);
   if (error) refused.set(box, error);
-  else {
-    refused.delete(box);
-    remember(box, value);
-  }
+  else refused.delete(box);
   box.setAttribute("aria-invalid", String(Boolean(error)));
   box.classList.toggle("saved", !error && value !== "");
   form.querySelector("[data-tally]").textContent = tally;
@@ -43,8 +42,8 @@ async function save() {
     while (unsaved.size) await send([...unsaved][0]);
     const errors = [...refused.values()];
     tell(errors.length ? `Not saved. ${errors.at(-1)}` : "All saved.", errors.length > 0);
-  } catch {
-    tell("Not saved yet: Explant isn't answering. Keep this page open, and it will try again.", true);
+  } catch (error) {
+    tell(error instanceof Refusal ? error.message : "Not saved yet: Explant isn't answering. Keep this page open, and it will try again.", true);
     timer = setTimeout(save, RETRY);
   } finally {
     sending = false;

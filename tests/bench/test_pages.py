@@ -171,7 +171,7 @@ def test_a_rounds_pack_on_paper_and_in_excel(client):
         "Labels",
     ):
         assert part in pack.text
-    assert all(pack.text.count(f"R2-0{n}") == 3 for n in range(1, 7))
+    assert all(pack.text.count(f"V1-0{n}") == 3 for n in range(1, 7))
     assert "Treatment 1 · M1" not in client.get(f"{pack.path}?blind=on").text
     book = values(client.request("GET", f"{pack.path}.xlsx?each=100").content)
     assert ["Then add", "agar", "2.31 g", "2.31 g"] in book["Additions"]
@@ -186,3 +186,15 @@ def test_a_leader_out_of_a_total_keeps_its_percent_sign(client):
     rows = [(name, f"{alive + shift}/50") for name, alive in (("Agar", 40), ("Gellan", 20)) for shift in (0, 2)]
     answer = client.get(client.analyse(sheet("Gel,Survival", rows)).path)
     assert "Gel Gellan 42% of 100" in answer.text
+
+
+@pytest.mark.parametrize("action", ["/shelf/limits", "/setup"])
+def test_two_people_do_not_overwrite_each_other_in_silence(client, action):
+    first, second = (
+        ({"smallest_mg": "5"}, {"smallest_mg": "20"}) if action != "/setup" else ({"ph": "5.5"}, {"ph": "6"})
+    )
+    stale = client.get("/shelf") if action != "/setup" else follow(client, client.analyse(DOSES), "/recipe")
+    assert submit(client, stale, action, **first).status == 200
+    refused = submit(client, stale, action, **second)
+    assert "Someone else has changed" in refused.text
+    assert submit(client, refused, action, **second).status == 200

@@ -104,6 +104,7 @@ def test_a_round_that_is_set_up_shows_its_due_date(client, planned):
     client.post(f"{ROUND}/dates", {"started": "2031-03-01", "due": "2031-04-12"})
     assert (planned().round.status, planned().round.scoring_on) == ("growing", date(2031, 4, 12))
     assert "Scoring is due on 12 Apr 2031" in client.get("/experiments/1/next").text
+    assert "Round 1 is due to be scored on 12 Apr 2031" in client.get("/").text
 
 
 def test_the_grid_stores_the_right_boxes_and_keeps_the_wrong_one(client, planned):
@@ -252,3 +253,13 @@ def test_a_faulty_wish_is_a_clear_error_and_keeps_what_was_typed(client, query):
 @pytest.mark.parametrize("fields", [{}, {"round": "1", "treatment": "0"}, {"round": "x", "treatment": "0"}])
 def test_only_a_validated_treatment_can_be_adopted(client, planned, fields):
     assert client.post("/experiments/1/protocol", fields).status in (404, 422)
+
+
+def test_two_people_typing_in_one_box_do_not_overwrite_each_other_in_silence(client, planned):
+    stale = client.get(ROUND).form("/results")
+    client.post(f"{ROUND}/box", {"v1-r0": "3"})
+    page = client.post(f"{ROUND}/results", stale | {"v1-r0": "4", "v2-r0": "5"})
+    assert "Someone else has just made this 3" in page.text
+    assert values(planned()) == {"R1-01": {"Shoots": 3}, "R1-02": {"Shoots": 5}}
+    client.post(f"{ROUND}/results", page.form("/results"))
+    assert values(planned())["R1-01"] == {"Shoots": 4}

@@ -32,6 +32,10 @@ class Entries:
     """By response name. None clears a value."""
     lost: dict[str, str] = field(default_factory=dict)
     """The cause, or nothing for a vessel that isn't lost after all."""
+    seen: dict[tuple[str, str], str] = field(default_factory=dict)
+    """What the user's box held before, by vessel code and response name."""
+    overtaken: dict[tuple[str, str], str] = field(default_factory=dict)
+    """Filled in on storing: the boxes that were left alone, with what someone else has put in them since."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +53,13 @@ def enter(workspace: Workspace, experiment_id: int, number: int, entries: Entrie
         before = rounds.read(db, rounds.planned_round(experiment, number))
         if not before.by_vessel and entries.results:
             raise ConflictError("This round's results came from a sheet of your own.", "Correct them on the Data page.")
+        for (code, name), seen in entries.seen.items():
+            stored = _value(before.scored[code].results.get(name) if code in before.scored else None) or ""
+            if stored not in (seen, _value(entries.results[code][name]) or ""):
+                entries.overtaken[code, name] = stored
+                del entries.results[code][name]
         _store(workspace, db, before, entries, {})
-        if then != "save":
+        if then != "save" and not entries.overtaken:
             rounds.analyse(workspace, db, before.round, finished=then == "finish")
         return rounds.read(db, before.round)
 

@@ -27,7 +27,7 @@ def reference(request: Request) -> Response:
     return pages.page(request, "api.html", api=request.app.openapi())
 
 
-@router.post("/uploads", status_code=201)
+@router.post("/uploads", status_code=201, operation_id="upload")
 def upload(lab: Lab, file: UploadFile, experiment_id: int | None = None, round: int | None = None) -> schemas.Upload:
     """Read a spreadsheet: as a new experiment, as another round of `experiment_id`, or as a validation's results."""
     upload_id = uploads.upload(lab, file.file.read(), file.filename or "", experiment_id, round)

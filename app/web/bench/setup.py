@@ -39,7 +39,7 @@ def confirm(request: Request, lab: Lab, experiment_id: int, typed: Posted, asked
         return _form(request, recipes.desk(lab, experiment_id, asked.all("set")), typed, asked)
     desk = recipes.desk(lab, experiment_id, asked.all("set"))
     chosen = _read(typed, desk)
-    if not typed.errors:
+    if typed.unchanged("the base medium or the factors", desk.bench.setup) and not typed.errors:
         typed.errors |= {key and f"{key}-what": error for key, error in recipes.problems(desk, chosen).items()}
     if typed.errors:
         return _form(request, desk, typed, asked, chosen)

@@ -62,32 +62,44 @@ def _entries(typed: Typed, planned: Planned) -> Entries:
                 result = typed.result(name, response, f"Vessel {vessel.code}, {response.name}")
                 if name not in typed.errors:
                     entries.results.setdefault(vessel.code, {})[response.name] = result and Measurement(*result)
+                    if name in was:
+                        entries.seen[vessel.code, response.name] = str(was[name])
         if (name := f"{key}-lost") in typed and typed.text(name) != was.get(name):
             entries.lost[vessel.code] = typed.text(name)
     return entries
+
+
+def _enter(lab: Lab, experiment_id: int, number: int, typed: Typed, then: Then) -> Planned:
+    planned = rounds.show(lab, experiment_id, number)
+    entries = _entries(typed, planned)
+    with typed.catching():
+        planned = scoring.enter(lab, experiment_id, number, entries, "save" if typed.errors else then)
+    positions = {vessel.code: vessel.position for vessel in planned.vessels}
+    columns = [response.name for response in planned.columns.responses]
+    for (code, name), stored in entries.overtaken.items():
+        why = f"Someone else has just made this {stored or 'empty'}."
+        error = UserError(why, "Enter yours again to replace that.", f"Vessel {code}, {name}")
+        typed.errors[f"v{positions[code]}-r{columns.index(name)}"] = error
+    return planned
 
 
 @router.post("/results")
 def enter(request: Request, lab: Lab, overview: Opened, number: int, typed: Posted) -> Response:
     """The whole grid. The right boxes are stored even if others are wrong."""
     id_, action = overview.experiment.id, typed.choice("action", ACTIONS, "save")
-    entries = _entries(typed, rounds.show(lab, id_, number))
-    with typed.catching():
-        scoring.enter(lab, id_, number, entries, "save" if typed.errors else action)
+    planned = _enter(lab, id_, number, typed, action)
     if not typed.errors:
         return redirect(f"{_address(id_, number)}#grid" if action == "save" else f"/experiments/{id_}")
     # A refusal of the whole form stored nothing, so all that was typed is shown again.
-    return _show(request, overview, rounds.show(lab, id_, number), typed if "" in typed.errors else typed.only_errors())
+    return _show(request, overview, planned, typed if "" in typed.errors else typed.only_errors())
 
 
 @router.post("/box")
 def enter_one(lab: Lab, experiment_id: int, number: int, typed: Posted) -> Response:
     """What the grid sends as one types."""
-    planned = rounds.show(lab, experiment_id, number)
-    entries = _entries(typed, planned)
-    with typed.catching():
-        planned = scoring.enter(lab, experiment_id, number, entries)
-    return JSONResponse({"tally": planned.tally, "error": " ".join(map(str, typed.errors.values()))})
+    planned = _enter(lab, experiment_id, number, typed, "save")
+    held = {name: text for row in _cells(planned).values() for name, text in row.items() if name in typed}
+    return JSONResponse({"tally": planned.tally, "held": held, "error": " ".join(map(str, typed.errors.values()))})
 
 
 @router.post("/upload")
