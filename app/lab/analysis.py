@@ -22,7 +22,7 @@ from app.lab.replicates import FEWEST_BEHIND_AN_SE, replicates
 from app.lab.summary import Summary, numbered, summarise
 from app.lab.trial import Factor, Quantity, Response, Settings, Trial
 from app.lab.verdict import Verdict, judge
-from app.lab.words import counted, listed
+from app.lab.words import counted, listed, number
 
 
 class Assessment(BaseModel):
@@ -94,10 +94,18 @@ def measured_layout(trial: Trial) -> Layout:
     return Layout(trial.factors, sorted({row.settings for row in rows}))
 
 
-def check_comparable(layout: Layout) -> None:
+def check_comparable(trial: Trial, layout: Layout) -> None:
     """Refuse a trial in which there is nothing to choose between."""
     if len(set(layout.groups.tolist())) < len(layout.treatments):
-        return
+        seen: dict[str, float] = {}
+        for name, result in (pair for row in trial.observations for pair in row.results.items()):
+            if result.excluded is None and seen.setdefault(name, result.value) != result.value:
+                return
+        flat = listed(f"{r.name} was always {number(seen[r.name])}" for r in trial.responses if r.name in seen)
+        raise TooLittleDataError(
+            f"No result ever varied: {flat}, which is too little to model.",
+            "Check that this is the right column, or test a much wider range.",
+        )
     given = listed(factor.label for factor in layout.factors if factor.given)
     found = f"one treatment for each {given}" if given else counted(len(layout.treatments), "treatment")
     raise TooLittleDataError(
@@ -110,7 +118,7 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
     """Train and cross-validate a model for each response."""
     method = method or Method()
     layout = measured_layout(trial)
-    check_comparable(layout)
+    check_comparable(trial, layout)
     fits, flags, notes = [], [], []
     cautions = list(design_cautions(layout))
     for index, response in enumerate(trial.responses):

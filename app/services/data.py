@@ -15,9 +15,10 @@ from app.lab.summary import summarise
 from app.lab.trial import Settings, Trial
 from app.services import results
 from app.services.results import Overview
-from app.services.workspace import Workspace
+from app.services.workspace import Workspace, get
 from app.sheets import writing
-from app.storage.tables import Edit, Round
+from app.storage import trials
+from app.storage.tables import Edit, Experiment, Round
 
 HISTORY = 200
 
@@ -33,30 +34,47 @@ class Data:
     history: Sequence[Edit]
 
 
+@dataclass(frozen=True)
+class Choices:
+    """What a row's form offers."""
+
+    treatments: list[Settings]
+    rounds: Sequence[Round]
+
+
 @lru_cache(maxsize=4)
-def _figures(
-    workspace: Workspace, experiment_id: int, version: int
-) -> tuple[dict[str, dict[Settings, Mean]], list[Flag]]:
+def _means(workspace: Workspace, experiment_id: int, version: int) -> dict[str, dict[Settings, Mean]]:
+    trial = results.trial(workspace, experiment_id, version)
+    return {response.name: plain_means(trial, response.name) for response in trial.responses}
+
+
+@lru_cache(maxsize=4)
+def _flags(workspace: Workspace, experiment_id: int, version: int) -> list[Flag]:
     trial = results.trial(workspace, experiment_id, version)
     layout, flags = measured_layout(trial), []
     for response in trial.responses:
         if found := replicates(trial, response.name):
             flags += replicate_flags(summarise(response, found, layout), found, layout)
-    return {response.name: plain_means(trial, response.name) for response in trial.responses}, flags
+    return flags
 
 
 def look(workspace: Workspace, overview: Overview) -> Data:
     """Flags that need no model follow each edit at once. The others come with the analysis."""
-    experiment = overview.experiment
-    trial = results.trial(workspace, experiment.id, experiment.data_version)
-    means, flags = _figures(workspace, experiment.id, experiment.data_version)
-    if overview.result and not overview.result.stale:
-        flags = overview.result.analysis.flags
+    experiment, result = overview.experiment, overview.result
+    key = workspace, experiment.id, experiment.data_version
+    trial, flags = results.trial(*key), result.analysis.flags if result and not result.stale else _flags(*key)
     with workspace.session() as db:
         rounds = select(Round).filter_by(experiment_id=experiment.id, deleted_at=None).options(joinedload(Round.upload))
         edits = select(Edit).filter_by(experiment_id=experiment.id).order_by(Edit.id.desc()).limit(HISTORY)
         found = db.scalars(rounds.order_by(Round.number)).all(), db.scalars(edits).all()
-    return Data(trial, trial.treatments(), means, flags, *found)
+    return Data(trial, trial.treatments(), _means(*key), flags, *found)
+
+
+def choices(workspace: Workspace, experiment_id: int) -> Choices:
+    with workspace.session() as db:
+        experiment = get(db, Experiment, experiment_id)
+        scored = [round_ for round_ in experiment.rounds if round_.status == "scored" and not round_.deleted_at]
+        return Choices(list(trials.treatments(db, experiment).values()), scored)
 
 
 def tidy(workspace: Workspace, overview: Overview, kind: Literal["xlsx", "csv"]) -> bytes:

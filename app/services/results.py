@@ -120,7 +120,7 @@ def overview(workspace: Workspace, experiment_id: int, analysis_id: int | None =
 
 def _obstacle(found: Trial) -> str:
     try:
-        check_comparable(measured_layout(found))
+        check_comparable(found, measured_layout(found))
     except TooLittleDataError as error:
         return str(error)
     return ""

@@ -9,7 +9,7 @@ from fastapi.responses import Response
 from app.charts.means import means_chart
 from app.errors import UserError
 from app.lab.layout import Layout
-from app.lab.trial import Measurement, Observation
+from app.lab.trial import Measurement, Observation, Trial
 from app.lab.words import decimals_for
 from app.services import corrections, data
 from app.services.corrections import Stored
@@ -65,14 +65,15 @@ def tidy(lab: Lab, overview: Opened, kind: Literal["xlsx", "csv"]) -> Response:
 def _form(
     request: Request, lab: Lab, overview: Overview, stored: Stored | None, typed: Typed | None = None
 ) -> Response:
-    found = data.look(lab, overview)
-    labels = Layout(found.trial.factors, found.treatments).labels
-    return pages.page(request, "observation.html", typed, overview=overview, data=found, stored=stored, labels=labels)
+    found = data.choices(lab, overview.experiment.id)
+    labels = Layout(overview.columns.factors, found.treatments).labels
+    context = {"rounds": found.rounds, "stored": stored, "labels": labels}
+    return pages.page(request, "observation.html", typed, 200, overview=overview, **context)
 
 
-def _read_row(typed: Typed, found: data.Data, old: Observation | None) -> Observation:
+def _read_row(typed: Typed, columns: Trial, found: data.Choices, old: Observation | None) -> Observation:
     results = {}
-    for index, response in enumerate(found.trial.responses):
+    for index, response in enumerate(columns.responses):
         key, name = f"r{index}", response.name
         was = old.results.get(name) if old else None
         se = typed.number(f"{key}-se", f"SE of {name}", low=0)
@@ -85,8 +86,8 @@ def _read_row(typed: Typed, found: data.Data, old: Observation | None) -> Observ
         if result := (was.value, was.total) if was and same else typed.result(key, response, name):
             excluded = reason if f"{key}-exclude" in typed else None
             results[name] = Measurement(*result, se, n, was.column if was else None, excluded)
-    settings = typed.settings("f", found.trial.factors, "Settings", found.treatments)
-    blocks = tuple(typed.text(f"b{index}") for index in range(len(found.trial.blocks)))
+    settings = typed.settings("f", columns.factors, "Settings", found.treatments)
+    blocks = tuple(typed.text(f"b{index}") for index in range(len(columns.blocks)))
     return Observation(settings, results, blocks=blocks, vessel=typed.text("vessel"))
 
 
@@ -97,11 +98,11 @@ def new_row(request: Request, lab: Lab, overview: Opened) -> Response:
 
 @router.post("/rows/new")
 def add_row(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
-    found = data.look(lab, overview)
-    row = _read_row(typed, found, None)
+    found = data.choices(lab, overview.experiment.id)
+    row = _read_row(typed, overview.columns, found, None)
     if not typed.errors:
         with typed.catching():
-            number = typed.choice("round", [each.number for each in found.rounds if each.status == "scored"])
+            number = typed.choice("round", [each.number for each in found.rounds])
             corrections.add(lab, overview.experiment.id, number, row)
             return redirect(f"/experiments/{overview.experiment.id}/data")
     return _form(request, lab, overview, None, typed)
@@ -115,7 +116,8 @@ def edit_row(request: Request, lab: Lab, overview: Opened, row_id: int) -> Respo
 @router.post("/rows/{row_id}")
 def save_row(request: Request, lab: Lab, overview: Opened, row_id: int, typed: Posted) -> Response:
     stored = corrections.observation(lab, overview.experiment.id, row_id)
-    row = None if typed.text("action") == "remove" else _read_row(typed, data.look(lab, overview), stored.observation)
+    found = data.choices(lab, overview.experiment.id)
+    row = None if typed.text("action") == "remove" else _read_row(typed, overview.columns, found, stored.observation)
     if not typed.errors:
         with typed.catching():
             corrections.change(lab, overview.experiment.id, row_id, typed.whole("version", "", 1, 2**31) or 0, row)

@@ -54,7 +54,7 @@ class Typed:
             return None
 
     def unchanged(self, what: str, stored: object) -> bool:
-        """For a form with a `stamp` field: whether nobody else has changed what it edits. If they have, it leaves an error."""
+        """For a form with a `stamp` field: whether what it edits is as it was. If not, this leaves an error."""
         if self.text("stamp") not in ("", stamp(stored)):
             why = f"Someone else has changed {what} since you opened this page."
             self.errors[""] = ConflictError(why, "Open it in another tab to see how, or save again to replace that.")

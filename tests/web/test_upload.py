@@ -157,3 +157,10 @@ def test_the_template_reads_back(client):
     check = client.upload(client.request("GET", "/template.xlsx").content, name="template.xlsx")
     assert "Columns" in check.text
     assert "Questions" not in check.text
+
+
+def test_a_trial_in_which_nothing_varied_is_kept_and_gets_no_pick(client):
+    page = client.analyse("IBA (mg/L),Rooting (%)\n0,0\n1,0\n2,0\n")
+    assert "No result ever varied: Rooting (%) was always 0" in page.text
+    assert count(client, ObservationRecord) == 3
+    assert [client.get(page.path + tab).status for tab in ("/next", "/models", "/data")] == [200] * 3
