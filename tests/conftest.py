@@ -70,7 +70,7 @@ def client(workspace):
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
     """The real `explant` command, with its worker, shared by all tests."""
-    with Server(tmp_path_factory.mktemp("server")) as running:
+    with Server(tmp_path_factory.mktemp("Application Support é 100%#")) as running:
         yield running
 
 

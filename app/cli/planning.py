@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.options import Source, with_source
+from app.cli.options import Chosen, ModelName, Source, with_source
 
 commands = typer.Typer()
 
@@ -50,8 +50,9 @@ def suggest(
     limit: Annotated[Texts, _many("--limit", "NAME<=X", 'Or >=, or a sum: "A + B<=X".')] = None,
     add: Annotated[Texts, _many("--add", "NAME=LO:HI", "A new factor, which was 0 until now.")] = None,
     combine: Annotated[Texts, _many("--combine", '"A + B"', "Two alternatives that may now be mixed.")] = None,
+    model: ModelName = None,
 ) -> None:
     """Suggest the next round."""
     from app.cli import planning_commands as run
 
-    run.suggest(source, count, run.Flags(ranges or [], step or [], limit or [], add or [], combine or []))
+    run.suggest(source, Chosen(model), count, run.Flags(ranges or [], step or [], limit or [], add or [], combine or []))

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from app.cli.options import Source
+from app.cli.options import Chosen, Source
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import TooLittleDataError, UserError
 from app.lab.analysis import Analysis, fit, measured_layout
 from app.lab.documents import Document, prediction_document
 from app.lab.goals import find, parse_goals, parse_limit, parse_number, parse_step
 from app.lab.layout import Layout
-from app.lab.method import Method
 from app.lab.planning.brief import Brief
 from app.lab.planning.changes import Changes, NewFactor, NewRange
 from app.lab.planning.first_round import first_round
@@ -71,7 +70,7 @@ def design(brief: Brief, as_json: bool) -> None:
     _print(brief.factors, proposal.treatments, [headline, *notes], more if as_json else None)
 
 
-def suggest(source: Source, count: int, flags: Flags) -> None:
+def suggest(source: Source, chosen: Chosen, count: int, flags: Flags) -> None:
     trial, notes = source.trial()
     added = [NewFactor(_range(text)) for text in flags.added]
     factors = [*trial.factors, *(new.range.factor for new in added)]
@@ -82,7 +81,7 @@ def suggest(source: Source, count: int, flags: Flags) -> None:
     changes = Changes(ranges, added, [_pair(text, trial.factors) for text in flags.combined])
     known: Analysis | Layout
     try:
-        known = fit(trial, Method(seed=source.seed))
+        known = fit(trial, chosen.method(trial, source.seed))
         notes = [*known.cautions, *(flag.text for flag in known.flags), *notes]
     except TooLittleDataError:
         if not (known := measured_layout(trial)).treatments:
