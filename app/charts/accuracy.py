@@ -9,6 +9,9 @@ from app.lab.analysis import Analysis, Assessment, ResponseFit
 from app.lab.outcome import Outcome
 from app.lab.words import describe, titled
 
+MANY = 300
+"""Beyond this many treatments their labels are cut short, or a page would weigh megabytes."""
+
 
 def _against(fit: ResponseFit, traces: list[Figure], values: Sequence[float]) -> Figure:
     """Both axes get the same range, so that the 1:1 line is the diagonal."""
@@ -22,7 +25,7 @@ def _against(fit: ResponseFit, traces: list[Figure], values: Sequence[float]) ->
 def _hovers(analysis: Analysis, fit: ResponseFit, predicted: Sequence[float | None]) -> list[str]:
     return [
         hover(
-            analysis.layout.names[row],
+            analysis.layout.names[row][: 240 if len(fit.rows) <= MANY else 60],
             f"Observed {fit.amount(observed)}, predicted {fit.amount(value)}",
         )
         for row, observed, value in zip(fit.rows, fit.means, predicted, strict=True)

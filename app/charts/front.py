@@ -11,29 +11,31 @@ from app.lab.recommendation import Level
 from app.lab.trial import Settings
 from app.lab.words import describe, settings_json, titled
 
+MOST_TOLD = 6
+"""With more responses than this, a point's label has only the two on the axes."""
 DIRECTION = {"maximize": ", higher is better", "minimize": ", lower is better"}
 
 
 def front_chart(
     analysis: Analysis, goals: Goals, level: Level, across: ResponseFit, up: ResponseFit, small: bool = False
 ) -> Figure:
+    told = analysis.fits if len(analysis.fits) <= MOST_TOLD else [across, up]
+
     def trace(name: str, found: Sequence[tuple[Settings, Estimates]], **more: Any) -> Figure:
         both = [(settings, each) for settings, each in found if across.name in each and up.name in each]
         words = [describe(analysis.factors, settings, with_given=False) for settings, _ in both]
         hovers = [
-            hover(
-                title, *(f"{f.response.label}: {f.amount(each[f.name].mean)}" for f in analysis.fits if f.name in each)
-            )
+            hover(title, *(f"{f.response.label}: {f.amount(each[f.name].mean)}" for f in told if f.name in each))
             for title, (_, each) in zip(words, both, strict=True)
         ]
         clicks = [[settings_json(settings), title] for title, (settings, _) in zip(words, both, strict=True)]
         x, y = ([each[fit.name].mean for _, each in both] for fit in (across, up))
-        return points(name, x, y, hovers, customdata=clicks, **more)
+        return points(name, x, y, hovers, customdata=None if small else clicks, **more)
 
     pick, layout = level.picks[0], analysis.layout
     here = [settings for settings in analysis.treatments if layout.level_of(settings) == layout.level_of(pick.settings)]
     tested = {"color": GREY, "size": 7, "symbol": "circle-open"}
-    traces = [trace("Tested", [(settings, observe(analysis, settings)) for settings in here], marker=tested)]
+    traces = [trace("Tested", [(settings, observe(analysis, settings, told)) for settings in here], marker=tested)]
     options = [] if small else list(dict.fromkeys(point.option for point in (*level.picks, *level.front)))
     fronts = {name or "Front": [point for point in level.front if point.option == name] for name in options}
     for series, (name, front) in enumerate((fronts or {"Front": [p for p in level.front if p.overall]}).items()):

@@ -55,4 +55,6 @@ def suggest(
     """Suggest the next round."""
     from app.cli import planning_commands as run
 
-    run.suggest(source, Chosen(model), count, run.Flags(ranges or [], step or [], limit or [], add or [], combine or []))
+    run.suggest(
+        source, Chosen(model), count, run.Flags(ranges or [], step or [], limit or [], add or [], combine or [])
+    )

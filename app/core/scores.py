@@ -1,6 +1,7 @@
 """How close predictions come, and how wide a range must be to hold 90% of new results."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -34,6 +35,7 @@ def score(observed: Array, predicted: Array) -> Scores:
     )
 
 
+@lru_cache(maxsize=256)
 def t_value(freedom: float, coverage: float = COVERAGE) -> float:
     """How many standard errors either side hold that share of a t distribution."""
     from scipy.special import stdtrit  # Slow to import, and the first page doesn't need it.

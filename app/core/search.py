@@ -112,12 +112,13 @@ class Search:
         judged = np.array([self._seen[key] for key in keys])
         return Candidates(x, judged[:, :-1], judged[:, -1])
 
-    def explore(self) -> None:
-        """Find the front, and each objective's own optimum."""
+    def explore(self, tell: Callable[[float], None]) -> None:
+        """Find the front, and each objective's own optimum. `tell` hears what share of that is done."""
         if self._optimizer.many_objectives:
             self._keep(self.run())
         count = self.found.costs.shape[1]
-        for objective in np.eye(count):
+        for index, objective in enumerate(np.eye(count)):
+            tell((index + 1) / (count + 1))
             self.aim(objective.__rmatmul__, max(2 * MOST_MOVES // count, 2))
 
     def aim(self, scalar: Scalar, moves: int = MOST_MOVES) -> None:

@@ -1,6 +1,7 @@
 """From an analysis and the user's goals to recommendations."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -117,9 +118,8 @@ class _LevelSearch:
         criteria, method = self.criteria, self.analysis.method
         searches, found = {}, {}
         for index, (name, region) in enumerate(self.regions.items()):
-            self.tell(index / len(self.regions))
             searches[name] = Search(region, criteria.judge, method.searcher() or automatic(region), method.seed)
-            searches[name].explore()
+            searches[name].explore(partial(self._tell_option, index))
         if (shared := self._tested_by_option().get(NO_OPTION)) is not None:
             found[NO_OPTION] = criteria.candidates(self.layout.x[shared], criteria.predicted(self.layout.x[shared]))
         distance = criteria.distance(
@@ -129,6 +129,9 @@ class _LevelSearch:
             search.aim(distance)
             found[name] = search.found
         return found, distance
+
+    def _tell_option(self, index: int, done: float) -> None:
+        self.tell((index + done) / len(self.regions))
 
     def _points(self, x: Array, basis: Basis, overall: set[bytes] | None = None) -> list[Point]:
         treatments = [self.layout.decode(row) for row in x]

@@ -55,16 +55,16 @@ def predict(analysis: Analysis, treatments: Sequence[Settings]) -> list[Estimate
     return predictions
 
 
-def observe(analysis: Analysis, settings: Settings) -> Estimates:
+def observe(analysis: Analysis, settings: Settings, fits: Sequence[ResponseFit] = ()) -> Estimates:
     """A tested treatment's own means, with ranges from the pooled replicate spread."""
-    estimates = {}
-    for fit in analysis.fits:
-        position = fit.positions.get(analysis.layout.rows[settings])
+    estimates, row = {}, analysis.layout.rows[settings]
+    for fit in fits or analysis.fits:
+        position = fit.positions.get(row)
         if position is not None:
             mean, margin = float(fit.means[position]), None
             if fit.variance:
                 margin = t_value(fit.freedom) * float(
-                    np.sqrt(fit.noise[position] * (1 + fit.n[position] / fit.usual_n))
+                    np.sqrt(fit.variance / fit.weights[position] * (1 + fit.n[position] / fit.usual_n))
                 )
             low, high = ends(fit, mean, margin)
             estimates[fit.name] = Estimate(mean, low, high, margin, fit.n[position], fit.totals[position] or None)
@@ -101,5 +101,5 @@ def covered(analysis: Analysis, fit: ResponseFit, x: Array) -> Mask:
 def ends(fit: ResponseFit, mean: float, margin: float | None) -> tuple[float | None, float | None]:
     if margin is None:
         return None, None
-    low, high = on_scale(np.array([mean - margin, mean + margin]), fit.response.low, fit.response.high).tolist()
-    return low, high
+    low, high = fit.response.low, fit.response.high
+    return max(mean - margin, -np.inf if low is None else low), min(mean + margin, np.inf if high is None else high)

@@ -1,7 +1,7 @@
 """Looking at an experiment's data."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
@@ -20,7 +20,7 @@ from app.sheets import writing
 from app.storage import trials
 from app.storage.tables import Edit, Experiment, Round
 
-HISTORY = 200
+HISTORY, PAGE = 200, 100
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class Data:
     trial: Trial
     treatments: list[Settings]
     means: dict[str, dict[Settings, Mean]]
-    """By response name."""
+    """By response name, for one page of the treatments."""
+    plotted: dict[Settings, Mean]
+    """One response's, for them all."""
     flags: list[Flag]
     rounds: Sequence[Round]
     history: Sequence[Edit]
@@ -42,10 +44,17 @@ class Choices:
     rounds: Sequence[Round]
 
 
-@lru_cache(maxsize=4)
-def _means(workspace: Workspace, experiment_id: int, version: int) -> dict[str, dict[Settings, Mean]]:
+@lru_cache(maxsize=8)
+def _page_means(workspace: Workspace, experiment_id: int, version: int, page: int) -> dict[str, dict[Settings, Mean]]:
     trial = results.trial(workspace, experiment_id, version)
-    return {response.name: plain_means(trial, response.name) for response in trial.responses}
+    shown = set(trial.treatments()[(page - 1) * PAGE : page * PAGE])
+    part = replace(trial, observations=tuple(row for row in trial.observations if row.settings in shown))
+    return {response.name: plain_means(part, response.name) for response in trial.responses}
+
+
+@lru_cache(maxsize=8)
+def _all_means(workspace: Workspace, experiment_id: int, version: int, response: str) -> dict[Settings, Mean]:
+    return plain_means(results.trial(workspace, experiment_id, version), response)
 
 
 @lru_cache(maxsize=4)
@@ -58,7 +67,7 @@ def _flags(workspace: Workspace, experiment_id: int, version: int) -> list[Flag]
     return flags
 
 
-def look(workspace: Workspace, overview: Overview) -> Data:
+def look(workspace: Workspace, overview: Overview, plotted: str, page: int) -> Data:
     """Flags that need no model follow each edit at once. The others come with the analysis."""
     experiment, result = overview.experiment, overview.result
     key = workspace, experiment.id, experiment.data_version
@@ -67,7 +76,7 @@ def look(workspace: Workspace, overview: Overview) -> Data:
         rounds = select(Round).filter_by(experiment_id=experiment.id, deleted_at=None).options(joinedload(Round.upload))
         edits = select(Edit).filter_by(experiment_id=experiment.id).order_by(Edit.id.desc()).limit(HISTORY)
         found = db.scalars(rounds.order_by(Round.number)).all(), db.scalars(edits).all()
-    return Data(trial, trial.treatments(), _means(*key), flags, *found)
+    return Data(trial, trial.treatments(), _page_means(*key, page), _all_means(*key, plotted), flags, *found)
 
 
 def choices(workspace: Workspace, experiment_id: int) -> Choices:

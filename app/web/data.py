@@ -19,7 +19,6 @@ from app.web.forms import Posted, Typed, parse_settings
 from app.web.pages import Lab, Opened, download, redirect
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
-PAGE = 100
 
 
 @router.get("/data")
@@ -33,26 +32,26 @@ def show(
     page: Annotated[int, Query(ge=1)] = 1,
     means_page: Annotated[int, Query(ge=1)] = 1,
 ) -> Response:
-    found = data.look(lab, overview)
+    plotted = overview.columns.responses[response % len(overview.columns.responses)]
+    found = data.look(lab, overview, plotted.name, means_page)
     trial, rows = found.trial, list(found.trial.observations)
     settings = parse_settings(treatment, trial.factors) if treatment else None
     if settings:
         rows = [row for row in rows if row.settings == settings]
     for name in (each.name for each in found.rounds if each.number == round):
         rows = [row for row in rows if row.round == name]
-    plotted = trial.responses[response % len(trial.responses)]
     return pages.page(
         request,
         "data.html",
         overview=overview,
         data=found,
-        figure=found.means[plotted.name] and means_chart(trial.factors, plotted, found.means[plotted.name]),
+        figure=found.plotted and means_chart(trial.factors, plotted, found.plotted),
         decimals={name: decimals_for(m.mean for m in means.values()) for name, means in found.means.items()},
         counts=Counter(row.round for row in trial.observations),
         odd={(flag.response, flag.settings, flag.value) for flag in found.flags},
         rows=rows,
         settings=settings,
-        size=PAGE,
+        size=data.PAGE,
         query={"response": response, "round": round, "treatment": treatment, "page": page, "means_page": means_page},
     )
 

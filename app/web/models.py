@@ -20,6 +20,8 @@ from app.web.method_form import parameter_boxes, read_method
 from app.web.pages import Lab, Opened, page, redirect
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
+MOST_CHARTS = 6
+"""At the top of the page. Any response's own are further down."""
 
 
 @router.get("/models")
@@ -51,7 +53,9 @@ def _details(lab: Lab, result: Result, response: int, model: str) -> dict[str, A
     screened = screen(analysis)
     context: dict[str, Any] = {
         "fits": fits,
-        "accuracy": [(fit, accuracy_chart(analysis, fit, fit.assessment)) for fit in fits if fit.assessment],
+        "accuracy": [
+            (fit, accuracy_chart(analysis, fit, fit.assessment)) for fit in fits[:MOST_CHARTS] if fit.assessment
+        ],
         "compared": compared,
         "convergence": compared.optimizers and convergence_chart(compared.optimizers),
         "screened": screened,
