@@ -29,7 +29,8 @@ def read_treatments(data: bytes, filename: str, known: Trial) -> list[Settings]:
     listed = _plain_list(workbook, known)
     table = fill_groups(listed, journal) if listed else tidy(workbook, journal)
     if table is None:
-        raise journal.problems[0]
+        fix = f"Give it a header row with {quoted((factor.name for factor in known.factors), 40)}."
+        raise UnreadableFileError("There is no table with a column for each factor.", fix, filename)
     uses = [Use(field) for field in table.fields]
     matching.match_by_name(uses, known, journal)
     matched = {use.known.name: use for use in uses if use.known}

@@ -123,8 +123,7 @@ def test_postgres_can_crash_and_restart_under_a_running_job(workspace, start, po
     finally:
         postgres.start()
     wait_for(workspace, "done")
-    assert upload_by_api(server).status_code == 202
-    wait_for(workspace, "done", experiment=2)
+    wait_for(workspace, "done", upload_by_api(server).json()["id"])
     assert [count(workspace, kind) for kind in (Experiment, AnalysisRecord)] == [2, 2]
 
 
