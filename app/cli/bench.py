@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.options import Chosen, ModelName, OptimizerName, PresetName, Source, with_source
+from app.cli.options import AsJson, Chosen, Limits, ModelName, OptimizerName, PresetName, Source, Steps, with_source
 
 commands = typer.Typer()
 
@@ -33,7 +33,7 @@ def recipe(
     condition: Annotated[list[str] | None, _flag("NAME", "A setting that is not weighed or pipetted.")] = None,
     shelf: Annotated[Path | None, _flag("FILE", "The file that the Shelf page downloads.")] = None,
     seed: Annotated[int, typer.Option(help="Accepted like the other commands; a recipe has nothing random.")] = 0,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    json: AsJson = False,
 ) -> None:
     """Say what to weigh and pipette for a treatment."""
     from app.cli import bench_recipe
@@ -54,8 +54,8 @@ def report(
     model: ModelName = None,
     optimizer: OptimizerName = None,
     preset: PresetName = None,
-    step: Annotated[list[str] | None, _flag("NAME=X", "The step that you can dispense.")] = None,
-    limit: Annotated[list[str] | None, _flag("NAME<=X", 'Or >=, or a sum: "A + B<=X".')] = None,
+    step: Steps = None,
+    limit: Limits = None,
 ) -> None:
     """Analyse a file, and write the report as one HTML file."""
     from app.cli.bench_report import write_report

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from app.cli import administering, bench, planning
-from app.cli.options import Chosen, Data, ModelName, OptimizerName, PresetName, Source, with_source
+from app.cli.options import Chosen, Data, Limits, ModelName, OptimizerName, PresetName, Source, Steps, with_source
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import UserError
 from app.lab.documents import trial_document
@@ -79,8 +79,8 @@ def analyse(
     model: ModelName = None,
     optimizer: OptimizerName = None,
     preset: PresetName = None,
-    step: Annotated[list[str] | None, typer.Option(metavar="NAME=X", help="The step that you can dispense.")] = None,
-    limit: Annotated[list[str] | None, typer.Option(metavar="NAME<=X", help='Or >=, or a sum: "A + B<=X".')] = None,
+    step: Steps = None,
+    limit: Limits = None,
 ) -> None:
     """Give verdicts, recommendations and the front."""
     from app.cli.analysing import analyse

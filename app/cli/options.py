@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     from app.lab.method import Method
 
 Data = Annotated[Path | None, typer.Option(metavar="DIR", help="Where experiments are kept.", show_default=False)]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Steps = Annotated[list[str] | None, typer.Option(metavar="NAME=X", help="The step that you can dispense.")]
+Limits = Annotated[list[str] | None, typer.Option(metavar="NAME<=X", help='Or >=, or a sum: "A + B<=X".')]
 ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="The model to train. The default is gp.")]
 OptimizerName = Annotated[str | None, typer.Option(metavar="NAME", help="The optimiser to search with.")]
 PresetName = Annotated[str | None, typer.Option(metavar="CROP", help="A paper's method, such as petunia.")]
@@ -43,7 +46,7 @@ class Source:
     total: Annotated[list[str] | None, _names("The column that counts are out of.")] = None
     answer: Annotated[list[str] | None, _names("KEY=REPLY, for a question that names this flag.")] = None
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same answer.")] = 0
-    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
+    json: AsJson = False
 
     def answers(self) -> Answers:
         columns: dict[str, ColumnAnswer] = {}

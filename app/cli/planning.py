@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from app.cli.options import Chosen, ModelName, Source, with_source
+from app.cli.options import AsJson, Chosen, Limits, ModelName, Source, Steps, with_source
 
 commands = typer.Typer()
 
@@ -14,7 +14,6 @@ def _many(flag: str, metavar: str, help: str) -> Any:
 
 
 Texts = list[str] | None
-Steps = Annotated[Texts, _many("--step", "NAME=X", "The step that you can dispense.")]
 
 
 @commands.command()
@@ -29,7 +28,7 @@ def design(
     alternatives: Annotated[Texts, _many("--alternatives", '"A + B"', "Factors that are never to be mixed.")] = None,
     control: Annotated[Texts, _many("--control", "NAME=VALUE", "A setting of your present treatment.")] = None,
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same answer.")] = 0,
-    json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    json: AsJson = False,
 ) -> None:
     """Plan a first round."""
     from app.cli import planning_commands as run
@@ -47,7 +46,7 @@ def suggest(
     count: Annotated[int, typer.Option(metavar="N", help="How many treatments, repeats included.")] = 12,
     ranges: Annotated[Texts, _many("--range", "NAME=LO:HI", "A wider or narrower range for a factor.")] = None,
     step: Steps = None,
-    limit: Annotated[Texts, _many("--limit", "NAME<=X", 'Or >=, or a sum: "A + B<=X".')] = None,
+    limit: Limits = None,
     add: Annotated[Texts, _many("--add", "NAME=LO:HI", "A new factor, which was 0 until now.")] = None,
     combine: Annotated[Texts, _many("--combine", '"A + B"', "Two alternatives that may now be mixed.")] = None,
     model: ModelName = None,

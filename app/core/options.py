@@ -5,7 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
-from app.core.arrays import Array, Indices
+from app.core.arrays import Array, Indices, Mask
 
 
 @dataclass(frozen=True)
@@ -16,14 +16,19 @@ class Option:
     """The treatments that fit no other option. They set its ranges."""
 
 
+def in_use(x: Array, levels: tuple[int, ...]) -> tuple[Mask, Mask]:
+    """Which numeric factors each treatment uses, and (factors, factors) which have been used together."""
+    present = (x != 0) & (np.array(levels) == 0)
+    return present, present.T @ present
+
+
 def find_options(x: Array, levels: tuple[int, ...]) -> list[Option]:
     """The options that have treatments of their own, in the order of their factors.
 
     A treatment fits one option alone exactly when all the factors that could join it could also join each other,
     so there is no need to list every clique, of which there can be millions.
     """
-    present = (x != 0) & (np.array(levels) == 0)
-    together = present.T @ present
+    present, together = in_use(x, levels)
     rows: dict[tuple[int, ...], list[int]] = {}
     for row, used in enumerate(present):
         joinable = np.flatnonzero(together[used].all(axis=0) & together.diagonal())

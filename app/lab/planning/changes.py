@@ -6,6 +6,7 @@ from math import ceil, floor
 
 import numpy as np
 
+from app.core.options import in_use
 from app.core.steps import nice_step, tidy
 from app.lab.layout import Layout
 from app.lab.planning.ranges import Range
@@ -37,8 +38,8 @@ class Changes:
 
 def never_together(layout: Layout) -> list[tuple[str, str]]:
     """The pairs of factors that were each used, but never in one treatment."""
-    present = (layout.x != 0) & (np.array(layout.levels) == 0)
-    together, used = present.T @ present, present.any(axis=0)
+    _, together = in_use(layout.x, layout.levels)
+    used = together.diagonal()
     pairs = np.argwhere(np.triu(~together & used & used[:, None]))
     return [(layout.factors[one].name, layout.factors[other].name) for one, other in pairs]
 
