@@ -1,8 +1,7 @@
 """The default model: an even blend of Gaussian processes that see doses and the response in different ways."""
 
-from collections.abc import Callable
-from functools import cached_property, partial
-from itertools import product
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -10,16 +9,15 @@ from pydantic import BaseModel
 
 from app.core.arrays import Array, Indices, SavedArray
 from app.core.models.base import Model, Parameters, Sample
-from app.core.models.gp_process import JITTER, matern, solve, tune
+from app.core.models.gp_inputs import VIEWS, Inputs, Seen, View
+from app.core.models.gp_process import JITTER, correlations, solve, tune, weighted_correlations
 
-View = Literal["plain", "root", "flagged", "rank"]
 Warp = Literal["plain", "arcsine", "root"]
-VIEWS: tuple[View, ...] = ("plain", "root", "flagged", "rank")
-ALL = slice(None)
-CACHED_NUMBERS = 2**16
-"""Predictions go in blocks that stay in the processor's cache."""
+
 TUNING_TREATMENTS = 200
 """Tuning costs the cube of the treatments, so larger trials tune on a sample and then condition on them all."""
+HARMLESS = 0.01
+"""Rounding may move a prediction by this share of a treatment's noise."""
 
 # Each takes the response's scale as 0 to 1, or from 0 where it has no top, there and back.
 WARPS: dict[Warp, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
@@ -41,53 +39,6 @@ class Member(BaseModel):
     signal: float
     nugget: float
     alpha: SavedArray
-
-
-class Inputs:
-    """The ways to see settings, each scaled to 0–1 by the training treatments."""
-
-    def __init__(self, x: Array, levels: tuple[int, ...]) -> None:
-        numeric = np.array(levels) == 0
-        varies = np.ptp(x, axis=0) > 0
-        self.numbers, self.categories = np.flatnonzero(numeric & varies), np.flatnonzero(~numeric & varies)
-        doses = x[:, self.numbers]
-        self.low, self.span = doses.min(axis=0), np.ptp(doses, axis=0)
-        self.levels = [np.unique(column) for column in doses.T]
-        self.flagged = np.flatnonzero([level[0] == 0 and len(level) > 2 for level in self.levels])
-        self.labels = x[:, self.categories]
-        self.views = self.see(x)
-
-    def see(self, x: Array) -> dict[View, Array]:
-        doses = x[:, self.numbers]
-        plain = (doses - self.low) / self.span
-        # Roots are taken from zero, where a dose starts, unless the factor goes below it.
-        origin = np.minimum(self.low, 0)
-        first, last = np.sqrt(self.low - origin), np.sqrt(self.low + self.span - origin)
-        root = (np.sqrt(np.maximum(doses - origin, 0)) - first) / (last - first)
-        # Beyond the tested ends a rank goes on as the plain dose does, so that extrapolation stays unsure.
-        rank = plain - np.clip(plain, 0, 1)
-        for column, level in enumerate(self.levels):
-            rank[:, column] += np.interp(doses[:, column], level, np.arange(len(level)) / (len(level) - 1))
-        # The flag rises to the lowest tested dose. A step at zero would promise an effect from a mere trace.
-        lowest = np.array([self.levels[column][1] for column in self.flagged])
-        flags = np.clip(doses[:, self.flagged] / lowest, 0, 1)
-        return {"plain": plain, "root": root, "flagged": np.hstack([plain, flags]), "rank": rank}
-
-    def gaps(self, view: View, rows: Indices) -> Array:
-        """Squared differences between some training treatments: (inputs, rows, rows)."""
-        seen, labels = self.views[view][rows].T, self.labels[rows].T
-        return np.concatenate([(seen[:, :, None] - seen[:, None]) ** 2, labels[:, :, None] != labels[:, None]])
-
-    def squares(self, x: Array, seen: Array, view: View, lengths: Array, rows: Indices | slice) -> Array:
-        """Squared, scaled distances from each row of `x`, as `seen` in the view, to some training treatments."""
-        width = seen.shape[1]
-        ours, theirs = self.views[view][rows] / lengths[:width], seen / lengths[:width]
-        squares: Array = theirs @ (-2 * ours.T)
-        squares += (theirs**2).sum(axis=1)[:, None]
-        squares += (ours**2).sum(axis=1)
-        for labels, column, length in zip(self.labels[rows].T, self.categories, lengths[width:], strict=True):
-            squares += (x[:, column, None] != labels) / length**2
-        return np.maximum(squares, 0, out=squares)
 
 
 class GaussianBlend(Model):
@@ -115,7 +66,7 @@ class GaussianBlend(Model):
         model = cls(
             x=sample.x, levels=sample.levels, noise=noise, origin=origin, span=span, tuned_on=rows.tolist(), members=[]
         )
-        views = model.inputs.views
+        views = model.inputs.seen.views
         for view in VIEWS:
             # Evenly spaced doses look the same by rank, and doses without a zero have no flag.
             same = views[view].shape == views["plain"].shape and np.allclose(views[view], views["plain"])
@@ -129,28 +80,21 @@ class GaussianBlend(Model):
 
     def predict(self, x: Array) -> Array:
         seen = self.inputs.see(x)
-        total = np.zeros(len(x))
-        block = max(CACHED_NUMBERS // len(self.x), 1)
-        for member, start in product(self.members, range(0, len(x), block)):
-            rows = slice(start, start + block)
-            covariance = self._covariance(member, x[rows], seen[member.view][rows])
-            total[rows] += member.weight * self._unwarp(member, covariance @ member.alpha)
-        return total / sum(member.weight for member in self.members)
+        means = [self._unwarp(member, self._mean(member, self._placed(member, seen))) for member in self.members]
+        return self._blend(means)
 
     def spread(self, x: Array) -> Array:
         """The SD of a new treatment's mean: each member's own doubt, the noise, and the members' disagreement."""
-        seen = self.inputs.see(x)
+        seen, usual = self.inputs.see(x), np.median(self.noise)
         means, variances = [], []
         for member, inverse in zip(self.members, self._inverses, strict=True):
-            covariance = self._covariance(member, x, seen[member.view])
-            mean, near = covariance @ member.alpha, covariance[:, self.tuned_on]
+            placed = self._placed(member, seen)
+            near = member.signal * correlations(placed, self._placed(member)[self.tuned_on])
             doubt = np.maximum(member.signal - ((near @ inverse) * near).sum(axis=1), 0)
-            sd = np.sqrt(doubt + member.nugget + np.median(self.noise))
+            mean, sd = self._mean(member, placed), np.sqrt(doubt + member.nugget + usual)
             means.append(self._unwarp(member, mean))
             variances.append(((self._unwarp(member, mean + sd) - self._unwarp(member, mean - sd)) / 2) ** 2)
-        blend = partial(np.average, axis=0, weights=[member.weight for member in self.members])
-        spread: Array = np.sqrt(blend(np.array(variances) + (np.array(means) - blend(means)) ** 2))
-        return spread
+        return np.sqrt(self._blend(np.array(variances) + (np.array(means) - self._blend(means)) ** 2))
 
     @cached_property
     def inputs(self) -> Inputs:
@@ -168,18 +112,31 @@ class GaussianBlend(Model):
         member = Member(
             view=view, warp=warp, centre=centre, scale=scale, lengths=lengths, signal=signal, nugget=nugget, alpha=[]
         )
-        member.alpha = solve(self._matrix(member), standard)
+        member.alpha = solve(self._matrix(member, np.arange(len(y))), standard)
         return member
 
-    def _covariance(self, member: Member, x: Array, seen: Array, rows: Indices | slice = ALL) -> Array:
-        covariance = matern(self.inputs.squares(x, seen, member.view, member.lengths, rows))
-        covariance *= member.signal
-        return covariance
+    def _placed(self, member: Member, seen: Seen | None = None) -> Array:
+        """Some settings, or else the treatments, in units of the member's length scales."""
+        return self.inputs.place(seen or self.inputs.seen, member.view, member.lengths)
 
-    def _matrix(self, member: Member, rows: Indices | slice = ALL) -> Array:
-        matrix = self._covariance(member, self.x[rows], self.inputs.views[member.view][rows], rows)
+    def _mean(self, member: Member, placed: Array) -> Array:
+        treatments, weights = self._placed(member), member.signal * member.alpha
+        # Most of a large trial's time goes here, and single precision is three times as fast.
+        rounding = np.finfo(np.float32).eps * np.linalg.norm(weights) * (1 + (treatments**2).sum(axis=1).max())
+        rough = len(weights) > TUNING_TREATMENTS and rounding < HARMLESS * np.sqrt(member.nugget + self.noise.min())
+        return weighted_correlations(placed, treatments, weights, np.float32 if rough else np.float64)
+
+    def _matrix(self, member: Member, rows: Indices) -> Array:
+        placed = self._placed(member)[rows]
+        matrix = correlations(placed, placed)
+        matrix *= member.signal
         matrix.flat[:: len(matrix) + 1] += member.nugget + JITTER + self.noise[rows]
         return matrix
+
+    def _blend(self, values: Sequence[Array] | Array) -> Array:
+        weights = np.array([member.weight for member in self.members])
+        blend: Array = weights @ np.asarray(values) / weights.sum()
+        return blend
 
     def _unwarp(self, member: Member, standard: Array) -> Array:
         return self.origin + self.span * WARPS[member.warp][1](member.centre + member.scale * standard)

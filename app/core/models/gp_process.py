@@ -4,23 +4,41 @@ Its hyperparameters are one vector of logarithms: a length scale for each input,
 variance.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from app.core.arrays import Array
 
 JITTER = 1e-6
+CACHED_NUMBERS = 2**15
+"""Work goes in blocks that stay in the processor's cache."""
 
 
-def matern(squares: Array) -> Array:
-    """The correlation at each squared, scaled distance."""
-    # Most of a large trial's time goes here, so it works in place, and uses up `squares`.
-    squares *= 5 / 3
-    root = np.sqrt(squares)
-    root *= -np.sqrt(3)
-    squares -= root
-    squares += 1
-    squares *= np.exp(root, out=root)
-    return squares
+def correlations(points: Array, others: Array) -> Array:
+    """(points, others), for points in units of the length scales."""
+    return np.concatenate(list(_blocks(points, others, np.float64)))
+
+
+def weighted_correlations(points: Array, others: Array, weights: Array, precision: type[np.floating]) -> Array:
+    """`correlations(points, others) @ weights`, without ever holding them all."""
+    rounded = weights.astype(precision)
+    return np.concatenate([block @ rounded for block in _blocks(points, others, precision)], dtype=np.float64)
+
+
+def _blocks(points: Array, others: Array, precision: type[np.floating]) -> Iterator[Array]:
+    # With two more columns, one product gives 5 ÷ 3 of the squared distances.
+    left = np.column_stack([points, (points**2).sum(axis=1), np.ones(len(points))]).astype(precision)
+    right = (5 / 3 * np.vstack([-2 * others.T, np.ones(len(others)), (others**2).sum(axis=1)])).astype(precision)
+    rows = max(CACHED_NUMBERS // len(others), 32)
+    for start in range(0, len(points) or 1, rows):
+        values = left[start : start + rows] @ right
+        root = np.sqrt(np.abs(values, out=values))
+        root *= -(3**0.5)
+        values -= root
+        values += 1
+        values *= np.exp(root, out=root)
+        yield values
 
 
 def solve(matrix: Array, y: Array) -> Array:
