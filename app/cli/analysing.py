@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from app.cli.options import Chosen, Source, contents
+from app.cli.parsing import parse_goals
 from app.cli.printing import print_json, print_list, print_table
 from app.lab.analysis import Analysis, fit
 from app.lab.answer import all_notes
 from app.lab.documents import analysis_document, prediction_document, verdicts_document
-from app.lab.goals import parse_goals
 from app.lab.pick import recommend
 from app.lab.prediction import Estimates, predict
 from app.lab.trial import Settings

@@ -4,10 +4,10 @@ from datetime import date
 from pathlib import Path
 
 from app.cli.options import Chosen, Source
+from app.cli.parsing import parse_goals
 from app.cli.printing import print_json
 from app.errors import UserError
 from app.lab.analysis import fit
-from app.lab.goals import parse_goals
 from app.lab.pick import recommend
 from app.reports.findings import Findings
 from app.reports.methods import methods

@@ -50,15 +50,19 @@ class Belief:
         features = self._features(sample.x)
         usual = np.zeros(features.shape[1])
         usual[: self._numeric.sum()] = -DOME / CURVE * peaked
-        inverse = np.linalg.inv(features @ features.T + np.diag(noise))
-        pull = inverse @ ((z - self._centre) / self._scale - features @ usual)
+        # Solved over the features, whose number is fixed, and not over the treatments, which may be thousands.
+        weighed = features.T / noise
+        update = np.linalg.solve(weighed @ features + np.eye(len(usual)), weighed)
+        standard = (z - self._centre) / self._scale
+        likely = usual + update @ (standard - features @ usual)
         prior = rng.normal(size=(len(usual), draws // 2))
         seen = features @ prior + np.sqrt(noise)[:, None] * rng.normal(size=(len(z), draws // 2))
         # A few treatments understate how far a response can go, and these priors are scaled by their spread.
-        errors = (1 + UNDERSTATED * min(3 * len(levels) / len(z), 1)) * (prior - features.T @ (inverse @ seen))
+        errors = (1 + UNDERSTATED * min(3 * len(levels) / len(z), 1)) * (prior - update @ seen)
         # Every draw has its mirror image, so that together they lean neither way.
-        self._weights = (usual + features.T @ pull)[:, None] + np.hstack([0 * usual[:, None], errors, -errors])
-        left_out = self._in_units((z - self._centre) / self._scale - pull / inverse.diagonal())
+        self._weights = likely[:, None] + np.hstack([0 * usual[:, None], errors, -errors])
+        leverage = (features * update.T).sum(axis=1)
+        left_out = self._in_units(standard - (standard - features @ likely) / (1 - leverage))
         self.rmse = float(np.sqrt(np.mean((left_out - sample.y) ** 2)))
         """Its error on each treatment when that one is left out."""
 

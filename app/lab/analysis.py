@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from app import __version__
 from app.core.blocks import centred
@@ -45,7 +45,7 @@ class Assessment(BaseModel):
 
 class ResponseFit(Summary):
     model: str
-    parts: list[int] = Field(default_factory=list)
+    parts: list[int]
     """For each row, a number that it shares with those that it can be compared with free of any shift."""
     state: dict[str, Any] | None = None
     assessment: Assessment | None = None
@@ -127,11 +127,12 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
             notes.append(f"{response.label} has no results, and is left out.")
             continue
         summary = summarise(response, found, layout)
-        fitted = ResponseFit(
-            **{f: getattr(summary, f) for f in Summary.model_fields}, model=method.model_for(summary.name)
-        )
         kinds = linkages(found)
-        fitted.parts = numbered(parts_of(kinds, [layout.treatments[row] for row in summary.rows])).tolist()
+        fitted = ResponseFit(
+            **{field: getattr(summary, field) for field in Summary.model_fields},
+            model=method.model_for(summary.name),
+            parts=numbered(parts_of(kinds, [layout.treatments[row] for row in summary.rows])).tolist(),
+        )
         cautions += [*block_cautions(kinds, trial.blocks, layout), *round_cautions(summary, found, layout)]
         flags += (odd := replicate_flags(summary, found, layout))
         if odd and summary.differ is False:

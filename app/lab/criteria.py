@@ -1,5 +1,6 @@
 """Goals and limits as numbers: which responses count, and how good any results are."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,11 +11,7 @@ from app.core.region import Bound, excess
 from app.core.search import Candidates, Distance, violations
 from app.lab.analysis import Analysis, ResponseFit
 from app.lab.goals import Goals, Limit
-from app.lab.prediction import Basis, covered, expected
-
-
-def as_bound(limit: Limit, columns: tuple[int, ...]) -> Bound:
-    return Bound(columns, high=limit.value) if limit.side == "<=" else Bound(columns, low=limit.value)
+from app.lab.prediction import Basis, Estimates, covered, expected
 
 
 @dataclass(frozen=True)
@@ -63,14 +60,11 @@ class Criteria:
 
     @cached_property
     def settings_limits(self) -> dict[Limit, Bound]:
-        columns = {factor.name: index for index, factor in enumerate(self.analysis.factors)}
-        limits = [limit for limit in self.goals.limits if limit.names[0] in columns]
-        return {limit: as_bound(limit, tuple(columns[name] for name in limit.names)) for limit in limits}
+        return self.goals.bounds(self.analysis.factors)
 
     @cached_property
     def response_limits(self) -> dict[Limit, Bound]:
-        fits = enumerate(self.analysis.fits)
-        return {limit: as_bound(limit, (index,)) for index, fit in fits for limit in self.goals.limits_on(fit.name)}
+        return self.goals.bounds(self.analysis.responses)
 
     @cached_property
     def steps(self) -> dict[int, float]:
@@ -94,6 +88,11 @@ class Criteria:
             inside = covered(self.analysis, fit, x)
             results[inside, self.columns[fit.name]] = expected(self.analysis, fit, x)[inside]
         return results
+
+    def known(self, estimates: Sequence[Estimates]) -> Array:
+        """Estimates as results. One that is only a guess, where nothing like it was measured, counts as unknown."""
+        means = [{name: each.mean for name, each in own.items() if each.covered} for own in estimates]
+        return np.array([[own.get(name, np.nan) for name in self.columns] for own in means])
 
     def costs(self, results: Array) -> Array:
         """Lower is better. What was never measured counts as the worst seen, so that it can't win by default."""

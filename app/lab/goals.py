@@ -1,18 +1,17 @@
 """What the user wants: goals, weights, limits and steps. Changing them needs no training."""
 
-import re
 from collections.abc import Sequence
-from math import isfinite
-from typing import Literal, TypeVar
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from app.core.region import Bound
 from app.errors import UserError
 from app.lab.trial import Factor, Goal, Quantity, Response
-from app.lab.words import amount, listed
+from app.lab.words import amount
 
-Named = TypeVar("Named", bound=Quantity)
 Side = Literal["<=", ">="]
+ENDS: dict[Side, str] = {">=": "low", "<=": "high"}
 
 
 class _Frozen(BaseModel):
@@ -36,9 +35,6 @@ class Limit(_Frozen):
     side: Side
     value: float
 
-    def allows(self, value: float) -> bool:
-        return value <= self.value if self.side == "<=" else value >= self.value
-
     def describe(self, quantities: Sequence[Quantity]) -> str:
         named = [quantity for name in self.names for quantity in quantities if quantity.name == name]
         unit = named[0] if len({quantity.unit for quantity in named}) == 1 else Quantity(name="")
@@ -52,6 +48,9 @@ class Goals(_Frozen):
     limits: tuple[Limit, ...] = ()
     steps: dict[str, float] = {}
 
+    def __hash__(self) -> int:
+        return hash((frozenset(self.aims.items()), self.limits, frozenset(self.steps.items())))
+
     def aim(self, response: Response) -> Aim:
         return self.aims.get(response.name) or Aim(goal=response.goal, target=response.target)
 
@@ -61,6 +60,15 @@ class Goals(_Frozen):
     def bound(self, name: str, side: Side) -> float | None:
         values = [limit.value for limit in self.limits_on(name) if limit.side == side]
         return (min if side == "<=" else max)(values, default=None)
+
+    def bounds(self, quantities: Sequence[Quantity]) -> dict[Limit, Bound]:
+        """The limits on some columns, for arrays that have those columns."""
+        columns = {quantity.name: index for index, quantity in enumerate(quantities)}
+        return {
+            limit: Bound(tuple(columns[name] for name in limit.names), **{ENDS[limit.side]: limit.value})
+            for limit in self.limits
+            if limit.names[0] in columns
+        }
 
     @property
     def sums(self) -> list[Limit]:
@@ -110,60 +118,3 @@ class Goals(_Frozen):
             if limit.side == ">=" and tops and limit.value > min(tops):
                 found.append(UserError("The lower limit is above the upper one.", "Swap them.", where))
         return found
-
-
-def parse_number(text: str, where: str = "") -> float:
-    """A typed number, with a decimal point or comma."""
-    typed = text.strip().removesuffix("%").strip().replace("−", "-")
-    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", typed):
-        whole, decimal = typed.replace(",", ""), typed.replace(",", ".")
-        raise UserError(f'"{text}" could be read in two ways.', f"Type {whole} or {decimal}.", where)
-    if re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", typed):
-        value = float(typed.replace(",", ".")) + 0.0
-        if isfinite(value) and abs(value) < 1e15:
-            return value
-    raise UserError(f'"{text}" is not a number.', "Type one number, such as 1.5.", where)
-
-
-def find(name: str, quantities: Sequence[Named]) -> Named:
-    """A column by its name, or failing that by its name in any case, with or without its unit."""
-    if found := _matches(name, quantities):
-        return found
-    raise UserError(f'No column is called "{name.strip()}".', f"There are {listed((q.name for q in quantities), 20)}.")
-
-
-def _matches(name: str, quantities: Sequence[Named]) -> Named | None:
-    name = " ".join(name.split())
-    exact = [quantity for quantity in quantities if quantity.name == name]
-    loose = [q for q in quantities if name.casefold() in (q.name.casefold(), q.label.casefold())]
-    return (exact or loose)[0] if len(exact or loose) == 1 else None
-
-
-def parse_limit(text: str, quantities: Sequence[Quantity]) -> Limit:
-    """Read "NAME<=X", "NAME>=X" or "A + B<=X"."""
-    match = re.fullmatch(r"(.+)(<=|>=|≤|≥)([^=]+)", text, re.DOTALL)
-    if not match:
-        raise UserError(f'"{text}" is not a limit.', 'Write it as "NAME<=X", "NAME>=X" or "A + B<=X".')
-    names, pieces = [], match[1].split("+")
-    while pieces:
-        # A name may hold a plus sign of its own, as NH4+ does, so the longest one wins.
-        end = next((n for n in range(len(pieces), 0, -1) if _matches("+".join(pieces[:n]), quantities)), 1)
-        names.append(find("+".join(pieces[:end]), quantities).name)
-        del pieces[:end]
-    return Limit(names=tuple(names), side="<=" if match[2] in ("<=", "≤") else ">=", value=parse_number(match[3], text))
-
-
-def parse_goals(
-    factors: Sequence[Factor], responses: Sequence[Response], limits: Sequence[str], steps: Sequence[str]
-) -> Goals:
-    return Goals(
-        limits=tuple(parse_limit(text, [*factors, *responses]) for text in limits),
-        steps=dict(parse_step(text, factors) for text in steps),
-    )
-
-
-def parse_step(text: str, factors: Sequence[Factor]) -> tuple[str, float]:
-    name, equals, step = text.rpartition("=")
-    if not equals:
-        raise UserError(f'"{text}" is not a step.', "Write it as NAME=X.")
-    return find(name, factors).name, parse_number(step, text)

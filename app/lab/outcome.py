@@ -126,8 +126,11 @@ def judge_validation(analysis: Analysis, plan: Plan, scored: Trial) -> Outcome:
 
 
 def _unmet(analysis: Analysis, plan: Plan, results: dict[str, Scored]) -> tuple[str, ...]:
-    limits = [(limit, scored.observed) for name, scored in results.items() for limit in plan.goals.limits_on(name)]
-    return tuple(limit.describe(analysis.quantities) for limit, seen in limits if not limit.allows(seen))
+    means = np.array([results[fit.name].observed if fit.name in results else np.nan for fit in analysis.fits])
+    broken = (
+        limit for limit, bound in plan.goals.bounds(analysis.responses).items() if bound.excess(bound.totals(means))
+    )
+    return tuple(limit.describe(analysis.quantities) for limit in broken)
 
 
 def _for_replicates(fit: ResponseFit, estimate: Estimate, n: int) -> Estimate:

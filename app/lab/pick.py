@@ -55,8 +55,7 @@ def own_choice(analysis: Analysis, result: Recommendations, settings: Settings, 
     """Any settings as a recommendation."""
     basis = basis or result.basis_for(analysis.layout.level_name(settings))
     criteria, estimates = Criteria(analysis, result.goals), expect(analysis, basis, [settings])[0]
-    means = np.array([estimates[fit.name].mean if fit.name in estimates else np.nan for fit in analysis.fits])
-    unmet = criteria.unmet(analysis.layout.encode([settings])[0], means)
+    unmet = criteria.unmet(analysis.layout.encode([settings])[0], criteria.known([estimates])[0])
     inside = bool(analysis.layout.within_tested([settings])[0])
     return Point(settings, estimates, settings in analysis.layout.rows, unmet=unmet, within_tested=inside)
 
@@ -136,10 +135,7 @@ class _LevelSearch:
     def _points(self, x: Array, basis: Basis, overall: set[bytes] | None = None) -> list[Point]:
         treatments = [self.layout.decode(row) for row in x]
         estimates = expect(self.analysis, basis, treatments)
-        if basis == "model":
-            results = self.criteria.predicted(x)
-        else:
-            results = self.criteria.observed[[self.layout.rows[settings] for settings in treatments]]
+        results = self.criteria.known(estimates)
         distances = self.distance(self.criteria.costs(results))
         return [
             Point(

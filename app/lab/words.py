@@ -1,10 +1,12 @@
-"""The one way to write a number, a setting and a list."""
+"""The one way to write a number, a setting and a list, and to read a typed number."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from math import floor, log10
+from math import floor, isfinite, log10
 
+from app.errors import UserError
 from app.lab.trial import Factor, Quantity, Setting, Settings
 
 
@@ -19,6 +21,19 @@ def number(value: float | None, decimals: int | None = None) -> str:
     else:
         text = f"{round(value, decimals) + 0.0:.{decimals}f}"
     return text.replace("-", "−")
+
+
+def parse_number(text: str, where: str = "") -> float:
+    """A typed number, with a decimal point or comma."""
+    typed = text.strip().removesuffix("%").strip().replace("−", "-")
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", typed):
+        whole, decimal = typed.replace(",", ""), typed.replace(",", ".")
+        raise UserError(f'"{text}" could be read in two ways.', f"Type {whole} or {decimal}.", where)
+    if re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", typed):
+        value = float(typed.replace(",", ".")) + 0.0
+        if isfinite(value) and abs(value) < 1e15:
+            return value
+    raise UserError(f'"{text}" is not a number.', "Type one number, such as 1.5.", where)
 
 
 def decimals_for(values: Iterable[float]) -> int:

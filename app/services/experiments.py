@@ -9,7 +9,8 @@ from sqlalchemy import func, select
 from app.errors import UserError
 from app.reports.templating import day
 from app.services import jobs
-from app.services.workspace import Workspace, changed_meanwhile, log
+from app.services.stamps import check_stamp
+from app.services.workspace import Workspace, log
 from app.storage.tables import AnalysisRecord, Experiment, Job, RecommendationRecord, Round, now
 
 Shelf = Literal["active", "archived", "trash"]
@@ -83,8 +84,7 @@ def rename(workspace: Workspace, experiment_id: int, name: str, seen: str) -> No
     if not name:
         raise UserError("The name is empty.", "Type a name.")
     with workspace.changing(experiment_id) as (db, experiment):
-        if experiment.name not in (seen, name):
-            raise changed_meanwhile("The name was", experiment.name)
+        check_stamp(seen, experiment.name, name, "the name", experiment.name)
         if name != experiment.name:
             log(
                 db,

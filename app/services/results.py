@@ -15,7 +15,8 @@ from app.lab.recommendation import Level, Point, Recommendations
 from app.lab.trial import Settings, Trial
 from app.lab.words import describe
 from app.services import jobs
-from app.services.workspace import Workspace, changed_meanwhile, get, log
+from app.services.stamps import check_stamp
+from app.services.workspace import Workspace, get, log
 from app.storage import trials
 from app.storage.goals import load_goals, save_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, Job, RecommendationRecord
@@ -134,15 +135,14 @@ def data_changed(workspace: Workspace, db: Session, experiment: Experiment, adde
         jobs.enqueue(workspace, db, experiment, "analyse")
 
 
-def analyse(workspace: Workspace, experiment_id: int, method: Method | None = None, seen: Method | None = None) -> None:
+def analyse(workspace: Workspace, experiment_id: int, method: Method | None = None, seen: str = "") -> None:
     """Analyse the data as they now stand, with a new method if one is given."""
     with workspace.changing(experiment_id) as (db, experiment):
         if method:
             before = Method.model_validate(experiment.method)
             for name in {*method.models, *method.box_cox} - {response.name for response in experiment.responses}:
                 raise UserError("There is no such response.", where=name)
-            if seen and before not in (seen, method):
-                raise changed_meanwhile("The method was", before.title)
+            check_stamp(seen, before, method, "the method", before.title)
             experiment.method = method.checked().model_dump(mode="json", exclude_defaults=True)
             if method != before:
                 log(
@@ -155,15 +155,14 @@ def analyse(workspace: Workspace, experiment_id: int, method: Method | None = No
         jobs.enqueue(workspace, db, experiment, "analyse")
 
 
-def set_goals(workspace: Workspace, experiment_id: int, goals: Goals, seen: Goals | None = None) -> None:
-    """Store new goals, and search again with the models that there are. `seen` is what the user started from."""
+def set_goals(workspace: Workspace, experiment_id: int, goals: Goals, seen: str = "") -> None:
+    """Store new goals, and search again with the models that there are."""
     with workspace.changing(experiment_id) as (db, experiment):
         shape = trials.columns(experiment)
         for problem in goals.problems(shape.factors, shape.responses):
             raise problem
         before = load_goals(experiment)
-        if seen and before not in (seen, goals):
-            raise changed_meanwhile("The goals were", before.describe(shape.factors, shape.responses))
+        check_stamp(seen, before, goals, "the goals", before.describe(shape.factors, shape.responses))
         save_goals(experiment, goals)
         if load_goals(experiment) != before:
             log(

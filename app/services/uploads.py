@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
+from functools import lru_cache
 from hashlib import sha256
 from pathlib import PureWindowsPath
-from threading import Lock
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
@@ -50,18 +50,7 @@ class Check:
 
 
 # The Check page reads the same cells again at every change, and opening a workbook is the slow part.
-_opened: dict[tuple[str, str], sheets.Workbook] = {}
-_opened_lock = Lock()
-
-
-def _workbook(upload: Upload) -> sheets.Workbook:
-    key = upload.digest, upload.filename
-    workbook = _opened.get(key) or sheets.load(upload.content, upload.filename)
-    with _opened_lock:
-        _opened[key] = workbook
-        if len(_opened) > 3:
-            del _opened[next(iter(_opened))]
-    return workbook
+_workbook = lru_cache(maxsize=3)(sheets.load)
 
 
 def upload(
@@ -70,7 +59,7 @@ def upload(
     """Keep a file for checking: as a new experiment, another round of one, or the results of a waiting round."""
     filename = "".join(filter(str.isprintable, PureWindowsPath(filename).name))[-200:] or "trial"
     record = Upload(content=content, filename=filename, digest=sha256(content).hexdigest(), for_round=for_round)
-    _workbook(record)
+    _workbook(content, filename)
     with workspace.session.begin() as db:
         if experiment_id is not None or for_round is not None:
             experiment = get(db, Experiment, experiment_id or 0)
@@ -97,7 +86,7 @@ def check(workspace: Workspace, upload_id: int) -> Check:
             .join(Upload, Round.upload_id == Upload.id)
             .where(Upload.digest == record.digest, Round.deleted_at.is_(None), Experiment.deleted_at.is_(None))
         )
-        reading = sheets.understand(_workbook(record), answers, known)
+        reading = sheets.understand(_workbook(record.content, record.filename), answers, known)
         if known and reading.ready and (again := repeated_rounds(known, reading.trial)):
             why = f"These results are already in this experiment, as {listed(again)}."
             fix = "Choose another file or sheet, or leave those rows out, so that they don't count twice."

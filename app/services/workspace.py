@@ -13,7 +13,7 @@ from sqlalchemy import update
 from sqlalchemy.exc import DatabaseError
 from sqlalchemy.orm import Session, sessionmaker
 
-from app.errors import ConflictError, NotFoundError, UserError
+from app.errors import NotFoundError, UserError
 from app.settings import Installation
 from app.storage.database import database_url, exclusive, open_engine, upgrade
 from app.storage.tables import Edit, Experiment, Record, Round, now
@@ -114,7 +114,3 @@ def get_round(experiment: Experiment, number: int) -> Round:
 def log(db: Session, experiment: Experiment, summary: str, **details: Any) -> None:
     """Add a line to the experiment's history."""
     db.add(Edit(experiment_id=experiment.id, summary=summary, author=AUTHOR.get(), **details))
-
-
-def changed_meanwhile(what: str, now_is: str) -> ConflictError:
-    return ConflictError(f"{what} changed after you opened this page, to: {now_is}.", "Save again to replace that.")

@@ -1,5 +1,6 @@
 """The Recommendation and Trade-offs pages."""
 
+from itertools import count, takewhile
 from typing import Any, get_args
 
 from fastapi import APIRouter, Request
@@ -11,7 +12,7 @@ from app.charts.means import means_chart
 from app.charts.theme import Figure
 from app.errors import UserError
 from app.lab.analysis import Analysis, ResponseFit
-from app.lab.goals import Aim, Goals, Limit, Side
+from app.lab.goals import ENDS, Aim, Goals, Limit, Side
 from app.lab.trial import Goal
 from app.services import results
 from app.services.results import Overview, Result
@@ -82,17 +83,16 @@ def set_goals(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Re
     goals = _read_goals(typed, overview)
     if not typed.errors:
         with typed.catching():
-            results.set_goals(lab, overview.experiment.id, goals, typed.seen(Goals))
+            results.set_goals(lab, overview.experiment.id, goals, typed.seen)
             return redirect(f"/experiments/{overview.experiment.id}/trade-offs")
     return _trade_offs(request, overview, typed)
 
 
 def _read_goals(typed: Typed, overview: Overview) -> Goals:
     aims, steps, limits = {}, {}, []
-    sides: dict[str, Side] = {"low": ">=", "high": "<="}
 
     def read_limits(key: str, name: str) -> None:
-        for end, side in sides.items():
+        for side, end in ENDS.items():
             if (value := typed.number(f"{key}-{end}", name)) is not None:
                 limits.append(Limit(names=(name,), side=side, value=value))
 
@@ -107,10 +107,9 @@ def _read_goals(typed: Typed, overview: Overview) -> Goals:
         if (step := typed.number(f"f{index}-step", f"Step for {factor.name}")) is not None:
             steps[factor.name] = step
         read_limits(f"f{index}", factor.name)
-    sums = len((typed.seen(Goals) or overview.goals).sums)
-    for index in range(sums + 1):
+    for index in takewhile(lambda index: f"s{index}-value" in typed, count()):
         names = tuple(dict.fromkeys(typed.all(f"s{index}-names")))
-        is_new = index == sums
+        is_new = f"s{index + 1}-value" not in typed
         value = typed.number(f"s{index}-value", "Limit on a sum", required=is_new and bool(names))
         if value is not None and names:
             limits.append(Limit(names=names, side=typed.choice(f"s{index}-side", get_args(Side)), value=value))

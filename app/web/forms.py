@@ -3,21 +3,17 @@
 import json
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from hashlib import sha256
 from typing import Annotated, TypeVar
 
 from fastapi import Depends, Request
-from pydantic import BaseModel, ValidationError
 from starlette.datastructures import FormData, ImmutableMultiDict, UploadFile
 
-from app.errors import ConflictError, NotFoundError, UserError
+from app.errors import NotFoundError, UserError
 from app.lab.capacity import MAX_BYTES
-from app.lab.goals import parse_number
 from app.lab.trial import Factor, Response, Settings
-from app.lab.words import number
+from app.lab.words import number, parse_number
 
 Choice = TypeVar("Choice")
-Stored = TypeVar("Stored", bound=BaseModel)
 
 
 class Typed:
@@ -46,19 +42,10 @@ class Typed:
             raise UserError("That is not one of the choices.", "Load the page again, and choose once more.")
         return found
 
-    def seen(self, kind: type[Stored]) -> Stored | None:
-        """What the form showed when it was opened, so that another person's change since isn't lost in silence."""
-        try:
-            return kind.model_validate_json(self.text("seen"))
-        except ValidationError:
-            return None
-
-    def unchanged(self, what: str, stored: object) -> bool:
-        """For a form with a `stamp` field: whether what it edits is as it was. If not, this leaves an error."""
-        if self.text("stamp") not in ("", stamp(stored)):
-            why = f"Someone else has changed {what} since you opened this page."
-            self.errors[""] = ConflictError(why, "Open it in another tab to see how, or save again to replace that.")
-        return "" not in self.errors
+    @property
+    def seen(self) -> str:
+        """The stamp of what the form showed, from `ui.stamp`."""
+        return self.text("seen")
 
     def file(self, name: str = "file") -> tuple[bytes, str] | None:
         """A chosen file's bytes and name."""
@@ -146,10 +133,6 @@ class Typed:
 
 def _as_text(value: object) -> str:
     return "" if value is None else repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
-
-
-def stamp(stored: object) -> str:
-    return sha256(repr(stored).encode()).hexdigest()[:16]
 
 
 def shown_json(values: Iterable[object]) -> str:

@@ -61,7 +61,7 @@ def manage(request: Request, overview: Opened) -> Response:
 @router.post("/experiments/{experiment_id}/manage")
 def rename(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
     with typed.catching("name"):
-        experiments.rename(lab, overview.experiment.id, typed.text("name"), typed.shown("seen"))
+        experiments.rename(lab, overview.experiment.id, typed.text("name"), typed.seen)
         return redirect(f"/experiments/{overview.experiment.id}")
     return pages.page(request, "manage.html", typed, overview=overview)
 

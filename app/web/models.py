@@ -101,7 +101,7 @@ def set_method(request: Request, lab: Lab, overview: Opened, typed: Posted) -> R
         else:
             method = read_method(typed, names)
         if not typed.errors:
-            results.analyse(lab, overview.experiment.id, method, typed.seen(Method))
+            results.analyse(lab, overview.experiment.id, method, typed.seen)
             return redirect(f"/experiments/{overview.experiment.id}")
     return _models(request, lab, overview, typed)
 

@@ -13,8 +13,9 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Resp
 
 from app.reports.templating import day, environment
 from app.services import results
+from app.services.stamps import stamp
 from app.services.workspace import Workspace
-from app.web.forms import Typed, shown_json, stamp
+from app.web.forms import Typed, shown_json
 
 PLOTLY_URL = f"/plotly-{version('plotly')}.js"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -33,13 +34,13 @@ templates = environment()
 templates.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
 templates.filters.update(
     shown_json=shown_json,
-    stamp=stamp,
     moment=_moment,
     numbered=_numbered,
     as_choices=lambda labels: {label: label for label in labels},
 )
 templates.globals.update(
     plotly_url=PLOTLY_URL,
+    stamp_of=stamp,
     accepted_files=".xlsx,.xlsm,.xls,.ods,.csv,.tsv,.txt",
     goal_words={"maximize": "Maximise", "minimize": "Minimise", "target": "Hit a target", "watch": "Only watch"},
 )

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from app import sheets
+from app.cli.parsing import parse_limit
 from app.lab.analysis import fit
 from app.lab.answer import all_notes, answer
-from app.lab.goals import Aim, Goals, parse_limit
+from app.lab.goals import Aim, Goals
 from app.lab.outcome import judge_validation
 from app.lab.pick import recommend
 from app.lab.trial import Factor, Response

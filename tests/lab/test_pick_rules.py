@@ -5,15 +5,17 @@ from itertools import product
 import numpy as np
 import pytest
 
+from app.cli.parsing import parse_limit
 from app.core.optimizers import OPTIMIZERS
 from app.errors import UserError
 from app.lab.analysis import fit
 from app.lab.answer import all_notes
-from app.lab.goals import Aim, Goals, Limit, parse_limit, parse_number
+from app.lab.goals import Aim, Goals, Limit
 from app.lab.method import Method
 from app.lab.pick import recommend
 from app.lab.prediction import predict
 from app.lab.trial import Factor, Response
+from app.lab.words import parse_number
 from tests.support import make_trial
 
 BA, NAA, KIN = (Factor(name=name, unit="mg/L") for name in ("BA", "NAA", "Kinetin"))

@@ -61,7 +61,7 @@ def test_two_people_changing_the_goals_do_not_overwrite_each_other_in_silence(cl
     stale = client.get(f"{analysed.path}/trade-offs").form("/trade-offs", "post")
     set_goals(client, analysed.path, r1_high="12")
     refused = set_goals(client, analysed.path, stale, r0_weight="2")
-    assert "changed after you opened this page" in refused.text
+    assert "Someone else has changed the goals" in refused.text
     assert "Browning at most 12%" in refused.text
     assert set_goals(client, analysed.path, refused.form("/trade-offs", "post")).status == 200
 

@@ -79,7 +79,7 @@ def test_an_experiment_is_renamed_found_archived_deleted_and_restored(client, an
     manage = f"{analysed.path}/manage"
     stale = client.get(manage).form("/manage")
     client.post(manage, stale | {"name": "Pêra ÁGUA 100%"})
-    assert "changed after you opened" in client.post(manage, stale | {"name": "Other"}).text
+    assert "Someone else has changed the name" in client.post(manage, stale | {"name": "Other"}).text
     assert "Pêra" in client.get("/?search=água").text
     assert "Pêra" not in client.get("/?search=_").text
     for shelf in ("archived", "trash", "active"):

@@ -20,6 +20,8 @@ from app.lab.trial import Settings
 from app.lab.words import counted, describe, listed
 
 POOL, SCATTER = 800, 200
+# These bound the work for thousands of treatments. A usual trial never reaches them.
+MOST_SCATTERED, MOST_RIVALS = 1000, 200
 APART = 0.05
 """Treatments tell much the same if their settings differ by less than this share of the ranges, on average."""
 OUT_OF_BOUNDS = 100.0
@@ -49,7 +51,8 @@ class Chooser:
         scatter = self._scatter(len(taken) + wanted + (SCATTER if prospects else POOL) // max(len(self.regions), 1))
         scatter = scatter[_absent(scatter, taken)]
         if prospects and len(scatter):
-            new = sorted(self._promising(wanted, scatter, taken, prospects), key=lambda each: each.role != "best")
+            found = self._promising(wanted, scatter, taken, self.layout.encode(tied), prospects)
+            new = sorted(found, key=lambda each: each.role != "best")
         else:
             new = list(self._filling(wanted, scatter, taken))
         if len(new) == wanted:
@@ -104,8 +107,12 @@ class Chooser:
             why = self._frontier_of(x[row]) or "it lies where least has been tested."
             yield Suggestion(self.layout.decode(x[row]), "fill", why)
 
-    def _promising(self, count: int, scatter: Array, taken: Array, prospects: Prospects) -> Iterator[Suggestion]:
+    def _promising(
+        self, count: int, scatter: Array, taken: Array, tied: Array, prospects: Prospects
+    ) -> Iterator[Suggestion]:
         """The models' favourite, then a share for the ground that the user opened, then whatever adds most."""
+        if len(scatter) > MOST_SCATTERED:
+            scatter = self.rng.permutation(scatter)[:MOST_SCATTERED]
         distance = prospects.distance(self.rows, scatter)
         frontiers = self.reach.frontiers[:MOST_FRONTIERS]
         losses = partial(self._losses, prospects, distance)
@@ -114,7 +121,11 @@ class Chooser:
             found = gather(self.regions, partial(losses, within=frontier), POOL // 2, self.rng).x
             pools.append(Pool(found, losses(found)))
         x, first = np.unique(np.vstack([pool.x for pool in pools]), axis=0, return_index=True)
-        fresh, known = _absent(x, taken), prospects.losses(taken, distance)
+        # Only the better tested treatments can be the one to beat.
+        observed = distance(prospects.criteria.costs(prospects.criteria.observed[self.rows]))
+        rivals = np.union1d(self.rows[observed.argsort()[:MOST_RIVALS]], self._ranked[:MOST_RIVALS])
+        known = prospects.losses(np.vstack([self.layout.x[rivals], taken[len(self.rows) :]]), distance)
+        fresh = _absent(x, taken)
         x, batch = x[fresh], Batch(np.vstack([pool.losses for pool in pools])[first[fresh]], known)
 
         opened = [inside for frontier in frontiers if (inside := frontier.holds(x)).any()]
@@ -126,7 +137,8 @@ class Chooser:
         for turn in range(min(count, len(x))):
             leads = not turn and not self._bracket and (count > 1 or not visits)
             if leads:
-                row = batch.take(-batch.losses[:, 0], familiar)
+                # One step from the repeat would only be a second repeat.
+                row = batch.take(-batch.losses[:, 0], familiar, self._gaps(x, tied) >= APART / 2)
             else:
                 apart = gaps >= min(APART, 0.7 * gaps[bracketed].max(initial=0))
                 sides = [self._bracket.other_side(x, chosen, bracketed & apart)] if self._bracket else []
@@ -134,10 +146,10 @@ class Chooser:
                 del visits[:1]
             gaps = np.minimum(gaps, self._gaps(x, x[[row]]))
             chosen.append(row)
-            yield self._explained(x[row], x[chosen[0]], batch.losses[row, 0] <= known[: len(self.rows), 0].min())
+            yield self._explained(x[row], x[chosen[0]], batch.losses[row, 0] <= known[: len(rivals), 0].min())
         # What lies beyond the tested ground can only be guessed at, so there is no forecast for it.
         if not self._bracket and not opened:
-            so_far = np.vstack([self.layout.x[self._ranked], x[chosen[:1]]])
+            so_far = np.vstack([self.layout.x[self._ranked[:MOST_RIVALS]], x[chosen[:1]]])
             self.outlook = prospects.outlook(self.layout.level_name(self.like), so_far, x[chosen], distance)
 
     def _losses(self, prospects: Prospects, distance: Distance, x: Array, within: Frontier | None = None) -> Array:
@@ -169,7 +181,7 @@ class Chooser:
 
     def _gaps(self, x: Array, others: Array) -> Array:
         choices = max(1, *(region.size for region in self.regions))
-        gaps: Array = np.sqrt(self.ruler.squares(x, others).min(axis=1) / choices)
+        gaps: Array = np.sqrt(self.ruler.squares(x, others).min(axis=1, initial=np.inf) / choices)
         return gaps
 
     def _tell_exhausted(self, new: list[Suggestion], offered: int, count: int) -> None:

@@ -9,7 +9,6 @@ import numpy as np
 from app.core.arrays import Array
 from app.core.steps import doses, nice_step
 from app.errors import UserError
-from app.lab.goals import parse_number
 from app.lab.trial import Factor, Setting
 from app.lab.words import number
 
@@ -69,15 +68,6 @@ def first_look(factor: Factor, tested: float) -> tuple[float, float]:
     if tested > 0 and (unit.endswith(("/L", "M", "%")) or unit.startswith("×")):
         return tested / 2, min(tested * 2, max(tested, 100.0)) if unit == "%" else tested * 2
     return tested, tested
-
-
-def parse_range(text: str) -> tuple[str, float, float]:
-    """Read "NAME=LO:HI"."""
-    name, _, ends = text.rpartition("=")
-    if not name.strip() or ends.count(":") != 1:
-        raise UserError(f'"{text}" is not a range.', 'Write it as NAME=LO:HI, such as "BA (mg/L)=0.5:3".')
-    low, high = (parse_number(end, text) for end in ends.split(":"))
-    return " ".join(name.split()), low, high
 
 
 def parse_levels(text: str) -> tuple[str, ...]:

@@ -15,7 +15,6 @@ from app.core.options import Option, find_links
 from app.core.region import Bound, Region, Tested, excess
 from app.core.steps import nice_step, on_a_line, tidy
 from app.errors import UserError
-from app.lab.criteria import as_bound
 from app.lab.goals import Goals
 from app.lab.layout import Layout
 from app.lab.planning.changes import Changes, NewFactor, NewRange, never_together
@@ -86,8 +85,7 @@ class Reach:
 
     @cached_property
     def limits(self) -> list[Bound]:
-        limits = [limit for limit in self.goals.limits if limit.names[0] in self.columns]
-        return [as_bound(limit, tuple(self.columns[name] for name in limit.names)) for limit in limits]
+        return list(self.goals.bounds(self.factors).values())
 
     @cached_property
     def _new_ranges(self) -> list[Bound]:

@@ -14,15 +14,16 @@ from app.lab.bench.pack import Pack, make_pack
 from app.lab.bench.recipe import SOAK_ML, Bench, Recipe, make_recipe
 from app.lab.bench.setup import Base, Match, Setup
 from app.lab.bench.shelf import Shelf
-from app.lab.goals import parse_number
 from app.lab.planning.vessels import Vessel
 from app.lab.trial import Factor, Settings, Trial
+from app.lab.words import parse_number
 from app.services.bench import shelves
 from app.services.bench.matching import propose, proposed_basal
+from app.services.stamps import check_stamp
 from app.services.workspace import Workspace, get, get_round, log
 from app.storage import trials, vessels
 from app.storage.bench_tables import SetupRecord
-from app.storage.tables import Experiment, Round
+from app.storage.tables import Experiment, Json, Round
 
 
 class UnconfirmedError(UserError):
@@ -45,6 +46,8 @@ class Desk:
     """Each category's levels, by its key."""
     unconfirmed: list[str]
     """The keys of the factors that someone must still look at."""
+    stored: Json
+    """The setup as it was last confirmed."""
 
     @property
     def has_medium(self) -> bool:
@@ -88,9 +91,8 @@ def desk(workspace: Workspace, experiment_id: int, typed: Sequence[str] = ()) ->
                 continue
         unconfirmed.append(key)
     base = stored.base if stored else Base(basal=proposed_basal(shelf, matches.values()))
-    return Desk(
-        experiment, columns, Bench(shelf, Setup(base=base, matches=matches), factors), known, labels, unconfirmed
-    )
+    bench = Bench(shelf, Setup(base=base, matches=matches), factors)
+    return Desk(experiment, columns, bench, known, labels, unconfirmed, record.content if record else {})
 
 
 def settings_of(experiment: Experiment, typed: Sequence[str]) -> Settings:
@@ -134,7 +136,7 @@ def _samples(found: Desk) -> list[Settings]:
     return sorted(set(samples.values()))
 
 
-def confirm(workspace: Workspace, found: Desk, setup: Setup) -> None:
+def confirm(workspace: Workspace, found: Desk, setup: Setup, seen: str = "") -> None:
     """Store a setup that has no `problems`, for the factors as `found` had them."""
     factors = found.bench.factors
     matches = {key: each.model_copy(update={"column": _column(factors[key])}) for key, each in setup.matches.items()}
@@ -142,6 +144,7 @@ def confirm(workspace: Workspace, found: Desk, setup: Setup) -> None:
     content = Setup(base=setup.base, matches=matches).model_dump(mode="json")
     with workspace.changing(found.experiment.id) as (db, experiment):
         record = stored_setup(db, experiment.id) or SetupRecord(experiment_id=experiment.id, content={})
+        check_stamp(seen, record.content, content, "the base medium or the factors")
         if record.content != content:
             log(
                 db,

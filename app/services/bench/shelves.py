@@ -11,6 +11,7 @@ from app.lab.bench.setup import Setup
 from app.lab.bench.shelf import Shelf
 from app.lab.bench.travelling import definitions
 from app.lab.words import listed
+from app.services.stamps import check_stamp
 from app.services.workspace import Workspace
 from app.storage.bench_tables import THE_SHELF, SetupRecord, ShelfRecord
 from app.storage.tables import Experiment
@@ -34,20 +35,32 @@ def shelf(workspace: Workspace) -> Shelf:
         return load(db)
 
 
-def set_limits(workspace: Workspace, smallest_mg: float, smallest_ul: float) -> None:
+def set_fields(workspace: Workspace, seen: str, what: str, **fields: object) -> None:
+    def changed(old: Shelf) -> Shelf:
+        check_stamp(seen, tuple(getattr(old, name) for name in fields), tuple(fields.values()), what)
+        return old.changed(**fields)
+
     with workspace.session.begin() as db:
-        alter(db, lambda old: old.changed(smallest_mg=smallest_mg, smallest_ul=smallest_ul))
+        alter(db, changed)
 
 
-def set_hydrates(workspace: Workspace, hydrates: dict[str, int], chelated_iron: bool) -> None:
-    with workspace.session.begin() as db:
-        alter(db, lambda old: old.changed(hydrates=hydrates, chelated_iron=chelated_iron))
+def entry(shelf: Shelf, section: keeping.Section, name: str) -> keeping.Item | None:
+    entries = getattr(shelf, f"all_{section}" if section in ("media", "groups") else section)
+    return next((each for each in entries if each.name == name), None)
 
 
-def put(workspace: Workspace, item: keeping.Item, replaces: str = "") -> None:
+def put(workspace: Workspace, item: keeping.Item, opened: str = "", seen: str = "") -> None:
+    """`opened` names the entry that the user started from."""
     section = keeping.SECTIONS[type(item)]
+    # A stock or powder under a new name is the same one. A medium or group under a new name is a copy.
+    replaces = opened if section in ("stocks", "mixed_stocks", "powders", "bottles") else ""
+
+    def changed(old: Shelf) -> Shelf:
+        check_stamp(seen, entry(old, section, opened), item, "this entry")
+        return keeping.put(keeping.remove(old, section, replaces), item)
+
     with workspace.session.begin() as db:
-        alter(db, lambda old: keeping.put(keeping.remove(old, section, replaces), item))
+        alter(db, changed)
 
 
 def confirm(workspace: Workspace, name: str) -> None:

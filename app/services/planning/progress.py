@@ -83,7 +83,7 @@ def progress(
     settled = bool(validation and any(each.round.id == validation.id for each in adopted))
     outlooks = []
     with suppress(UserError):  # Limits that nothing meets leave nothing to forecast, and the advice says so.
-        outlooks = suggest(footing, footing.usual_count, Changes(), with_control=True).outlooks
+        outlooks = suggest(workspace, footing, footing.usual_count, Changes(), with_control=True).outlooks
     advice = advise(criteria, result.recommendations, outlooks, outcome.finding if outcome else None, settled)
     return Progress(levels, advice, outlooks, validation)
 

@@ -1,7 +1,8 @@
 """Suggesting an experiment's next round from its stored analysis, and starting it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from app.errors import ConflictError, UserError
 from app.lab.analysis import Analysis, measured_layout
@@ -27,10 +28,8 @@ class Footing:
 
     overview: Overview
     known: Analysis | Layout
-    growing: list[Settings]
+    growing: tuple[Settings, ...]
     control: Settings | None
-    suggested: dict[str, NextRound] = field(default_factory=dict, repr=False)
-    """What was worked out already: a page shows the usual round's forecast, and often that round itself."""
 
     @property
     def layout(self) -> Layout:
@@ -66,16 +65,23 @@ def footing(workspace: Workspace, overview: Overview) -> Footing | None:
         waiting = [each for each in stored.rounds if each.status != "scored" and not each.deleted_at]
         growing = sorted({vessel.settings for each in waiting for vessel in vessels.of_round(db, each)})
         control = trials.settings_from(stored, stored.control) if stored.control else None
-    return Footing(overview, known, growing, control)
+    return Footing(overview, known, tuple(growing), control)
 
 
-def suggest(footing: Footing, count: int, changes: Changes, with_control: bool) -> NextRound:
-    control = footing.control if with_control else None
-    seed = footing.known.method.seed if isinstance(footing.known, Analysis) else 0
-    request = Request(count, footing.overview.goals, changes, footing.growing, control, seed)
-    if (key := repr(request)) not in footing.suggested:
-        footing.suggested[key] = next_round(footing.known, request)
-    return footing.suggested[key]
+def suggest(workspace: Workspace, footing: Footing, count: int, changes: Changes, with_control: bool) -> NextRound:
+    request = Request(
+        count, footing.overview.goals, changes, footing.growing, footing.control if with_control else None
+    )
+    if isinstance(footing.known, Layout):
+        return next_round(footing.known, request)
+    return _from_analysis(workspace, footing.overview.analysed.record.analysis_id, request)
+
+
+# An analysis never changes, and one visit asks for the same round to forecast it, to show it and to store it.
+@lru_cache(maxsize=32)
+def _from_analysis(workspace: Workspace, analysis_id: int, request: Request) -> NextRound:
+    analysis = results.analysis(workspace, analysis_id)
+    return next_round(analysis, replace(request, seed=analysis.method.seed))
 
 
 def start(

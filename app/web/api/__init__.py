@@ -99,7 +99,7 @@ def suggest(lab: Lab, overview: Opened, count: int = 12, with_control: bool = Tr
     footing = suggestions.footing(lab, overview)
     if footing is None:
         raise ConflictError("There is no analysis of the present data.", "Analyse, and ask again when that is done.")
-    found = suggestions.suggest(footing, count, Changes(), with_control)
+    found = suggestions.suggest(lab, footing, count, Changes(), with_control)
     factors = overview.columns.factors
     treatments = [schemas.Suggestion(settings=named(factors, t.settings), reason=t.reason) for t in found.treatments]
     return schemas.NextRound(treatments=treatments, notes=[found.approach, *found.notes])

@@ -39,12 +39,13 @@ def confirm(request: Request, lab: Lab, experiment_id: int, typed: Posted, asked
         return _form(request, recipes.desk(lab, experiment_id, asked.all("set")), typed, asked)
     desk = recipes.desk(lab, experiment_id, asked.all("set"))
     chosen = _read(typed, desk)
-    if typed.unchanged("the base medium or the factors", desk.bench.setup) and not typed.errors:
+    if not typed.errors:
         typed.errors |= {key and f"{key}-what": error for key, error in recipes.problems(desk, chosen).items()}
-    if typed.errors:
-        return _form(request, desk, typed, asked, chosen)
-    recipes.confirm(lab, desk, chosen)
-    return redirect(way_back(asked, f"/experiments/{experiment_id}"))
+    if not typed.errors:
+        with typed.catching():
+            recipes.confirm(lab, desk, chosen, typed.seen)
+            return redirect(way_back(asked, f"/experiments/{experiment_id}"))
+    return _form(request, desk, typed, asked, chosen)
 
 
 def _after_adding(typed: Typed, desk: Desk) -> Typed:

@@ -6,7 +6,6 @@ from fastapi.responses import Response
 from app.lab.bench.keeping import Section
 from app.lab.bench.media import built_in_groups, built_in_media
 from app.lab.bench.premixes import powder_g_per_l
-from app.lab.bench.shelf import Shelf
 from app.services.bench import shelves
 from app.web.bench import choices
 from app.web.bench.detours import way_back
@@ -36,22 +35,21 @@ def as_file(lab: Lab) -> Response:
 def set_limits(request: Request, lab: Lab, typed: Posted) -> Response:
     mg = typed.number("smallest-mg", "Smallest mass", 0.01, 10_000, required=True)
     ul = typed.number("smallest-ul", "Smallest volume", 0.1, 10_000, required=True)
-    shelf = shelves.shelf(lab)
-    if not typed.unchanged("these limits", (shelf.smallest_mg, shelf.smallest_ul)) or mg is None or ul is None:
-        return _overview(request, lab, typed)
-    shelves.set_limits(lab, mg, ul)
-    return redirect("/shelf?saved=limits#limits")
+    if not typed.errors:
+        with typed.catching():
+            shelves.set_fields(lab, typed.seen, "these limits", smallest_mg=mg, smallest_ul=ul)
+            return redirect("/shelf?saved=limits#limits")
+    return _overview(request, lab, typed)
 
 
 @router.post("/hydrates")
 def set_hydrates(request: Request, lab: Lab, typed: Posted) -> Response:
-    shelf = shelves.shelf(lab)
-    if not typed.unchanged("the hydrates", (shelf.hydrates, shelf.chelated_iron)):
-        return _overview(request, lab, typed)
-    forms = [shelf.stated(name) for name in typed.all("hydrate") if name]
-    owned = {form.substance.name: form.water for form in forms if form}
-    shelves.set_hydrates(lab, owned, typed.text("iron") == "chelate")
-    return redirect("/shelf?saved=hydrates#hydrates")
+    forms = map(shelves.shelf(lab).stated, filter(None, typed.all("hydrate")))
+    owned, chelated = {form.substance.name: form.water for form in forms if form}, typed.text("iron") == "chelate"
+    with typed.catching():
+        shelves.set_fields(lab, typed.seen, "the hydrates", hydrates=owned, chelated_iron=chelated)
+        return redirect("/shelf?saved=hydrates#hydrates")
+    return _overview(request, lab, typed)
 
 
 @router.get("/check")
@@ -68,14 +66,9 @@ def confirm(lab: Lab, typed: Posted) -> Response:
     return redirect(way_back(typed, "/shelf#media"))
 
 
-def _entry(shelf: Shelf, section: Section, name: str) -> object:
-    entries = getattr(shelf, f"all_{section}" if section in ("media", "groups") else section)
-    return next((each for each in entries if each.name == name), None)
-
-
 def _form(request: Request, lab: Lab, section: Section, asked: Typed, typed: Typed | None = None) -> Response:
     shelf, name = shelves.shelf(lab), asked.text("name")
-    item = _entry(shelf, section, name)
+    item = shelves.entry(shelf, section, name)
     context = {"shelf": shelf, "section": section, "item": item, "name": name, "then": way_back(asked, "")}
     return page(request, "bench/item.html", typed, 200, choices=choices, **context)
 
@@ -87,13 +80,9 @@ def edit(request: Request, lab: Lab, section: Section, asked: Asked) -> Response
 
 @router.post("/{section}")
 def save(request: Request, lab: Lab, section: Section, typed: Posted, asked: Asked) -> Response:
-    shelf = shelves.shelf(lab)
     with typed.catching():
-        item = READERS[section](typed, shelf)
-        if item and typed.unchanged("this entry", _entry(shelf, section, asked.text("name"))):
-            # A stock or powder under a new name is the same one. A medium or group under a new name is a copy.
-            replaces = asked.text("name") if section in ("stocks", "mixed_stocks", "powders", "bottles") else ""
-            shelves.put(lab, item, replaces)
+        if item := READERS[section](typed, shelves.shelf(lab)):
+            shelves.put(lab, item, asked.text("name"), typed.seen)
             return redirect(way_back(asked, f"/shelf#{section}"))
     return _form(request, lab, section, asked, typed)
 

@@ -25,7 +25,7 @@ router = APIRouter(prefix="/experiments/{experiment_id}")
 def show(request: Request, lab: Lab, overview: Opened, typed: Asked) -> Response:
     footing = suggestions.footing(lab, overview)
     wishes = Wishes(typed, footing) if footing else None
-    return _show(request, lab, overview, typed, footing, wishes, _suggested(typed, footing, wishes))
+    return _show(request, lab, overview, typed, footing, wishes, _suggested(lab, typed, footing, wishes))
 
 
 @router.post("/next")
@@ -33,7 +33,7 @@ def start(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Respon
     """The wishes come again in the address, and the edited suggestions in the form."""
     asked, footing = Typed(request.query_params), suggestions.footing(lab, overview)
     wishes = Wishes(asked, footing) if footing else None
-    suggested = _suggested(asked, footing, wishes)
+    suggested = _suggested(lab, asked, footing, wishes)
     with typed.catching():
         if not (footing and wishes and suggested):
             raise ConflictError("The data have changed since these were suggested.", "Take the new suggestions.")
@@ -58,10 +58,10 @@ def adopt(lab: Lab, experiment_id: int, typed: Posted) -> Response:
     return redirect(f"/experiments/{experiment_id}/next")
 
 
-def _suggested(typed: Typed, footing: Footing | None, wishes: Wishes | None) -> NextRound | None:
+def _suggested(lab: Workspace, typed: Typed, footing: Footing | None, wishes: Wishes | None) -> NextRound | None:
     if footing and wishes and not typed.errors:
         with typed.catching():
-            return suggestions.suggest(footing, wishes.count, wishes.changes, wishes.with_control)
+            return suggestions.suggest(lab, footing, wishes.count, wishes.changes, wishes.with_control)
     return None
 
 

@@ -1,0 +1,65 @@
+"""Reading the flags that name columns: limits, steps and ranges."""
+
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+from app.errors import UserError
+from app.lab.goals import Goals, Limit
+from app.lab.trial import Factor, Quantity, Response
+from app.lab.words import listed, parse_number
+
+Named = TypeVar("Named", bound=Quantity)
+
+
+def find(name: str, quantities: Sequence[Named]) -> Named:
+    """A column by its name, or failing that by its name in any case, with or without its unit."""
+    if found := _matches(name, quantities):
+        return found
+    raise UserError(f'No column is called "{name.strip()}".', f"There are {listed((q.name for q in quantities), 20)}.")
+
+
+def _matches(name: str, quantities: Sequence[Named]) -> Named | None:
+    name = " ".join(name.split())
+    exact = [quantity for quantity in quantities if quantity.name == name]
+    loose = [q for q in quantities if name.casefold() in (q.name.casefold(), q.label.casefold())]
+    return (exact or loose)[0] if len(exact or loose) == 1 else None
+
+
+def parse_limit(text: str, quantities: Sequence[Quantity]) -> Limit:
+    """Read "NAME<=X", "NAME>=X" or "A + B<=X"."""
+    match = re.fullmatch(r"(.+)(<=|>=|≤|≥)([^=]+)", text, re.DOTALL)
+    if not match:
+        raise UserError(f'"{text}" is not a limit.', 'Write it as "NAME<=X", "NAME>=X" or "A + B<=X".')
+    names, pieces = [], match[1].split("+")
+    while pieces:
+        # A name may hold a plus sign of its own, as NH4+ does, so the longest one wins.
+        end = next((n for n in range(len(pieces), 0, -1) if _matches("+".join(pieces[:n]), quantities)), 1)
+        names.append(find("+".join(pieces[:end]), quantities).name)
+        del pieces[:end]
+    return Limit(names=tuple(names), side="<=" if match[2] in ("<=", "≤") else ">=", value=parse_number(match[3], text))
+
+
+def parse_goals(
+    factors: Sequence[Factor], responses: Sequence[Response], limits: Sequence[str], steps: Sequence[str]
+) -> Goals:
+    return Goals(
+        limits=tuple(parse_limit(text, [*factors, *responses]) for text in limits),
+        steps=dict(parse_step(text, factors) for text in steps),
+    )
+
+
+def parse_step(text: str, factors: Sequence[Factor]) -> tuple[str, float]:
+    name, equals, step = text.rpartition("=")
+    if not equals:
+        raise UserError(f'"{text}" is not a step.', "Write it as NAME=X.")
+    return find(name, factors).name, parse_number(step, text)
+
+
+def parse_range(text: str) -> tuple[str, float, float]:
+    """Read "NAME=LO:HI"."""
+    name, _, ends = text.rpartition("=")
+    if not name.strip() or ends.count(":") != 1:
+        raise UserError(f'"{text}" is not a range.', 'Write it as NAME=LO:HI, such as "BA (mg/L)=0.5:3".')
+    low, high = (parse_number(end, text) for end in ends.split(":"))
+    return " ".join(name.split()), low, high
