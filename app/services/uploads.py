@@ -152,6 +152,8 @@ def score(db: Session, round_: Round, rows: Sequence[Observation]) -> None:
     """Give a waiting round its results."""
     if round_.status == "scored" or round_.deleted_at:
         raise ConflictError(f"{round_.name} is no longer waiting for results.", "Correct its values on the Data page.")
+    if trials.load(db, round_.experiment, round_id=round_.id).observations:
+        raise ConflictError(f"{round_.name} already has some results.", "Add the rest on its own page.")
     round_.status, round_.scoring_on = "scored", date.today()
     trials.add_observations(db, round_, rows)
 

@@ -1,7 +1,7 @@
 """Planning a validation, and recording how it went."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from sqlalchemy import select
@@ -11,15 +11,15 @@ from app.errors import ConflictError, NotFoundError, UserError
 from app.lab.analysis import Analysis
 from app.lab.outcome import Outcome, judge_validation
 from app.lab.pick import own_choice
-from app.lab.planning.vessels import Vessel
 from app.lab.recommendation import Point
-from app.lab.trial import Observation, Settings, Trial
+from app.lab.trial import Observation, Settings
 from app.lab.validation import Plan, advise, at_level, likely_control, make_plan
 from app.lab.words import counted
 from app.services import results, uploads
+from app.services.planning.rounds import controls_of
 from app.services.workspace import Workspace, get, get_round, log
 from app.storage import trials, vessels
-from app.storage.tables import Experiment, Round, now
+from app.storage.tables import Experiment, Round
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,7 @@ class Validation:
     plan: Plan
     analysis: Analysis
     """The analysis as it was when the validation was planned."""
-    treatments: list[Settings]
-    """The planned treatments, with any factor that the experiment has gained since."""
-    vessels: list[Vessel]
     outcome: Outcome | None
-
-    def codes(self, settings: Settings, extra: int = 0) -> list[str]:
-        """A treatment's vessel codes, and names for `extra` more that were grown."""
-        own = [vessel.code for vessel in self.vessels if vessel.settings == settings]
-        return own + [f"extra {count + 1}" for count in range(extra)]
 
 
 def offered(result: results.Result, chosen: Sequence[Settings]) -> list[tuple[Point, str]]:
@@ -115,30 +107,25 @@ def validation(workspace: Workspace, experiment_id: int, number: int) -> Validat
 
 
 def _open(workspace: Workspace, db: Session, round_: Round) -> Validation:
-    frozen, analysis = Plan.model_validate(round_.plan), results.analysis(workspace, round_.analysis_id or 0)
-    outcome = None
+    return judged(db, round_, results.analysis(workspace, round_.analysis_id or 0))
+
+
+def judged(db: Session, round_: Round, analysis: Analysis) -> Validation:
+    """`analysis` is the frozen one."""
+    frozen, outcome = Plan.model_validate(round_.plan), None
+    frozen.controls = [settings[: len(analysis.factors)] for settings in controls_of(round_)]
     if round_.status == "scored":
         outcome = judge_validation(analysis, frozen, trials.load(db, round_.experiment, round_id=round_.id))
-    treatments = [trials.widened(round_.experiment, settings) for settings in frozen.treatments]
-    return Validation(round_, frozen, analysis, treatments, vessels.of_round(db, round_), outcome)
+    return Validation(round_, frozen, analysis, outcome)
 
 
-def record(
-    workspace: Workspace, experiment_id: int, number: int, rows: Sequence[Observation], used: Sequence[Settings]
-) -> None:
-    """Store typed results, and analyse again. `used` has the settings really used, in the planned order."""
-    if not rows:
-        raise UserError("No result is entered.", "Type at least one, or upload the scoring sheet.")
+def record(workspace: Workspace, experiment_id: int, number: int, rows: Sequence[Observation]) -> None:
+    """Store all the results at once, and analyse again."""
     with workspace.changing(experiment_id) as (db, experiment):
         round_ = _round(experiment, number)
         uploads.score(db, round_, rows)
-        frozen = Plan.model_validate(round_.plan)
-        really = {planned: used[index][: len(planned)] for index, planned in enumerate(frozen.treatments)}
-        frozen.controls = [really[control] for control in frozen.controls]
-        round_.plan = frozen.model_dump(mode="json")
         log(db, experiment, f"Recorded the results of {round_.name}")
-        shape = trials.columns(experiment)
-        results.data_changed(workspace, db, experiment, Trial(shape.factors, shape.responses, tuple(rows)))
+        results.data_changed(workspace, db, experiment, replace(trials.columns(experiment), observations=tuple(rows)))
 
 
 def name_control(workspace: Workspace, experiment_id: int, number: int, control: Settings) -> None:
@@ -147,15 +134,6 @@ def name_control(workspace: Workspace, experiment_id: int, number: int, control:
         round_ = _round(experiment, number)
         opened = _open(workspace, db, round_)
         scored = [each.settings for each in opened.outcome.treatments] if opened.outcome else []
-        opened.plan.controls = list(dict.fromkeys(at_level(opened.analysis, control, each) for each in scored))
-        round_.plan = opened.plan.model_dump(mode="json")
+        controls = dict.fromkeys(at_level(opened.analysis, control, each) for each in scored)
+        round_.plan = round_.plan | {"controls": list(map(list, controls))}
         log(db, experiment, f"Named the control of {round_.name}")
-
-
-def abandon(workspace: Workspace, experiment_id: int, number: int) -> None:
-    with workspace.changing(experiment_id) as (db, experiment):
-        round_ = _round(experiment, number)
-        if round_.status == "scored":
-            raise ConflictError(f"{round_.name} already has results.", "Correct them on the Data page.")
-        round_.deleted_at = now()
-        log(db, experiment, f"Abandoned {round_.name}")

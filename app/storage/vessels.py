@@ -7,7 +7,7 @@ from zlib import crc32
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.lab.planning.vessels import BLOCK, Vessel, arrange
+from app.lab.planning.vessels import BLOCK, Vessel, arrange, check_replication
 from app.lab.trial import Settings
 from app.storage import trials
 from app.storage.round_tables import VesselRecord
@@ -32,6 +32,27 @@ def create(
         experiment.blocks = [*experiment.blocks, BLOCK]
     db.flush()
     return vessels
+
+
+def add(db: Session, round_: Round, settings: Settings) -> str:
+    """One more vessel, at the end of the shelf. Returns its code."""
+    last = records(db, round_)[-1]
+    check_replication(1, last.position + 1)
+    prefix, _, place = last.code.rpartition("-")
+    code, treatment = (
+        f"{prefix}-{last.position + 1:0{len(place)}d}",
+        trials.treatment_ids(db, round_.experiment, [settings]),
+    )
+    db.add(
+        VesselRecord(
+            round_id=round_.id,
+            treatment_id=treatment[settings],
+            code=code,
+            block=last.block,
+            position=last.position + 1,
+        )
+    )
+    return code
 
 
 def records(db: Session, round_: Round) -> Sequence[VesselRecord]:

@@ -1,21 +1,17 @@
-"""The Validation pages: choosing what to test, entering results, and how it went."""
-
-from datetime import date
+"""The Validation pages: choosing what to test, and how it went. Results are entered as for any round."""
 
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from app.charts.accuracy import validation_chart
 from app.errors import UserError
-from app.lab.trial import Measurement, Observation, Settings
+from app.lab.trial import Settings
 from app.lab.validation import advise, make_plan
-from app.lab.words import describe
 from app.services import validations
 from app.services.planning import rounds
 from app.services.results import Overview
-from app.services.validations import Validation
 from app.web.forms import Asked, Posted, Typed, parse_settings
-from app.web.pages import Lab, Opened, download, page, redirect
+from app.web.pages import Lab, Opened, page, redirect
 
 router = APIRouter(prefix="/experiments/{experiment_id}/validation")
 MOST_VESSELS = 100
@@ -81,48 +77,10 @@ def plan(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Respons
 def show(request: Request, lab: Lab, overview: Opened, number: int) -> Response:
     found = validations.validation(lab, overview.experiment.id, number)
     if not (outcome := found.outcome):
-        return page(request, "validation_entry.html", overview=overview, validation=found, extra=0)
+        return redirect(f"/experiments/{overview.experiment.id}/rounds/{number}")
     charts = [(fit, validation_chart(found.analysis, fit, outcome)) for fit in found.analysis.fits]
-    return page(request, "validation_result.html", overview=overview, validation=found, charts=charts)
-
-
-@router.post("/{number}")
-def record(request: Request, lab: Lab, overview: Opened, number: int, typed: Posted) -> Response:
-    found = validations.validation(lab, overview.experiment.id, number)
-    extra = typed.whole("extra", "", 0, 1000) or 0
-    if typed.text("action") == "more":
-        extra += 2
-    else:
-        rows, used = _read_results(typed, overview, found, extra)
-        if not typed.errors:
-            with typed.catching():
-                validations.record(lab, overview.experiment.id, number, rows, used)
-                return redirect(f"/experiments/{overview.experiment.id}/validation/{number}")
-    return page(request, "validation_entry.html", typed, overview=overview, validation=found, extra=extra)
-
-
-def _read_results(
-    typed: Typed, overview: Overview, found: Validation, extra: int
-) -> tuple[list[Observation], list[Settings]]:
-    factors, rows, used = overview.columns.factors, [], []
-    for index, planned in enumerate(found.treatments):
-        name = describe(factors, planned)
-        used.append(typed.settings(f"t{index}", factors, name, [*found.analysis.treatments, *found.treatments]))
-        for vessel, code in enumerate(found.codes(planned, extra)):
-            results = {}
-            for column, response in enumerate(overview.columns.responses):
-                where = f"{name}, vessel {code}, {response.name}"
-                if result := typed.result(f"t{index}-v{vessel}-r{column}", response, where):
-                    results[response.name] = Measurement(*result)
-            if results:
-                rows.append(Observation(used[-1], results, vessel=code, scored=date.today().isoformat()))
-    return rows, used
-
-
-@router.get("/{number}/sheet.xlsx")
-def scoring_sheet(lab: Lab, overview: Opened, number: int) -> Response:
-    name, content = rounds.scoring_sheet(lab, overview.experiment.id, number)
-    return download(content, name)
+    planned = rounds.show(lab, overview.experiment.id, number)
+    return page(request, "validation_result.html", overview=overview, validation=found, planned=planned, charts=charts)
 
 
 @router.post("/{number}/control")
@@ -132,9 +90,3 @@ def name_control(lab: Lab, experiment_id: int, number: int, typed: Posted) -> Re
         raise UserError("This validation has no results yet.")
     validations.name_control(lab, experiment_id, number, parse_settings(typed.text("settings"), found.analysis.factors))
     return redirect(f"/experiments/{experiment_id}/validation/{number}")
-
-
-@router.post("/{number}/abandon")
-def abandon(lab: Lab, experiment_id: int, number: int) -> Response:
-    validations.abandon(lab, experiment_id, number)
-    return redirect(f"/experiments/{experiment_id}/validation")

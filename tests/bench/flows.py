@@ -45,9 +45,9 @@ def plan_validation(client, answer):
 
 
 def score(client, entry):
-    fields = entry.form(entry.path)
-    boxes = [name for name in fields if "-v" in name]
-    return client.post(entry.path, fields | {name: str(5 + index % 3) for index, name in enumerate(boxes)})
+    fields = entry.form("/results")
+    typed = {name: str(5 + index % 3) for index, name in enumerate(fields) if "-r" in name}
+    return client.post(f"{entry.path}/results", fields | typed | {"action": "finish"})
 
 
 def add_a_factor(client, path):

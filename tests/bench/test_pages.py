@@ -177,7 +177,7 @@ def test_a_rounds_pack_on_paper_and_in_excel(client):
     assert ["Then add", "agar", "2.31 g", "2.31 g"] in book["Additions"]
     assert [4.62, "g", "agar"] in book["Chemicals"]
     assert len(book["Labels"]) == len(book["Layout"]) == 7
-    scoring = client.request("GET", f"{pack.path}/scoring.xlsx").content
+    scoring = client.request("GET", f"{entry.path}/sheet.xlsx").content
     assert len(next(iter(sheets.load(scoring, "scoring.xlsx").sheets)).rows) == 7
     assert client.get("/experiments/1/rounds/1/pack").status == 404
 

@@ -40,7 +40,7 @@ def test_names_stay_text_in_every_page_plot_and_export(client):
     assert MARKUP not in client.get("/shelf").response.text
     plots = re.findall("<svg.*?</svg>", client.get(f"{path}/report").response.text)
     assert any(MARKUP in (text.text or "") for plot in plots for text in ElementTree.fromstring(plot).iter("text"))
-    for tail in ("/rounds/2/pack.xlsx", "/rounds/2/pack/scoring.xlsx", *(f"/tables/{name}.xlsx" for name in TABLES)):
+    for tail in ("/rounds/2/pack.xlsx", "/rounds/2/sheet.xlsx", *(f"/tables/{name}.xlsx" for name in TABLES)):
         answer = client.request("GET", path + tail)
         filled = [cell for rows in cells(answer.content).values() for row in rows for cell in row]
         assert {cell.data_type for cell in filled} <= {"s", "n"}

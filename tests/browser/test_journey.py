@@ -60,9 +60,12 @@ def test_an_example_opens_with_one_click_and_a_typed_validation_shows_the_gain(p
     page.locator("[data-answer]").get_by_role("link", name="Validate").click()
     page.get_by_label("Or your own number").fill("3")
     press(page, "Start the validation")
-    for box, value in zip(
-        page.get_by_label("Contamination (%) in vessel").all(), (0, 5, "1/20", 40, 45, 50), strict=True
-    ):
-        box.fill(str(value))
-    press(page, "Save the results")
+    control = (
+        page.get_by_label("The treatments").get_by_role("row").filter(has_text="Control").locator("th").inner_text()
+    )
+    values = {False: [0, 5, "1/20"], True: [40, 45, 50]}
+    for row in page.locator(".results tbody tr").all():
+        row.get_by_label("Contamination (%) in").fill(str(values[f"treatment {control}" in row.inner_text()].pop()))
+    expect(page.get_by_text("6 of 6 vessels scored")).to_be_visible()
+    press(page, "Finish scoring")
     expect(page.get_by_role("heading", name="was better than the control")).to_be_visible()

@@ -86,7 +86,7 @@ def test_the_main_job_needs_no_javascript(browser, server):
         page.get_by_role("link", name="Check again").click()
     page.get_by_role("link", name="Validate").click()
     page.get_by_role("button", name="Start the validation").click()
-    expect(page.get_by_text("Waiting for results")).to_be_visible()
+    expect(page.get_by_text("vessels scored")).to_be_visible()
     page.context.close()
 
 

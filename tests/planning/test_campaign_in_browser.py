@@ -16,6 +16,13 @@ def test_a_trial_is_planned_scored_followed_up_validated_and_adopted(page):
     def press(name, role="button"):
         page.get_by_role(role, name=name).first.click()
 
+    def score(vessels):
+        rows = [row.split() for row in page.get_by_label("The treatments").locator("tbody tr").all_inner_texts()]
+        planned = {number: (float(ba), float(iba)) for number, ba, iba, *_ in rows}
+        for vessel in vessels:
+            number = re.search(r"treatment (\d+)", vessel.inner_text())[1]
+            vessel.get_by_role("textbox").fill(str(grow(*planned[number])))
+
     page.goto("/")
     press("Plan a new trial", "link")
     press("From nothing", "link")
@@ -50,12 +57,8 @@ def test_a_trial_is_planned_scored_followed_up_validated_and_adopted(page):
     expect(page.get_by_text("Round 2: 8 treatments in 16 vessels")).to_be_visible()
 
     page.set_viewport_size({"width": 390, "height": 800})
-    rows = [row.split() for row in page.get_by_label("The treatments").locator("tbody tr").all_inner_texts()]
-    planned = {number: (float(ba), float(iba)) for number, ba, iba, *_ in rows}
     *vessels, lost = page.locator(".results tbody tr").all()
-    for vessel in vessels:
-        number = re.search(r"treatment (\d+)", vessel.inner_text())[1]
-        vessel.get_by_role("textbox").fill(str(grow(*planned[number])))
+    score(vessels)
     lost.get_by_role("combobox").select_option("Contaminated")
     expect(page.get_by_text("All saved.")).to_be_visible()
     page.reload()
@@ -67,12 +70,9 @@ def test_a_trial_is_planned_scored_followed_up_validated_and_adopted(page):
 
     press("Validation", "link")
     press("Start the validation")
-    expect(page.get_by_role("button", name="Save the results")).to_be_visible()
-    for index in range(page.locator("[id^=t][id$=-v0-r0]").count()):
-        settings = [float(page.input_value(f"#t{index}-{factor}")) for factor in (0, 1)]
-        for box in page.locator(f"[id^=t{index}-v]").all():
-            box.fill(str(grow(*settings)))
-    press("Save the results")
+    expect(page.get_by_role("button", name="Finish scoring")).to_be_visible()
+    score(page.locator(".results tbody tr").all())
+    press("Finish scoring")
     expect(page.get_by_text("better than the control").first).to_be_visible()
     expect(page.locator("[data-job]")).to_have_count(0)
     press("Adopt as the protocol")

@@ -6,18 +6,16 @@ from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError
 from app.lab.analysis import Analysis
-from app.lab.outcome import judge_validation
 from app.lab.pick import own_choice
 from app.lab.recommendation import Recommendations
 from app.lab.trial import Trial
-from app.lab.validation import Plan
 from app.reports.findings import Findings, Tested
 from app.reports.report import report as write_report
 from app.reports.tables import TABLES, treatment_means
 from app.services import results
+from app.services.validations import judged
 from app.services.workspace import Workspace, get
 from app.sheets.tables_out import as_csv, as_xlsx
-from app.storage import trials
 from app.storage.goals import load_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, RecommendationRecord
 
@@ -53,11 +51,8 @@ def _validations(db: Session, experiment: Experiment, analysis_id: int) -> list[
     for round_ in experiment.rounds:
         if round_.kind == "validation" and not round_.deleted_at and (round_.analysis_id or 0) <= analysis_id:
             frozen = Analysis.model_validate_json(get(db, AnalysisRecord, round_.analysis_id or 0).result)
-            plan, scored = Plan.model_validate(round_.plan), round_.status == "scored"
-            outcome = (
-                judge_validation(frozen, plan, trials.load(db, experiment, round_id=round_.id)) if scored else None
-            )
-            found.append(Tested(round_.name, frozen, plan, outcome))
+            opened = judged(db, round_, frozen)
+            found.append(Tested(round_.name, frozen, opened.plan, opened.outcome))
     return found
 
 

@@ -50,7 +50,7 @@ def _data(db: Session, experiment: Experiment) -> None:
     for number, round_ in enumerate(experiment.rounds, 1):
         if round_.number != number or (round_.kind == "validation" and round_.analysis_id is None):
             raise archive.damaged()
-        if round_.kind == "planned" and not round_.deleted_at:
+        if round_.kind != "uploaded" and not round_.deleted_at:
             rounds.read(db, round_)
 
 

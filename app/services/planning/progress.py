@@ -16,6 +16,7 @@ from app.lab.planning.prospects import Outlook
 from app.lab.trial import Settings
 from app.lab.words import describe, listed
 from app.services import results, validations
+from app.services.planning.rounds import controls_of
 from app.services.planning.suggestions import Footing, suggest
 from app.services.workspace import Workspace, get, log
 from app.storage import trials
@@ -89,13 +90,8 @@ def progress(
 
 
 def _controls(workspace: Workspace, round_: Round) -> list[Settings]:
-    """The control that a round had at the time, which adopting a protocol doesn't change."""
     with workspace.session() as db:
-        round_ = get(db, Round, round_.id)
-        experiment, plan = round_.experiment, round_.plan
-        if round_.kind == "validation":
-            return [trials.widened(experiment, tuple(each)) for each in plan["controls"]]
-        return [trials.settings_from(experiment, t["settings"]) for t in plan["treatments"] if t["role"] == "control"]
+        return controls_of(get(db, Round, round_.id))
 
 
 def adopt(workspace: Workspace, experiment_id: int, number: int, index: int) -> None:

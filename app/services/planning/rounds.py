@@ -1,17 +1,19 @@
-"""A planned round's life: planned, growing, scored."""
+"""The life of a planned round or a validation: planned, growing, scored."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import partial
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import ConflictError, NotFoundError, UserError
-from app.lab.planning.suggestion import Suggestion
+from app.lab.planning.suggestion import Suggestion, control
 from app.lab.planning.vessels import Vessel, treatment_numbers
 from app.lab.trial import Observation, Settings, Trial
+from app.lab.validation import Plan
 from app.lab.words import counted, listed
 from app.services import results
 from app.services.workspace import Workspace, get, get_round, log
@@ -24,7 +26,7 @@ USUAL_WEEKS = 6
 
 @dataclass(frozen=True)
 class Planned:
-    """A planned round as it now stands."""
+    """A planned round or a validation, as it now stands."""
 
     round: Round
     columns: Trial
@@ -36,10 +38,17 @@ class Planned:
     """The cause, by vessel code."""
     rows: Sequence[Observation]
     upload: Upload | None
+    made: dict[Settings, Settings]
+    """For each planned treatment, the settings that were really used."""
 
     @property
     def numbers(self) -> dict[Settings, int]:
         return treatment_numbers(self.vessels)
+
+    def treatment(self, number: int) -> Settings:
+        if number not in self.treatments:
+            raise NotFoundError(f"{self.round.name} has no such treatment.")
+        return self.treatments[number].settings
 
     @property
     def scored(self) -> dict[str, Observation]:
@@ -104,28 +113,53 @@ def add(
 
 def planned_round(experiment: Experiment, number: int) -> Round:
     round_ = get_round(experiment, number)
-    if round_.kind != "planned":
+    if round_.kind == "uploaded":
         raise NotFoundError("This experiment has no such planned round.")
     return round_
 
 
+def _suggestions(round_: Round) -> list[Suggestion]:
+    experiment = round_.experiment
+    if round_.kind == "planned":
+        stored = round_.plan["treatments"]
+        return [Suggestion(trials.settings_from(experiment, t["settings"]), t["role"], t["why"]) for t in stored]
+    plan, found = Plan.model_validate(round_.plan), []
+    for frozen, predicted in zip(plan.treatments, plan.predictions, strict=True):
+        settings = trials.widened(experiment, frozen)
+        each = control(settings) if frozen in plan.controls else Suggestion(settings, "validate", "")
+        found.append(replace(each, predicted=predicted))
+    return found
+
+
+def departures(round_: Round) -> dict[Settings, Settings]:
+    """The planned treatments that were made with other settings, and those settings."""
+    read = partial(trials.settings_from, round_.experiment)
+    return {read(planned): read(used) for planned, used in round_.plan.get("made", ())}
+
+
+def controls_of(round_: Round) -> list[Settings]:
+    """As they were really made. Adopting a protocol later doesn't change them."""
+    if round_.kind == "validation":
+        planned = [trials.widened(round_.experiment, each) for each in round_.plan["controls"]]
+    else:
+        planned = [each.settings for each in _suggestions(round_) if each.role == "control"]
+    return [departures(round_).get(settings, settings) for settings in planned]
+
+
 def read(db: Session, round_: Round) -> Planned:
-    experiment, own = round_.experiment, vessels.of_round(db, round_)
-    found = [
-        Suggestion(trials.settings_from(experiment, each["settings"]), each["role"], each["why"])
-        for each in round_.plan["treatments"]
-    ]
+    experiment, own, found = round_.experiment, vessels.of_round(db, round_), _suggestions(round_)
     numbers = treatment_numbers(own)
     trial = trials.load(db, experiment, round_id=round_.id)
     return Planned(
         round=round_,
         columns=replace(trial, observations=()),
         treatments={numbers[each.settings]: each for each in sorted(found, key=lambda each: numbers[each.settings])},
-        notes=round_.plan["notes"],
+        notes=round_.plan.get("notes", []),
         vessels=own,
         lost={record.code: record.lost for record in vessels.records(db, round_) if record.lost},
         rows=trial.observations,
         upload=round_.upload,
+        made={settings: settings for settings in numbers} | departures(round_),
     )
 
 
@@ -142,10 +176,10 @@ def listing(workspace: Workspace, experiment_id: int) -> Sequence[Round]:
 
 
 def scoring_sheet(workspace: Workspace, experiment_id: int, number: int) -> tuple[str, bytes]:
-    """A file name, and the sheet to fill in, for a planned round or a validation."""
+    """A file name, and the sheet to fill in."""
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
-        round_ = get_round(experiment, number)
+        round_ = planned_round(experiment, number)
         title = f"{experiment.name}, {round_.name}"
         return f"{title}.xlsx", scoring.scoring_sheet(trials.columns(experiment), vessels.of_round(db, round_), title)
 
@@ -167,6 +201,14 @@ def set_up(workspace: Workspace, experiment_id: int, number: int, started: date,
         log(db, experiment, f"Set up {round_.name} on {started}, to be scored on {due}")
 
 
+def add_vessel(workspace: Workspace, experiment_id: int, number: int, treatment: int) -> None:
+    """One more was grown than was planned."""
+    with workspace.changing(experiment_id) as (db, experiment):
+        planned = read(db, planned_round(experiment, number))
+        code = vessels.add(db, planned.round, planned.treatment(treatment))
+        log(db, experiment, f"{planned.round.name}: added vessel {code} to treatment {treatment}")
+
+
 def analyse(workspace: Workspace, db: Session, round_: Round, finished: bool) -> None:
     """Analyse with whatever results the round has, in the caller's transaction."""
     trial = trials.load(db, round_.experiment, round_id=round_.id)
@@ -178,10 +220,11 @@ def analyse(workspace: Workspace, db: Session, round_: Round, finished: bool) ->
     results.data_changed(workspace, db, round_.experiment, trial)
 
 
-def abandon(workspace: Workspace, experiment_id: int, number: int) -> None:
+def abandon(workspace: Workspace, experiment_id: int, number: int) -> Round:
     with workspace.changing(experiment_id) as (db, experiment):
         round_ = planned_round(experiment, number)
         if read(db, round_).rows:
             raise ConflictError(f"{round_.name} already has results.", "Finish scoring it with those that it has.")
         round_.deleted_at = now()
         log(db, experiment, f"Abandoned {round_.name}")
+        return round_

@@ -1,8 +1,9 @@
-"""Results for a planned round, typed in its grid or uploaded in its scoring sheet, in as many parts as it takes."""
+"""A round's results, typed in its grid or uploaded in its scoring sheet, in as many parts as it takes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import partial
 from typing import Literal
 
 from sqlalchemy.orm import Session
@@ -10,8 +11,8 @@ from sqlalchemy.orm import Session
 from app import sheets
 from app.errors import ConflictError, UserError
 from app.lab.planning.vessels import BLOCK, Vessel
-from app.lab.trial import Measurement, Observation, Trial
-from app.lab.words import counted, listed
+from app.lab.trial import Measurement, Observation, Settings, Trial
+from app.lab.words import counted, describe, listed
 from app.services import corrections, results, uploads
 from app.services.planning import rounds
 from app.services.planning.rounds import Planned
@@ -64,6 +65,23 @@ def enter(workspace: Workspace, experiment_id: int, number: int, entries: Entrie
         return rounds.read(db, before.round)
 
 
+def made_with(workspace: Workspace, experiment_id: int, number: int, treatment: int, used: Settings) -> None:
+    """Say what a treatment was really made with. Its results, scored or still to come, are then of those settings."""
+    with workspace.changing(experiment_id) as (db, experiment):
+        before = rounds.read(db, rounds.planned_round(experiment, number))
+        settings, stored = before.treatment(treatment), partial(trials.settings_to, experiment)
+        if used == before.made[settings]:
+            return
+        made = [[stored(each), stored(real)] for each, real in (before.made | {settings: used}).items() if each != real]
+        before.round.plan = before.round.plan | {"made": made}
+        name = describe(before.columns.factors, used)
+        log(db, experiment, f"{before.round.name}: treatment {treatment} was made with {name}")
+        for vessel in (vessel for vessel in before.vessels if vessel.settings == settings):
+            if row := before.scored.get(vessel.code):
+                record = get(db, ObservationRecord, row.id or 0)
+                corrections.apply(workspace, db, record, corrections.state_of(db, record) | {"settings": stored(used)})
+
+
 def upload(workspace: Workspace, experiment_id: int, number: int, content: bytes, filename: str) -> int | None:
     """Take the round's own scoring sheet at once. For any other sheet, return the upload that is to be checked."""
     sheet = _own_sheet(rounds.show(workspace, experiment_id, number), sheets.load(content, filename))
@@ -106,11 +124,14 @@ def _own_sheet(planned: Planned, workbook: sheets.Workbook) -> _Sheet | None:
     one_each = len(read) == len({row.vessel for row in read} & plan.keys())
     if reading.ready and reading.trial.factors == then.factors and one_each:
         rows = {r.vessel: replace(r, settings=(*r.settings, *plan[r.vessel][len(r.settings) :])) for r in read}
-        altered = [code for code, row in rows.items() if row.settings != plan[code]]
+        altered = [code for code, row in rows.items() if row.settings not in (plan[code], planned.made[plan[code]])]
+        rows |= {
+            code: replace(row, settings=planned.made[plan[code]]) for code, row in rows.items() if code not in altered
+        }
         # Codes start afresh in each experiment, so a sheet that mostly departs from the plan is probably another's.
         if planned.by_vessel and 2 * len(altered) <= len(rows):
-            taken = [f"For {listed(altered)} the sheet's settings differ from the plan, and were taken."] * bool(
-                altered
+            taken = (
+                [f"For {listed(altered)} the sheet's settings differ from the plan, and were taken."] if altered else []
             )
             columns = replace(reading.trial, factors=known.factors)
             return _Sheet(known, columns, rows, lost, [tally, *taken, *reading.notes])
@@ -131,7 +152,7 @@ def _store(
     for vessel in (vessel for vessel in before.vessels if vessel.code in entries.results):
         typed, old = entries.results[vessel.code], scored.get(vessel.code)
         if old is None:
-            row = read.get(vessel.code) or _empty_row(vessel, experiment.blocks)
+            row = read.get(vessel.code) or _empty_row(vessel, before)
             new.append(replace(row, results={name: result for name, result in typed.items() if result}))
             continue
         changed = {name: result for name, result in typed.items() if _value(result) != _value(old.results.get(name))}
@@ -162,9 +183,11 @@ def _store(
     return replaced
 
 
-def _empty_row(vessel: Vessel, blocks: list[str]) -> Observation:
-    labels = tuple(vessel.block if name == BLOCK else "" for name in blocks)
-    return Observation(vessel.settings, {}, blocks=labels, vessel=vessel.code, scored=date.today().isoformat())
+def _empty_row(vessel: Vessel, planned: Planned) -> Observation:
+    labels = tuple(vessel.block if name == BLOCK else "" for name in planned.round.experiment.blocks)
+    return Observation(
+        planned.made[vessel.settings], {}, blocks=labels, vessel=vessel.code, scored=date.today().isoformat()
+    )
 
 
 def _value(result: Measurement | None) -> str | None:

@@ -125,6 +125,5 @@ def validation(lab: Lab, experiment_id: int, number: int) -> schemas.Validation:
 def record_validation(lab: Lab, overview: Opened, number: int, body: schemas.ValidationResults) -> schemas.Validation:
     """Record a result for each vessel. They join the data, and a new analysis starts."""
     rows = [documents.observation_of(row, overview.columns) for row in body.rows]
-    planned = validations.validation(lab, overview.experiment.id, number).treatments
-    validations.record(lab, overview.experiment.id, number, rows, planned)
+    validations.record(lab, overview.experiment.id, number, rows)
     return validation(lab, overview.experiment.id, number)

@@ -9,7 +9,6 @@ from app.lab.bench.pack import SPARE, additions
 from app.lab.bench.recipe import HAZARDS_NOTE, SOAK_ML
 from app.services.bench import recipes
 from app.sheets.pack import pack_xlsx
-from app.sheets.scoring import scoring_sheet
 from app.web.bench.detours import detour, setup_url
 from app.web.forms import Asked, Typed
 from app.web.pages import Lab, download, page
@@ -65,11 +64,3 @@ def pack(request: Request, lab: Lab, experiment_id: int, number: int, typed: Ask
     context |= {"ml_each": ml_each, "soak_ml": soak_ml, "additions": additions, "spare": SPARE}
     asking = detour(request, experiment_id, typed.errors.get(""))
     return asking or page(request, "bench/pack.html", typed, 200, **context, **_WORDS)
-
-
-@router.get("/rounds/{number}/pack/scoring.xlsx")
-def scoring(lab: Lab, experiment_id: int, number: int) -> Response:
-    round_, vessels = recipes.round_vessels(lab, experiment_id, number)
-    desk = recipes.desk(lab, experiment_id)
-    title = f"{desk.experiment.name}, {round_.name}"
-    return download(scoring_sheet(desk.columns, vessels, title), f"{title}.xlsx")

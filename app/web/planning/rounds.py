@@ -1,4 +1,4 @@
-"""A planned round's page: setting it up, and scoring it in the grid or by its sheet."""
+"""The page of a planned round or a validation: setting it up, and scoring it in the grid or by its sheet."""
 
 import json
 from datetime import date
@@ -8,8 +8,10 @@ from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse, Response
 
 from app.errors import UserError
+from app.lab.layout import Layout
 from app.lab.planning.suggestion import ROLES
-from app.lab.trial import Measurement
+from app.lab.trial import Measurement, Settings
+from app.services import results
 from app.services.planning import rounds, scoring
 from app.services.planning.rounds import Planned
 from app.services.planning.scoring import Entries, Then
@@ -38,14 +40,26 @@ def _cells(planned: Planned) -> dict[str, dict[str, str]]:
     return cells
 
 
-def _show(request: Request, overview: Overview, planned: Planned, typed: Typed | None = None) -> Response:
+def _known(overview: Overview, planned: Planned) -> list[Settings]:
+    """Treatments whose levels are offered, and lend their spelling."""
+    tested = overview.result.analysis.treatments if overview.result else []
+    return [*planned.made, *planned.made.values(), *(s for s in tested if len(s) == len(planned.columns.factors))]
+
+
+def _show(
+    request: Request, lab: Lab, overview: Overview, planned: Planned, typed: Typed | None = None, amending: int = 0
+) -> Response:
     context: dict[str, Any] = {"planned": planned, "cells": _cells(planned), "dates": rounds.usual_dates(planned.round)}
+    if amending in planned.treatments:
+        context |= {"amending": amending, "labels": Layout(planned.columns.factors, _known(overview, planned)).labels}
+    if planned.round.analysis_id:
+        context["frozen"] = results.analysis(lab, planned.round.analysis_id)
     return page(request, "planning/round.html", typed, overview=overview, causes=CAUSES, roles=ROLES, **context)
 
 
 @router.get("")
-def show(request: Request, lab: Lab, overview: Opened, number: int) -> Response:
-    return _show(request, overview, rounds.show(lab, overview.experiment.id, number))
+def show(request: Request, lab: Lab, overview: Opened, number: int, change: int = 0) -> Response:
+    return _show(request, lab, overview, rounds.show(lab, overview.experiment.id, number), None, change)
 
 
 def _entries(typed: Typed, planned: Planned) -> Entries:
@@ -89,9 +103,10 @@ def enter(request: Request, lab: Lab, overview: Opened, number: int, typed: Post
     id_, action = overview.experiment.id, typed.choice("action", ACTIONS, "save")
     planned = _enter(lab, id_, number, typed, action)
     if not typed.errors:
-        return redirect(f"{_address(id_, number)}#grid" if action == "save" else f"/experiments/{id_}")
+        answer = f"/experiments/{id_}" + (f"/validation/{number}" if planned.round.kind == "validation" else "")
+        return redirect(f"{_address(id_, number)}#grid" if action == "save" else answer)
     # A refusal of the whole form stored nothing, so all that was typed is shown again.
-    return _show(request, overview, planned, typed if "" in typed.errors else typed.only_errors())
+    return _show(request, lab, overview, planned, typed if "" in typed.errors else typed.only_errors())
 
 
 @router.post("/box")
@@ -102,6 +117,22 @@ def enter_one(lab: Lab, experiment_id: int, number: int, typed: Posted) -> Respo
     return JSONResponse({"tally": planned.tally, "held": held, "error": " ".join(map(str, typed.errors.values()))})
 
 
+@router.post("/treatments/{treatment}")
+def amend(request: Request, lab: Lab, overview: Opened, number: int, treatment: int, typed: Posted) -> Response:
+    """A treatment was made with other settings, or in one more vessel."""
+    id_ = overview.experiment.id
+    if typed.text("action") == "vessel":
+        rounds.add_vessel(lab, id_, number, treatment)
+        return redirect(f"{_address(id_, number)}#grid")
+    planned = rounds.show(lab, id_, number)
+    used = typed.settings("made", planned.columns.factors, f"Treatment {treatment}", _known(overview, planned))
+    if not typed.errors:
+        with typed.catching():
+            scoring.made_with(lab, id_, number, treatment, used)
+            return redirect(_address(id_, number))
+    return _show(request, lab, overview, planned, typed, treatment)
+
+
 @router.post("/upload")
 def upload(request: Request, lab: Lab, overview: Opened, number: int, typed: Posted) -> Response:
     id_ = overview.experiment.id
@@ -110,7 +141,7 @@ def upload(request: Request, lab: Lab, overview: Opened, number: int, typed: Pos
             raise UserError("No file is chosen.", "Choose the scoring sheet.")
         to_check = scoring.upload(lab, id_, number, *file)
         return redirect(f"/uploads/{to_check}" if to_check else _address(id_, number))
-    return _show(request, overview, rounds.show(lab, id_, number), typed)
+    return _show(request, lab, overview, rounds.show(lab, id_, number), typed)
 
 
 @router.post("/dates")
@@ -125,7 +156,7 @@ def set_up(request: Request, lab: Lab, overview: Opened, number: int, typed: Pos
         with typed.catching("due"):
             rounds.set_up(lab, overview.experiment.id, number, dates[0], dates[1])
             return redirect(_address(overview.experiment.id, number))
-    return _show(request, overview, rounds.show(lab, overview.experiment.id, number), typed)
+    return _show(request, lab, overview, rounds.show(lab, overview.experiment.id, number), typed)
 
 
 @router.get("/sheet.xlsx")
@@ -136,5 +167,5 @@ def scoring_sheet(lab: Lab, experiment_id: int, number: int) -> Response:
 
 @router.post("/abandon")
 def abandon(lab: Lab, experiment_id: int, number: int) -> Response:
-    rounds.abandon(lab, experiment_id, number)
-    return redirect(f"/experiments/{experiment_id}/next")
+    kind = rounds.abandon(lab, experiment_id, number).kind
+    return redirect(f"/experiments/{experiment_id}/{'validation' if kind == 'validation' else 'next'}")
