@@ -1,67 +1,43 @@
-"""Every page, API call and command, on a small trial and a large one."""
+"""Every page, API call and command, on a small trial and on large ones."""
 
 import subprocess
 import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-import httpx
-from serving import EXPLANT, analysed, server
+from journey import Journey, with_an_account, without_a_trial
+from serving import EXPLANT, server
+from stopwatch import Stopwatch, missed
 from trials import simulated
 
 from app.resources import EXAMPLES
 
-TABS = (
-    "",
-    "/trade-offs",
-    "/models",
-    "/explore",
-    "/explore/prediction",
-    "/data",
-    "/rows/new",
-    "/next",
-    "/validation/new",
-)
-DOWNLOADS = ("/report", "/data.csv", "/data.xlsx", "/tables/front.xlsx", "/export")
+# Treatments, factors, responses and replicates.
+SIZES = [(12, 2, 2, 3), (1000, 10, 5, 3)]
+LIMITS = (1995, 40, 30, 38)
+"""Nearly 20 MB, and with room for the treatments that the journey adds."""
 
 
-def seconds(work: Callable[[], object]) -> float:
+def _sizes(at_limits: bool) -> list[tuple[int, int, int, int]]:
+    return [*SIZES, LIMITS] if at_limits else SIZES
+
+
+def _header(at_limits: bool) -> str:
+    return " " * 52 + "".join(f"{'×'.join(map(str, size)):>18}" for size in _sizes(at_limits))
+
+
+def _explant(*arguments: object) -> str:
+    return subprocess.run([*EXPLANT, *map(str, arguments)], check=True, stdout=subprocess.PIPE, encoding="utf-8").stdout
+
+
+def _seconds(*arguments: object) -> float:
     started = time.perf_counter()
-    result = work()
-    if isinstance(result, httpx.Response):
-        result.raise_for_status()
+    _explant(*arguments)
     return time.perf_counter() - started
 
 
-def _trial(client: httpx.Client, title: str, content: bytes) -> None:
-    print(f"{title} (first time, and the median of three more)")
-
-    def show(name: str, work: Callable[[], object], again: int = 3) -> None:
-        first, later = seconds(work), [seconds(work) for _ in range(again)]
-        print(f"  {name:34} {first:7.3f} s" + (f" {median(later):7.3f} s" if later else ""), flush=True)
-
-    uploads: list[httpx.Response] = []
-    show(
-        "Upload to the Check page",
-        lambda: uploads.append(client.post("/uploads", files={"file": ("a.csv", content)})),
-        0,
-    )
-    started = time.perf_counter()
-    home = client.post(uploads[0].url, data={"action": "analyse"}).raise_for_status().url.path
-    analysed(client, int(home.rpartition("/")[2]))
-    print(f"  {'Analyse to the answer':34} {time.perf_counter() - started:7.3f} s")
-    for path in ("/", *(home + tab for tab in TABS), f"/api{home}"):
-        show(path, partial(client.get, path))
-    for path in (f"/api{home}/suggestions", *(home + each for each in DOWNLOADS)):
-        show(path, partial(client.get, path), 0)
-
-
 def pages(at_limits: bool) -> None:
-    sizes = {"12 treatments": (12, 2, 2), "1,000 treatments, 10 factors, 5 responses": (1000, 10, 5)}
-    sizes |= {"2,000 treatments, 40 factors, 30 responses, 60,000 rows": (2000, 40, 30, 30)} if at_limits else {}
     with TemporaryDirectory() as folder:
         for title in ("Start to the first page, on a new database", "Start to the first page"):
             started = time.perf_counter()
@@ -69,19 +45,46 @@ def pages(at_limits: bool) -> None:
                 print(f"{title}: {time.perf_counter() - started:.2f} s")
         with server(Path(folder)) as client:
             time.sleep(5)  # As long as it takes a person to choose a file.
-            _trial(client, "Chrysanthemum", (EXAMPLES / "chrysanthemum.csv").read_bytes())
-            for title, size in sizes.items():
-                _trial(client, title, simulated(*size))
+            watches = [Stopwatch(client) for _ in _sizes(at_limits)]
+            without_a_trial(watches[0])
+            for watch, size in zip(watches, _sizes(at_limits), strict=True):
+                Journey(watch, simulated(*size)).run()
+            with_an_account(watches[0], _explant("user", "add", "first", "--data", folder).strip().partition("=")[2])
+        with TemporaryDirectory() as other:
+            backup = Path(other) / "backup"
+            print(f"explant backup, of them all: {_seconds('backup', backup, '--data', folder):.2f} s")
+            print(f"explant restore: {_seconds('restore', backup, '--data', Path(other) / 'new'):.2f} s")
+    print(
+        "Seconds, slowest and quickest, by treatments × factors × responses × replicates", _header(at_limits), sep="\n"
+    )
+    for name in sorted(watches[0].seconds, key=lambda name: -max(t for w in watches for t in w.seconds[name])):
+        cells = (f"{max(own):10.2f}{min(own):8.2f}" if (own := watch.seconds[name]) else "" for watch in watches)
+        print(f"{name:52}{''.join(cells)}")
+    print("Not timed:", ", ".join(missed(watches)) or "nothing")
 
 
-def commands() -> None:
+def commands(at_limits: bool) -> None:
+    print("Seconds, by treatments × factors × responses × replicates", _header(at_limits), sep="\n")
     with TemporaryDirectory() as folder:
-        small, paper = Path(folder) / "small.csv", EXAMPLES / "chrysanthemum.csv"
-        small.write_bytes(simulated(12, 2, 2))
-        runs = [[name, small] for name in ("read", "analyse", "suggest")] + [["predict", small, "--at", small]]
-        runs += [["design", "--range", "BA (mg/L)=0:2"], ["recipe", "--set", "BA (mg/L)=1"], ["compare", paper]]
-        for arguments in runs:
-            run = partial(subprocess.run, [*EXPLANT, *arguments], check=True, capture_output=True)
-            print(
-                f"explant {arguments[0]}: {median(seconds(run) for _ in range(1 if paper in arguments else 3)):.2f} s"
-            )
+        files = [Path(folder) / f"{size[0]}.csv" for size in _sizes(at_limits)]
+        for file, size in zip(files, _sizes(at_limits), strict=True):
+            file.write_bytes(simulated(*size))
+        at = [Path(folder) / f"at-{size[0]}.csv" for size in _sizes(at_limits)]
+        for file, (_, factors, *_) in zip(at, _sizes(at_limits), strict=True):
+            file.write_bytes(simulated(100, factors, 0, 1, seed=1))
+        for name in ("read", "analyse", "predict", "suggest", "report", "design"):
+            print(f"explant {name:44}", end="")
+            for file, settings, (treatments, factors, *_) in zip(files, at, _sizes(at_limits), strict=True):
+                ranges = [f"--range=Additive {n} (mg/L)=0:2" for n in range(factors)]
+                arguments = {
+                    "predict": [file, "--at", settings],
+                    "report": [file, "--out", Path(folder) / "report.html"],
+                    "design": [*ranges, "--count", treatments],
+                }.get(name, [file])
+                runs = 3 if treatments < 100 else 1
+                print(f"{median(_seconds(name, *arguments) for _ in range(runs)):18.2f}", end="", flush=True)
+            print()
+    print(f"explant recipe: {median(_seconds('recipe', '--set', 'BA (mg/L)=1') for _ in range(3)):.2f} s")
+    for name, runs in (("analyse", 3), ("suggest", 3), ("compare", 1)):
+        seconds = median(_seconds(name, EXAMPLES / "chrysanthemum.csv") for _ in range(runs))
+        print(f"explant {name}, on chrysanthemum: {seconds:.2f} s", flush=True)

@@ -15,6 +15,8 @@ from pathlib import Path
 for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
     os.environ[variable] = "1"
 
+sys.path.append(str(Path(__file__).parents[1]))  # The tests' way of reading a page is used here too.
+
 PARTS = ("accuracy", "ranges", "noise", "speed", "large", "optimizers", "pages", "commands", "reading", "load")
 
 
@@ -30,7 +32,7 @@ def main() -> None:
     parser.add_argument("--trials", type=Path, metavar="FOLDER", help="more trials to measure accuracy on")
     parser.add_argument("--baybe", metavar="PYTHON", help="an interpreter that has BayBE")
     parser.add_argument("--optimizers", metavar="PYTHON", help="an interpreter that has pymoo and mealpy")
-    parser.add_argument("--at-limits", action="store_true", help="time the pages of the largest trial too")
+    parser.add_argument("--at-limits", action="store_true", help="time the pages and commands on the largest trial too")
     given = parser.parse_args()
     if unknown := set(given.parts) - set(PARTS):
         parser.error(f"there is no part called {unknown.pop()}")
@@ -50,7 +52,7 @@ def main() -> None:
             "optimizers.py", "--seeds", "1", "--peers", given.optimizers or peers.python_with("optimizers")
         ),
         "pages": lambda: pages.pages(given.at_limits),
-        "commands": pages.commands,
+        "commands": lambda: pages.commands(given.at_limits),
         "reading": lambda: script("reading.py"),
         "load": load.load,
     }

@@ -38,11 +38,3 @@ def server(data: Path, *flags: str) -> Iterator[httpx.Client]:
                 break
             time.sleep(0.02)
         yield client
-
-
-def analysed(client: httpx.Client, experiment: int) -> None:
-    for _ in range(20_000):
-        if not client.get(f"/api/experiments/{experiment}").json()["busy"]:
-            return
-        time.sleep(0.1)
-    raise TimeoutError

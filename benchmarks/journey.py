@@ -1,0 +1,177 @@
+"""One trial's way through every page and API call."""
+
+import json
+import re
+from typing import Any
+
+from stopwatch import Stopwatch
+
+from app.lab.bench.substances import built_in_substances
+from app.reports.tables import TABLES
+from tests.support import Page
+
+TABS = ("", "/trade-offs", "/models", "/explore", "/explore/prediction", "/data", "/next", "/validation", "/manage")
+ADDITIVES = [
+    s.name for s in built_in_substances() if s.kind in ("regulator", "additive") and not s.liquid and not s.hydrates
+]
+
+
+def action(page: Page, ending: str) -> str:
+    return next(target for target, _ in page.forms if target.endswith(ending))
+
+
+class Journey:
+    """Jobs that would only repeat the analysis are cancelled, or the largest trial would take hours."""
+
+    def __init__(self, watch: Stopwatch, content: bytes) -> None:
+        self.watch, self.file = watch, {"file": ("trial.csv", content)}
+
+    def run(self) -> None:
+        for step in (
+            self.analyse,
+            self.read,
+            self.download,
+            self.ask,
+            self.plan,
+            self.validate,
+            self.correct,
+            self.tidy,
+        ):
+            step()
+
+    def job(self) -> str:
+        return self.watch.api("GET", self.home)["job"]["id"]
+
+    def cancel(self) -> None:
+        self.watch.api("DELETE", f"/jobs/{self.job()}")
+
+    def analyse(self) -> None:
+        check = self.watch.post("/uploads", files=self.file)
+        self.upload, self.home = check.path, self.watch.post(check.path, {"action": "analyse"}).path
+        self.watch.wait(self.job(), "Job: analyse")
+        self.result = self.watch.api("GET", self.home)["result"]
+        self.pick: dict[str, Any] = self.result["recommendations"][0]["settings"]
+
+    def read(self) -> None:
+        watch, home, own = self.watch, self.home, self.result["analysis_id"]
+        for path in ("/", *(home + tab for tab in TABS), f"{home}/analyses?first={own}&second={own}"):
+            watch.get(path)
+        page = watch.post(f"{home}/choices", {"analysis": own, "settings": json.dumps([*self.pick.values()])})
+        watch.post(action(page, "/drop"))
+        watch.post(f"{home}/trade-offs", watch.get(f"{home}/trade-offs").form("/trade-offs", "post") | {"r0-weight": 2})
+        watch.wait(self.job(), "Job: pick again")
+        watch.post(action(watch.post(f"{home}/comparisons", {"kind": "optimizers"}), "/cancel"))
+
+    def download(self) -> None:
+        watch, home = self.watch, self.home
+        for path in (f"{self.upload}/file", f"{home}/report"):
+            watch.request("GET", path)
+        for kind in ("csv", "xlsx"):
+            watch.request("GET", f"{home}/data.{kind}", kind)
+            for name in TABLES:
+                watch.request("GET", f"{home}/tables/{name}.{kind}")
+        watch.post("/import", files={"file": ("a.explant", watch.request("GET", f"{home}/export").content)})
+
+    def ask(self) -> None:
+        watch, home = self.watch, self.home
+        watch.api("GET", "/experiments")
+        watch.api("POST", f"{home}/predictions", {"treatments": [self.pick] * 100})
+        watch.api("GET", f"{home}/suggestions?count=8")
+        watch.api("PUT", f"{home}/goals", {})
+        self.cancel()
+
+    def plan(self) -> None:
+        watch, home = self.watch, self.home
+        self.round = watch.post(f"{home}/next", watch.get(f"{home}/next").form("/next", "post")).path
+        setup = watch.get(f"{self.round}/pack")
+        meanings = {f"f{n + 1}-what": f"substance:{name}" for n, name in enumerate(ADDITIVES[: len(self.pick)])}
+        watch.post(setup.path, setup.form("") | meanings)
+        watch.get(f"{self.round}/pack")
+        watch.get(f"{home}/recipe?" + "&".join(f"set={value}" for value in self.pick.values()))
+        watch.request("GET", f"{self.round}/pack.xlsx")
+        watch.post(f"{self.round}/dates", {"started": "2030-01-01", "due": "2030-02-12"})
+        watch.post(f"{self.round}/treatments/1", {"action": "vessel"})
+        watch.post(f"{self.round}/abandon")
+        watch.get(f"/plan?from={home.rpartition('/')[2]}")
+
+    def validate(self) -> None:
+        watch, home = self.watch, self.home
+        form = watch.get(f"{home}/validation/new").form("/validation/new") | {"vessels": 3, "action": "start"}
+        grid = watch.post(f"{home}/validation/new", form)
+        watch.request("GET", f"{grid.path}/sheet.xlsx")
+        for value in (5, 6):
+            watch.post(f"{grid.path}/box", {"v1-r0": value})
+        typed = {name: 5 + n % 3 for n, name in enumerate(grid.form("/results")) if re.fullmatch(r"v\d+-r\d+", name)}
+        scored = watch.post(f"{grid.path}/results", typed | {"action": "finish"})
+        self.cancel()
+        watch.post(f"{scored.path}/control", {"settings": json.dumps([*self.pick.values()])})
+        watch.post(f"{home}/protocol", {"round": scored.path.rpartition("/")[2], "treatment": 0})
+        watch.get(f"{home}/validation")
+
+        plan = {"treatments": [self.pick], "control": None, "vessels": 3}
+        first, second = (watch.api("POST", f"{home}/validations", plan)["number"] for _ in range(2))
+        name = self.result["responses"][0]["name"]
+        watch.api(
+            "POST", f"{home}/validations/{first}/results", {"rows": [{"settings": self.pick, "results": {name: 5}}]}
+        )
+        self.cancel()
+        watch.api("GET", f"{home}/validations/{first}")
+        sheet = f"{','.join([*self.pick, name])}\n{','.join(map(str, self.pick.values()))},5\n"
+        for url in (f"{home}/rounds/{second}/upload", f"{home}/uploads"):
+            watch.post(f"{watch.post(url, files={'file': ('more.csv', sheet)}).path}/discard")
+
+    def correct(self) -> None:
+        watch, home = self.watch, self.home
+        row = watch.get(next(link for link in watch.get(f"{home}/data").links if re.search(r"/rows/\d", link)))
+        watch.post(action(watch.post(row.path, row.form(row.path) | {"r0": 1}), "/undo"))
+        fields = {f"f-{n}": value for n, value in enumerate(self.pick.values())}
+        watch.post(f"{home}/rows/new", watch.get(f"{home}/rows/new").form("/rows/new") | fields | {"r0": 1})
+        for url, fields in ((f"{home}/analyses", {}), (f"{home}/models", {"preset": ""})):
+            watch.post(url, fields)
+            self.cancel()
+        watch.api("POST", f"{home}/analyses")
+        self.cancel()
+
+    def tidy(self) -> None:
+        watch = self.watch
+        watch.post(f"{self.home}/manage", {"name": "Timed"})
+        watch.post(f"{self.home}/move", {"shelf": "archived"})
+        watch.post(f"{self.upload}/again")
+        own = f"/uploads/{watch.api('POST', '/uploads', files=self.file)['id']}"
+        watch.api("PUT", f"{own}/answers", {})
+        watch.api("DELETE", f"/jobs/{watch.api('POST', f'{own}/analyse')['job']['id']}")
+
+
+def without_a_trial(watch: Stopwatch) -> None:
+    """The pages whose time doesn't depend on a trial's size."""
+    home = watch.get("/")
+    plotly = re.search(r"/plotly-[\d.]+js", home.response.text)
+    for path in (
+        "/health",
+        "/api",
+        "/import",
+        "/shelf",
+        "/shelf/download",
+        "/template.xlsx",
+        plotly[0] if plotly else "",
+    ):
+        watch.request("GET", path)
+    proposal = watch.post("/plan", watch.get("/plan?template=rooting").form("/plan"))
+    watch.post("/plan", proposal.form("/plan") | {"action": "start"})
+    watch.post("/shelf/stocks", watch.get("/shelf/stocks").form("") | {"name": "IBA", "strength": 1})
+    watch.post("/shelf/stocks/remove", {"name": "indole-3-butyric acid"})
+    watch.post("/shelf/limits", {"smallest-mg": 5, "smallest-ul": 10})
+    watch.post("/shelf/hydrates")
+    watch.post("/shelf/check", watch.get("/shelf/check?name=DKW").form("/check"))
+    watch.wait(watch.api("GET", watch.post("/examples/chrysanthemum").path)["job"]["id"], "Job: analyse chrysanthemum")
+
+
+def with_an_account(watch: Stopwatch, link: str) -> None:
+    password = "a long enough password"
+    both = {"password": password, "again": password}
+    watch.post("/login", watch.get(f"/login?link={link}").form("/login") | both)
+    watch.post(action(watch.post("/account/tokens"), "/revoke"))
+    watch.post("/account/password", both | {"old": password})
+    watch.post("/users", {"name": "second", "role": "viewer"})
+    watch.post("/users/2", {"role-2": "technician"})
+    watch.post("/account/logout")
