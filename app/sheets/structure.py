@@ -21,6 +21,11 @@ def determine(fields: Sequence[Field], others: Sequence[Field]) -> bool:
     return combinations(fields) == combinations([*fields, *others])
 
 
+def number_pairs(first: Field, second: Field) -> list[tuple[float, float]]:
+    pairs = zip(first.levels, second.levels, strict=True)
+    return [(a, b) for a, b in pairs if isinstance(a, float) and isinstance(b, float)]
+
+
 def is_designed(field: Field) -> bool:
     """Few levels, used evenly or in long runs: what is set looks so, and what is measured seldom does."""
     counts = Counter(level for level in field.levels if level != "")

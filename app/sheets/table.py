@@ -103,6 +103,15 @@ class Field:
     def is_whole(self) -> bool:
         return self.is_numeric and all(number >= 0 and number.is_integer() for number in self.numbers)
 
+    @cached_property
+    def is_bare(self) -> bool:
+        """Whether no cell has a unit, a total or a ±."""
+        return not any(value.unit or value.total or value.spread is not None for value in self.values.values())
+
+    @property
+    def is_count(self) -> bool:
+        return self.is_whole and self.is_bare and not (self.header.unit or self.header.out_of)
+
     def recoded(self, texts: dict[str, str]) -> "Field":
         return replace(self, cells=[texts.get(cell, cell) for cell in self.cells])
 
@@ -133,6 +142,10 @@ class Table:
 
     def take(self, rows: Sequence[int]) -> "Table":
         return replace(self, fields=[f.take(rows) for f in self.fields], origins=[self.origins[i] for i in rows])
+
+    def swapped(self, old: Field, *new: Field) -> "Table":
+        """The same rows with these columns in the place of one."""
+        return self.having(part for field in self.fields for part in (new if field is old else [field]))
 
     def having(self, fields: Iterable[Field]) -> "Table":
         """The same rows with other columns, whose names are made distinct."""

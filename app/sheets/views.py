@@ -6,6 +6,7 @@ from itertools import islice
 from app.sheets.files.cells import Sheet
 from app.sheets.journal import Journal
 from app.sheets.meaning.assembly import Assembly
+from app.sheets.meaning.shares import PER_EXPLANT
 from app.sheets.meaning.uses import Use
 from app.sheets.reading import Column, GridRow, Mark, SheetView
 from app.sheets.table import FEW, Origin
@@ -20,8 +21,8 @@ def column_view(use: Use, assembly: Assembly, unfiltered: dict[str, list[str]]) 
     quantity = result.response if result else assembly.factors.get(use)
     levels = unfiltered.get(use.name) or [text for text in islice(use.field.counts, FEW + 1) if text != DITTO]
     # A converted column shows the unit of its cells, which is the one that the user may have to correct.
-    is_changed = use.known or (result and result.response.out_of and result.successes is None)
-    unit = quantity.unit if quantity and not is_changed else assembly.amounts.stated_unit(use)
+    is_divided = result and result.successes is None and (result.response.out_of or result.response.unit == PER_EXPLANT)
+    unit = quantity.unit if quantity and not (use.known or is_divided) else assembly.amounts.stated_unit(use)
     return Column(
         name=use.name,
         role=use.role or "ignore",

@@ -32,7 +32,7 @@ def unaccented(text: str) -> str:
 @lru_cache(maxsize=4096)
 def fold(text: str) -> str:
     """Lower-case words without accents or punctuation: "ShootLength_2" is "shoot length 2"."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unaccented(text))
+    spaced = re.sub(r"(?:(?<=[a-z]{2})|(?<=\bn))(?=[A-Z][a-z])", " ", unaccented(text))
     return " ".join(re.findall(r"[a-z]+|\d+|[^\W\d_a-z]+", spaced.casefold()))
 
 

@@ -127,7 +127,7 @@ def test_user_can_say_what_follows_the_sign():
 
 
 def test_only_outcomes_are_counted_out_of_the_total():
-    found = ready("IBA,Explants,Rooted,Roots\n0,20,5,6\n1,10,5,9")
+    found = ready("IBA,Explants,Rooted,Roots\n0,20,5,6\n1,10,5,9", replies={"per:Roots": "no"})
     assert (means(found, "Rooted"), means(found, "Roots")) == ({0: 25, 1: 50}, {0: 6, 1: 9})
     assert [response.out_of for response in found.trial.responses] == ["Explants", None]
 

@@ -13,11 +13,12 @@ from app.sheets.files.cells import Sheet, Workbook, tidy_rows
 from app.sheets.values import DITTO
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252"]
-_SAMPLE_LINES = 200
+_SAMPLE = 20_000
 # The comma of a hand-typed 2,4-D separates nothing.
 _UNQUOTED_NAME = re.compile(r'("[^"]*")|(?<![^,\n])((?:[^,"\n]*?(?<![\d.])2,4-?[Dd]\b)+[^,"\n]*)')
 # A quotation mark alone in a pasted cell is a ditto, and opens no quotation.
 _LONE_QUOTE = re.compile(r'(?<![^\t\n])"(?=\t)')
+_EXCEL_HINT = re.compile(r'\A"?sep=."?[,;\t]*\n', re.IGNORECASE)
 _DOCUMENT = re.compile(r"\s*(%PDF|\{\\rtf|<[?!a-zA-Z])")
 _NO_TABLE = "This is not a spreadsheet or a table of text. It may be a picture or a document."
 _SAVE_AGAIN = 'Open your results in a spreadsheet program, and save them as .xlsx or "CSV UTF-8".'
@@ -27,10 +28,8 @@ def load_text(data: bytes, filename: str) -> Workbook:
     text = _decode(data, filename).replace("\r\n", "\n").replace("\r", "\n")
     if _DOCUMENT.match(text) or "\0" in text:
         raise UnreadableFileError(_NO_TABLE, _SAVE_AGAIN, filename)
-    if declared := re.match(r'"?sep=(.)"?[,;\t]*\n', text, re.IGNORECASE):
-        delimiter, text = declared[1], text[declared.end() :]
-    else:
-        delimiter = _delimiter(text)
+    text = _EXCEL_HINT.sub("", text)
+    delimiter = _delimiter(text)
     text = _mended(text, delimiter)
     try:
         lines = _spaced(text) if delimiter == " " else csv.reader(io.StringIO(text), delimiter=delimiter)
@@ -55,20 +54,17 @@ def _decode(data: bytes, filename: str) -> str:
 
 
 def _delimiter(text: str) -> str:
-    lines = [line[:4000] for line in text.strip().split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
-    # A comma between digits may be a decimal mark, so it does not compete with the other delimiters.
-    plain = [re.sub(r"(?<=\d),(?=\d)", ".", line).strip(" ") for line in lines]
-    usual = [mark for mark in "\t;|," if sum(mark in line for line in plain) > len(lines) / 2]
-    if len(usual) > 1:
-        import clevercsv  # Slow to import, and seldom needed.
+    """The sniffer is slow to import and takes a decimal comma for a delimiter, so it only chooses among rivals."""
+    sample = text[:_SAMPLE]
+    lines = re.sub(r"(?<=\d),(?=\d)", ".", sample).splitlines()
+    counts = {mark: sum(mark in line for line in lines) for mark in "\t;|,"}
+    marks = [mark for mark, count in counts.items() if count > max(counts.values()) / 2] or [" "]
+    if len(marks) == 1:
+        return marks[0]
+    import clevercsv
 
-        dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=usual)
-        return str(dialect.delimiter) if dialect and dialect.delimiter else usual[0]
-    if usual:
-        return usual[0]
-    if not any(re.search(r"[,;\t]\S", line) for line in plain):
-        return " "
-    return max("\t;,", key=lambda mark: sum(mark in line for line in lines))
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=marks)
+    return str((dialect and dialect.delimiter) or marks[0])
 
 
 def _mended(text: str, delimiter: str) -> str:

@@ -8,18 +8,24 @@ from app.sheets.layouts.across import unfold
 from app.sheets.layouts.choosing import label, one_trial, with_results
 from app.sheets.layouts.coded import drop_codes
 from app.sheets.layouts.extraction import find_tables
-from app.sheets.layouts.filters import leave_out
+from app.sheets.layouts.filters import leave_out, leave_out_flagged
 from app.sheets.layouts.groups import fill_groups
 from app.sheets.layouts.keys import find_link, join_footnote, join_key, join_typed
 from app.sheets.layouts.pairs import split_pairs
 from app.sheets.layouts.recipes import split_recipes
+from app.sheets.layouts.samples import split_samples
 from app.sheets.layouts.sideways import turn_upright
 from app.sheets.layouts.stacking import stack
 from app.sheets.layouts.summaries import drop_summaries
+from app.sheets.layouts.tallies import add_total, spread_tallies
 from app.sheets.layouts.traits import spread_traits
 from app.sheets.table import Table
 
-EACH_TABLE = (turn_upright, drop_summaries, fill_groups, spread_traits, unfold, drop_codes, split_pairs, join_footnote)
+EACH_TABLE = (
+    *(turn_upright, drop_summaries, fill_groups, leave_out_flagged),
+    *(spread_tallies, spread_traits, unfold, add_total),
+    *(drop_codes, split_pairs, join_footnote, split_samples),
+)
 # Rows are filtered before a recipe is split, so that one odd medium can be left out, and after, by its parts.
 WHOLE_TABLE = (join_typed, leave_out, split_recipes, leave_out)
 _MOST_TABLES = 200
@@ -64,6 +70,9 @@ def tidy(workbook: Workbook, journal: Journal) -> Table | None:
     check_capacity("rows", len(whole), workbook.filename)
     for step in WHOLE_TABLE:
         whole = step(whole, journal)
+    # A note or a mean beside a row of results does not skip the row.
+    for origin in journal.skipped.keys() & whole.origins:
+        del journal.skipped[origin]
     return whole
 
 

@@ -61,7 +61,7 @@ def _under_title(table: Table, journal: Journal) -> Table:
         return table
     group = {
         field.name: field
-        for field in table.fields[1:]
+        for field in table.fields
         if field.is_numeric
         and len(field.tiers) == 1
         and is_plain_name(field.name)

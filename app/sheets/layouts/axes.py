@@ -3,18 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from app.sheets import words
 from app.sheets.headers import read_header
 from app.sheets.layouts.hints import describes_layout
-from app.sheets.layouts.phrases import read_phrase
+from app.sheets.layouts.phrases import Phrase, read_phrase
 from app.sheets.layouts.tiers import Tiers
+from app.sheets.structure import number_pairs
 from app.sheets.table import Field
 from app.sheets.values import read_value
 
 Kind = Literal["replicate", "scoring", "level", "heading"]
 _COUNTED = ("replicate", "vessel", "explant", "block", "round")
+_AXES = {"s": "Time", "min": "Time", "°C": "Temperature", "mg/L": "Dose", "g/L": "Dose", "µM": "Dose", "mM": "Dose"}
 _WORD_NUMBER = re.compile(
     r"([^\W\d_]+)[\s._#-]*(?:no\.?\s*)?(\d+|(?<=\s)(?:[IVX]+|[A-H]))(?![^\W_]|[.,]\d)", re.IGNORECASE
 )
@@ -38,7 +41,9 @@ Places = dict[Field, Place]
 
 def find_axes(fields: Sequence[Field]) -> Iterator[Places]:
     """Each way in which the columns might run along an axis, the surest first."""
-    candidates = [field for field in fields[1:] if field.tiers and not describes_layout(field) and not field.role]
+    # The first column holds the treatments, unless each treatment is a column of results.
+    rest = fields if fields[0].is_numeric and _dosed(fields[0].tiers, fields) else fields[1:]
+    candidates = [field for field in rest if field.tiers and not describes_layout(field) and not field.role]
     for recognise in (numbered_place, _under_a_name, _dosed):
         found = {field: place for field in candidates if (place := recognise(field.tiers, fields))}
         for axis in dict.fromkeys((place.kind, words.fold(place.axis)) for place in found.values()):
@@ -108,8 +113,8 @@ def _under_a_name(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
             numbers = sorted({int(label) for label in row if label.isdecimal()})
             if numbers == list(range(1, len(numbers) + 1)) and (above or row[0] != "A"):
                 return Place("replicate", "Replicate", text, _instead(tiers, level))
-        if read_value(text).unit in ("s", "min"):
-            return Place("level", "Time", text, _instead(tiers, level))
+        if axis := _AXES.get(read_value(text).unit or ""):
+            return Place("level", axis, text, _instead(tiers, level))
         if read_value(text).is_numeric:
             return Place("heading", "Across", text, _instead(tiers, level))
     return None
@@ -119,7 +124,7 @@ def _repeated(fields: Sequence[Field]) -> Iterator[Places]:
     """ "Shoots 1" and "Shoots 2" are replicates. With other numbers, or with none, the user is asked."""
     measured = [field for field in fields if field.header.sounds_measured and not field.header.sounds_set]
     matches = {field: match for field in measured if (match := _NAME_NUMBER.fullmatch(field.tiers[-1]))}
-    is_counted = "1" in (match[2] for match in matches.values())
+    is_counted = min((int(match[2]) for match in matches.values()), default=0) == 1 and not _grow(list(matches))
     kind: Kind = "replicate" if is_counted else "heading"
     yield {
         field: Place(kind, "Replicate" if is_counted else "Across", match[2], (*field.tiers[:-1], match[1] + match[3]))
@@ -131,6 +136,12 @@ def _repeated(fields: Sequence[Field]) -> Iterator[Places]:
         seen[field.tiers] += 1
         places[field] = Place("heading", "Across", str(seen[field.tiers]), field.tiers)
     yield places
+
+
+def _grow(fields: Sequence[Field]) -> bool:
+    """Whether each row's numbers rise from left to right, as scorings do and replicates don't."""
+    steps = [b - a for first, second in pairwise(fields) for a, b in number_pairs(first, second)]
+    return len(steps) > 7 and sum(step > 0 for step in steps) > 0.9 * len(steps)
 
 
 def split_corner(fields: Sequence[Field]) -> tuple[str, str] | None:
@@ -147,7 +158,7 @@ def _dosed(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
     for level, text in enumerate(tiers):
         phrase = read_phrase(text)
         stem = _instead(tiers, level)
-        if phrase and (phrase.doses or phrase.basal or words.says(text, "control")) and not phrase.present:
+        if phrase and _is_treatment(text, phrase, fields):
             is_named = any(read_header(tier).sounds_measured for tier in stem)
             if is_named or not any(field.header.sounds_measured and field.is_numeric for field in fields):
                 stem = tuple(
@@ -155,6 +166,14 @@ def _dosed(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
                 )
                 return Place("level", "Medium", text, stem)
     return None
+
+
+def _is_treatment(text: str, phrase: Phrase, fields: Sequence[Field]) -> bool:
+    """A bare "IBA" heads doses, unless it stands beside "Control"."""
+    if phrase.present:
+        tiers = (tier for field in fields[:3] for tier in field.tiers)
+        return any(words.says(tier, "control") and not words.has(tier, "filler") for tier in tiers)
+    return bool(phrase.doses or phrase.basal) or words.says(text, "control")
 
 
 def is_plain_name(text: str) -> bool:
@@ -170,10 +189,14 @@ def _named_groups(fields: Sequence[Field]) -> Iterator[Places]:
     """Cultivars or the like, each over the same results, or side by side under one name."""
     tiered = [field for field in fields if len(field.tiers) > 1]
     uses = Counter(field.tiers[1:] for field in tiered)
+    # "Shoot" and "Root" head results, but "Shoot tip" and "Nodal segment" are what was cultured.
+    are_explants = any(words.has(field.tiers[0], "cultured") for field in tiered)
     yield {
         field: Place("heading", "Group", field.tiers[0], field.tiers[1:])
         for field in tiered
-        if uses[field.tiers[1:]] > 1 and is_plain_name(field.tiers[0]) and read_header(field.name).sounds_measured
+        if uses[field.tiers[1:]] > 1
+        and (are_explants or is_plain_name(field.tiers[0]))
+        and field.header.sounds_measured
     }
     has_results = any(field.header.sounds_measured for field in fields if len(field.tiers) < 3 and field not in tiered)
     found: Places = {}

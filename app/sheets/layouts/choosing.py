@@ -35,19 +35,30 @@ def with_results(tables: list[Table], journal: Journal) -> list[Table]:
     named = [table for table in tables if any(is_result(field, journal) and field.counts for field in table.fields)]
     largest = max(tables, key=lambda table: len(table) * len(table.fields))
     is_asked = journal.answers.sheets is not None
-    found = [table for table in named if is_asked or not words.has(table.sheet, "aside")]
+    found = [table for table in named if is_asked or not _is_aside(table)]
     if not found or (
         largest not in named and len(largest) > 3 * max(map(len, found)) and not largest.fields[-1].header.sounds_set
     ):
         found = [table for table in tables if table.names[-1] == largest.names[-1]] if not named or found else named
-    found = [table for i, table in enumerate(found) if not any(_is_copy(table, other) for other in found[:i])]
+    by_size = sorted(found, key=lambda table: -len(table) * len(table.fields))
+    found = [table for table in found if not any(_is_copy(table, other) for other in by_size[: by_size.index(table)])]
     return [table for table in found if not any(_summarises(table, other, journal) for other in found)]
 
 
+def _is_aside(table: Table) -> bool:
+    return words.has(table.sheet, "aside") or words.says(table.names[0], "aside")
+
+
 def _is_copy(table: Table, other: Table) -> bool:
-    """Two rounds never give the very same numbers, unless there are only a few."""
-    is_same = [(f.name, f.cells) for f in table.fields] == [(f.name, f.cells) for f in other.fields]
-    return is_same and len(table) >= 6 and len(table.fields[-1].counts) >= 3
+    """Whether it is a block cut from the other. Two rounds never give the very same numbers, unless they are few."""
+    theirs = {field.name: field for field in other.fields}
+    if len(table) < 6 or len(table.fields[-1].counts) < 3:
+        return False
+    if not all(field.name in theirs and field.counts <= theirs[field.name].counts for field in table.fields):
+        return False
+    own = list(zip(*(field.cells for field in table.fields), strict=True))
+    whole = list(zip(*(theirs[name].cells for name in table.names), strict=True))
+    return any(whole[i : i + len(own)] == own for i in range(len(whole) - len(own) + 1) if whole[i] == own[0])
 
 
 def _summarises(table: Table, other: Table, journal: Journal) -> bool:
@@ -99,6 +110,11 @@ def one_trial(tables: list[Table], journal: Journal) -> list[Table]:
 
 def _belong_together(first: Table, second: Table, journal: Journal) -> bool:
     results = result_names(first, journal), result_names(second, journal)
-    if setting_names(first, journal) == setting_names(second, journal):
-        return True
-    return results[0] == results[1]
+    settings = setting_names(first, journal), setting_names(second, journal)
+    if settings[0] == settings[1]:
+        leads = first.fields[0], second.fields[0]
+        has_own_codes = leads[0].name == leads[1].name and not set(leads[0].levels) & set(leads[1].levels)
+        return bool(results[0] & results[1]) or not has_own_codes
+    # A hormone that a table lacks was not added, but there was some sugar, agar and light.
+    staples = [any(words.has(name, "staple") for name in table.names) for table in (first, second)]
+    return results[0] == results[1] and staples[0] == staples[1]

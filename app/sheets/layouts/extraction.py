@@ -46,18 +46,29 @@ def find_tables(sheet: Sheet, journal: Journal, delimiter: str) -> list[Table]:
 
 
 def _side_by_side(rows: Sequence[Row]) -> list[Sequence[Row]]:
-    """Split at an empty column where a second table starts: one that repeats the first one's leading name."""
+    """Split at an empty column where a second table starts: one that repeats the first's leading name, or an aside."""
     top = [row for row in rows[:_SAMPLE] if row]
     used = sorted({j for row in top for j in filled(row)})
     for start in (j for j in used[2:-1] if j - 1 not in used):
         left = {at(row, j).casefold() for row in top[:10] for j in used[:2] if j < start}
         right = [at(row, start).casefold() for row in top[:10]]
         shared = [text for text in right if text in left and read_value(text).kind == "text"]
-        if shared and not words.has(shared[0], "replicate", "mean") and not re.fullmatch(r"r\d|i+", shared[0]):
+        starts_over = (
+            shared and not words.has(shared[0], "replicate", "mean") and not re.fullmatch(r"r\d|i+", shared[0])
+        )
+        if starts_over or _is_aside(top, start):
             first = [row[: max((j + 1 for j in filled(row[:start])), default=0)] for row in rows]
             second = [("",) * start + row[start:] if row[start:] else () for row in rows]
             return [first, *_side_by_side(second)]
     return [rows]
+
+
+def _is_aside(rows: Sequence[Row], start: int) -> bool:
+    """Whether the cells from this column on are a short list of means or notes, and no further results."""
+    beside = [i for i, row in enumerate(rows) if row[start:]]
+    texts = [text for i in beside[:2] for text in rows[i][start:] if not words.says(text, "spoilt")]
+    has_results = any(read_header(text).is_familiar for text in texts) and not any(words.has(t, "mean") for t in texts)
+    return beside[-1] - beside[0] < len(beside) < 0.75 * len(rows) and not has_results
 
 
 def _drop_statistics(region: Region, sheet: str, journal: Journal) -> None:

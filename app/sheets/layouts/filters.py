@@ -1,9 +1,32 @@
-"""The rows that the user chose to leave out."""
+"""Rows to leave out: those that the user chose, and those that the sheet flags."""
 
+from dataclasses import replace
 from itertools import islice
 
+from app.sheets import words
 from app.sheets.journal import Journal, quoted, rows_with
 from app.sheets.table import FEW, Table
+from app.sheets.values import yes_or_no
+
+
+def leave_out_flagged(table: Table, journal: Journal) -> Table:
+    """A column such as "Outlier" or "Include" holds a decision that the lab has already made."""
+    for field in table.fields:
+        drops = words.names(field.name, "flag")
+        if not (drops or words.names(field.name, "keep")) or journal.answer(field.name).role not in (None, "ignore"):
+            continue
+        said = {text: {"1": True, "x": True, "0": False}.get(text.lower(), yes_or_no(text)) for text in field.counts}
+        marks = [text for text, is_yes in said.items() if is_yes == drops]
+        table = table.swapped(field, replace(field, role="ignore", reason="it flags rows"))
+        question = f'Are the rows with {quoted(marks)} in "{field.name}" to be left out?'
+        if marks and journal.ask(f"flag:{field.name}", question, {"yes": "Leave them out", "no": "Use them"}) == "yes":
+            table = without(table, set(rows_with(field, marks)), f'flagged in "{field.name}"', journal)
+    return table
+
+
+def without(table: Table, rows: set[int], reason: str, journal: Journal) -> Table:
+    journal.skip((table.origins[i] for i in sorted(rows)), reason)
+    return table.take([i for i in range(len(table)) if i not in rows]) if rows else table
 
 
 def leave_out(table: Table, journal: Journal) -> Table:

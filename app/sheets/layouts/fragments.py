@@ -1,10 +1,11 @@
-"""Columns that only make sense with their neighbours: a ± on its own, or a factor's name down the side."""
+"""Columns that only make sense with their neighbours: a ± or a unit on its own, or a factor's name down the side."""
 
 from dataclasses import replace
 
+from app.sheets import units, words
 from app.sheets.headers import read_header
-from app.sheets.table import UNNAMED, Field, Table
-from app.sheets.values import DITTO
+from app.sheets.table import FEW, UNNAMED, Field, Table
+from app.sheets.values import DITTO, is_bare_number
 
 
 def join_fragments(table: Table) -> Table:
@@ -16,9 +17,24 @@ def join_fragments(table: Table) -> Table:
             fields[-1] = replace(fields[-1], cells=[f"{mean} ± {se}" if mean and se else mean for mean, se in pairs])
         elif fields and field.reason == fields[-1].reason == UNNAMED and (name := _side_label(fields[-1])):
             fields[-1] = replace(field, name=name, tiers=(name,), reason="")
+        elif fields and field.tiers in (("%",), ("(%)",)) and fields[-1].is_count and not fields[-1].header.sounds_set:
+            fields.append(replace(field, name=f"{fields[-1].name} (%)", tiers=(fields[-1].name, "%")))
+        elif fields and _holds_units(field) and fields[-1].is_numeric:
+            fields[-1] = _with_units(fields[-1], field)
+        elif fields and _holds_units(fields[-1]) and field.is_numeric:
+            fields[-1] = _with_units(field, fields[-1])
         else:
             fields.append(field)
     return table.having(fields)
+
+
+def _holds_units(field: Field) -> bool:
+    return words.has(field.name, "unit") and any(map(units.usual, list(field.counts)[:FEW]))
+
+
+def _with_units(field: Field, beside: Field) -> Field:
+    pairs = zip(field.cells, beside.cells, strict=True)
+    return replace(field, cells=[f"{a} {unit}" if is_bare_number(a) and units.usual(unit) else a for a, unit in pairs])
 
 
 def _side_label(field: Field) -> str:

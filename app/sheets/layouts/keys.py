@@ -65,14 +65,13 @@ def join_key(table: Table, key: Table, link: tuple[Field, Field], journal: Journ
 
 def _beside(table: Table, codes: Field, settings: list[Field]) -> Table:
     """The settings, after the codes that are now only their labels."""
-    at = table.fields.index(codes)
     is_layout = words.has(codes.name, "vessel", "given", "explant", "block")
     label = (
         codes
         if is_layout or not words.has(codes.name, "setting") or words.names(codes.name, "code")
         else replace(codes, role="ignore", reason="it only labels the treatments")
     )
-    return table.having([*table.fields[:at], label, *settings, *table.fields[at + 1 :]])
+    return table.swapped(codes, label, *settings)
 
 
 def join_footnote(table: Table, journal: Journal) -> Table:
@@ -108,4 +107,4 @@ def join_typed(table: Table, journal: Journal) -> Table:
         for name, codes in typed.items()
     ]
     marked = replace(field, is_code=True)
-    return _beside(table.having(marked if other is field else other for other in table.fields), marked, settings)
+    return _beside(table.swapped(field, marked), marked, settings)

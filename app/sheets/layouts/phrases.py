@@ -10,7 +10,7 @@ from app.sheets import units, words
 from app.sheets.values import read_value
 
 _STRENGTHS = {"full": 1.0, "half": 0.5, "quarter": 0.25, "double": 2.0}
-_CODE = re.compile(r"^[A-Za-z]{0,3}\d+\s*(?:[:=]|\((?=\D)|\s[-–]\s)")
+_CODE = re.compile(r"^[A-Za-z]{0,3}\d+\s*(?:[:=]|\((?![\d.,]+\))|\s[-–]\s)")
 _NUMBER = re.compile(r"\d{1,9}/[1-9]\d{0,3}|\d{1,9}(?:[.,]\d{1,9})?|\.\d{1,9}|/[1-9]")
 # A digit belongs to a word in Latin letters, as in "T1". Other scripts may put no space before a dose.
 _WORD = re.compile(r"[^\W\d_A-Za-z]{2,}|[^\W\d_](?:[^\W_]|-(?=[^\W\d_]))*")

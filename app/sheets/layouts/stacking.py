@@ -7,6 +7,7 @@ from app.sheets import words
 from app.sheets.headers import identity, read_header, with_unit
 from app.sheets.journal import Journal, quoted
 from app.sheets.layouts.choosing import result_names
+from app.sheets.layouts.filters import without
 from app.sheets.layouts.headings import heading_column
 from app.sheets.layouts.hints import describes_layout, is_result
 from app.sheets.table import Field, Table
@@ -60,7 +61,7 @@ def _doses_named(tables: list[Table], journal: Journal) -> list[Table]:
         if len(fields) == 1 and not journal.answer(fields[0].name).role:
             name = with_unit(heading, fields[0].header.unit)
             journal.note(f'"{fields[0].name}" in "{heading}" is read as "{name}".')
-            table = table.having(replace(field, name=name) if field in fields else field for field in table.fields)
+            table = table.swapped(fields[0], replace(fields[0], name=name))
         named.append(table)
     return named
 
@@ -147,5 +148,4 @@ def _controls_once(whole: Table, owners: list[int], options: list[Field], journa
         if results in seen:
             repeated.update(rows)
         seen.add(results)
-    journal.skip((whole.origins[i] for i in sorted(repeated)), "a control that is repeated from another table")
-    return whole.take([i for i in range(len(whole)) if i not in repeated])
+    return without(whole, repeated, "a control that is repeated from another table", journal)

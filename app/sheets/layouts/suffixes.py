@@ -23,7 +23,8 @@ def _place(field: Field) -> Place | None:
     parts = re.split(r"[\s_()]+", field.header.short.strip("() "))
     for size in (2, 1):
         for label, rest in ((parts[-size:], parts[:-size]), (parts[:size], parts[size:])):
-            if rest and all(map(_is_proper_name, label)):
+            # Names that a program will read are typed in lower case.
+            if rest and all(_is_proper_name(w.title() if "_" in field.name and len(w) > 3 else w) for w in label):
                 stem = with_unit(" ".join(rest).strip(" -–:,"), field.header.unit)
                 return Place("heading", "Group", " ".join(label), (stem,))
     return None
@@ -32,5 +33,7 @@ def _place(field: Field) -> Place | None:
 def _is_proper_name(word: str) -> bool:
     # A lone capital or two is a symbol, as in "Leaf N".
     is_name = word[:1].isupper() and (len(word) > 2 or word[1:].isdigit())
-    is_common = read_header(word).is_familiar or words.has(word, "filler", "start", "qualifier", "derived")
+    is_common = read_header(word).is_familiar or words.has(
+        word, "filler", "start", "qualifier", "derived", "transformed"
+    )
     return is_name and is_plain_name(word) and not is_common

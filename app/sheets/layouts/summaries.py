@@ -7,6 +7,7 @@ from math import fsum
 
 from app.sheets import words
 from app.sheets.journal import Journal, rows_with
+from app.sheets.layouts.filters import without
 from app.sheets.layouts.hints import describes_layout, first_result, numbers_replicates
 from app.sheets.table import FEW, Field, Table
 
@@ -21,16 +22,9 @@ def drop_summaries(table: Table, journal: Journal) -> Table:
     labels = [field for field in (*table.fields[: max(first, 1)], *later) if not field.is_heading]
     dropped = {row for field in labels for row in _labelled(field, table, journal.known_levels)}
     dropped |= _table_of_errors(table)
-    table = _without(table, dropped | _among_statistics(table, labels, dropped, journal), journal)
-    table = _without(table, _unlabelled(table, first), journal)
-    return _without(table, _foreign_mean(table, first, journal), journal)
-
-
-def _without(table: Table, rows: set[int], journal: Journal) -> Table:
-    if not rows:
-        return table
-    journal.skip((table.origins[i] for i in sorted(rows)), SUMMARIES)
-    return table.take([i for i in range(len(table)) if i not in rows])
+    table = without(table, dropped | _among_statistics(table, labels, dropped, journal), SUMMARIES, journal)
+    table = without(table, _unlabelled(table, first), SUMMARIES, journal)
+    return without(table, _foreign_mean(table, first, journal), SUMMARIES, journal)
 
 
 def _labelled(field: Field, table: Table, known: Collection[object]) -> set[int]:
@@ -82,7 +76,9 @@ def _could_be_code(text: str) -> bool:
 
 def _among_statistics(table: Table, labels: list[Field], dropped: set[int], journal: Journal) -> set[int]:
     """Below a table's means or errors, a row with a label of its own and no settings is asked about."""
-    start = min(dropped, default=len(table))
+    foot = range(max(2, len(table) - _MOST_STATISTICS), len(table))
+    tests = {i for field in labels for i in foot if words.has(field.cells[i], "test")}
+    start = min(dropped | tests, default=len(table))
     rest = [i for i in range(start, len(table)) if i not in dropped]
     if not rest or len(rest) > min(_MOST_STATISTICS, start - 1):
         return set()

@@ -10,6 +10,7 @@ from app.sheets.journal import quoted, rows_with
 from app.sheets.meaning.amounts import Amounts
 from app.sheets.meaning.naming import partner
 from app.sheets.meaning.uses import CHOSEN, Use
+from app.sheets.structure import number_pairs
 from app.sheets.values import read_value
 
 Numbers = list[float | None]
@@ -91,15 +92,11 @@ def _count_out_of_n(found: dict[Use, Companions], amounts: Amounts) -> None:
 
 
 def is_bare_count(use: Use, amounts: Amounts) -> bool:
-    values = use.field.values.values()
-    is_plain = not any(value.unit or value.spread is not None or value.total for value in values)
-    return use.field.is_whole and is_plain and not amounts.stated_unit(use) and not use.field.header.scale
+    return use.field.is_whole and use.field.is_bare and not amounts.stated_unit(use) and not use.field.header.scale
 
 
 def could_be_count(use: Use, total: Use, amounts: Amounts) -> bool:
-    pairs = set(zip(use.field.levels, total.field.levels, strict=True))
-    fits = all(count <= size for count, size in pairs if isinstance(count, float) and isinstance(size, float))
-    return fits and is_bare_count(use, amounts)
+    return is_bare_count(use, amounts) and all(count <= size for count, size in number_pairs(use.field, total.field))
 
 
 def read_numbers(use: Use, amounts: Amounts, whole: bool = False) -> Numbers:

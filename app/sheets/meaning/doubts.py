@@ -4,7 +4,7 @@ from app.sheets import structure, words
 from app.sheets.headers import RESULT_WORDS
 from app.sheets.journal import Journal, quoted
 from app.sheets.meaning.asking import ask_role
-from app.sheets.meaning.totals import bounds_a_count, number_pairs
+from app.sheets.meaning.totals import bounds_a_count, is_steady
 from app.sheets.meaning.uses import FACTOR_ROLES, UNVARIED, Use, fields_of
 from app.sheets.table import Field
 
@@ -43,7 +43,7 @@ def _could_be_embryos(use: Use, uses: list[Use]) -> bool:
     result = results[-1]
     if field.header.unit == "%" and (result.header.unit != "%" or words.has(result.name, "unsure")):
         return True
-    pairs = number_pairs(field, result)
+    pairs = structure.number_pairs(field, result)
     return sum(error > abs(mean) / 2 for error, mean in pairs) > len(pairs) / 2
 
 
@@ -54,7 +54,8 @@ def _could_be_total(use: Use, uses: list[Use]) -> bool:
     if use.role == "response":
         # In a row for each jar, shoots are more often a result, beside the number of them that died.
         is_first = use.field is fields_of(uses, "response")[0]
-        return is_first and (len(use.field.numbers) <= 2 or not fields_of(uses, "vessel", "explant"))
+        is_per_jar = len(use.field.numbers) > 2 and fields_of(uses, "vessel", "explant")
+        return is_steady(use.field) or (is_first and not is_per_jar)
     return use.reason == UNVARIED or (use.role == "factor" and words.has(use.name, "count", "units_counted"))
 
 
@@ -100,15 +101,9 @@ def _doubt_factor(use: Use, uses: list[Use], journal: Journal) -> None:
     elif (is_unknown and _is_foreign(uses)) or _could_be_scoring(use, uses, others):
         text = f'"{use.name}" holds {quoted(field.counts, 3)}. Is it chosen, or is it the genotype or the week?'
         ask_role(use, journal, "factor", roles=("factor", "given", "scoring", "block", "ignore"), text=text)
-    elif is_unknown and use.role == "category" and _holds_proper_names(field):
+    elif is_unknown and (use.role == "category" or structure.is_counter(field)):
         text = f'"{use.name}" holds {quoted(field.counts, 3)}. Can it be chosen, or is it the cultivar or the like?'
-        ask_role(use, journal, "factor", roles=("factor", "given", "block", "ignore"), text=text)
-    elif is_unknown and use.role == "category":
-        journal.note(f'"{use.name}" is taken as a choice. If it is the genotype or the like, mark it as given.')
-
-
-def _holds_proper_names(field: Field) -> bool:
-    return all(text.lstrip("'‘\"")[:1].isupper() for text in field.counts) and structure.holds_unknown_words(field)
+        ask_role(use, journal, use.role or "factor", roles=("factor", "given", "scoring", "block", "ignore"), text=text)
 
 
 def _is_word(name: str) -> bool:
@@ -123,11 +118,11 @@ def _is_foreign(uses: list[Use]) -> bool:
 
 def _is_unknown_word(field: Field) -> bool:
     """Whether neither its name nor its cells show that it was chosen."""
-    if field.header.is_familiar or not _is_word(field.name):
+    if field.header.is_familiar:
         return False
     if field.is_numeric:
-        return field.is_whole and field.numbers[0] > 0 and not any(value.unit for value in field.values.values())
-    return not any(words.substances_in(text) or words.has(text, "setting", "control") for text in field.counts)
+        return _is_word(field.name) and field.is_count and field.numbers[0] > 0
+    return not any(words.substances_in(t) or words.has(t, "setting", "control", "part") for t in field.counts)
 
 
 def _could_be_scoring(use: Use, uses: list[Use], others: list[Field]) -> bool:

@@ -18,17 +18,29 @@ def goal_in_words(name: str) -> Goal | None:
     if words.has(name, "reversal"):
         return None
     is_negated = words.has(name, "negation")
+    # "No necrosis" may be a count or a denial. "No shoots" is a count, unless it is a percentage.
+    may_deny = bool(re.match(r"no (?!of |de )", name, re.IGNORECASE))
     if words.has(name, "lower"):
-        # "No necrosis" may be a count or a denial.
-        is_unclear = re.match(r"no (?!of |de )", name, re.IGNORECASE) or (
-            words.has(name, "survival") and not is_negated
-        )
+        is_unclear = may_deny or (words.has(name, "survival") and not is_negated)
         return None if is_unclear else "maximize" if is_negated else "minimize"
+    if re.match(r"no[nt] ", words.fold(name)) and words.says(words.fold(name).split()[1], "fate"):
+        return "minimize"
+    if is_negated or (may_deny and ("%" in name or not re.search(r"s\b", name))):
+        return None
     is_duration = words.has(name, "time", "period") and not any(map(str.isdigit, name))
     is_duration |= units.dimension(read_header(name).unit) == "time"
     # A "Rooting ratio" is a rate, and a "Root to shoot ratio" is not.
     is_unsure = words.has(name, "unsure") and not words.says(words.without(name, "mean", "percent"), "rate")
-    return None if is_negated or is_duration or is_unsure or not words.has(name, "higher") else "maximize"
+    return (
+        None if is_duration or is_unsure or _has_unknown_symptom(name) or not words.has(name, "higher") else "maximize"
+    )
+
+
+def _has_unknown_symptom(name: str) -> bool:
+    """More leaves are better, but not more "Crinkled leaves", "Leaf rolling" or "Leaves with pustules"."""
+    rest = words.without(name, "higher", "neutral", "scoring", "plated", "fate", "start", "setting")
+    bearing = words.fold(name).partition(" with ")[2]
+    return bool(re.search(r"\w(ed|ing|osis)\b", rest) or (bearing and not words.has(bearing, "higher")))
 
 
 def read_goal(name: str, guess: Goal | None, journal: Journal) -> tuple[Goal, float | None]:

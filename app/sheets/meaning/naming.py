@@ -1,5 +1,6 @@
 """Columns whose names say how the trial was laid out: replicates, blocks, totals, notes and the like."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal
@@ -8,7 +9,14 @@ from app.sheets import words
 from app.sheets.answers import Role
 from app.sheets.meaning.totals import bounds_a_count
 from app.sheets.meaning.uses import DERIVED
-from app.sheets.structure import has_labels, has_result_cells, holds_unknown_words, is_plainly_set, is_yes_no
+from app.sheets.structure import (
+    has_labels,
+    has_result_cells,
+    holds_unknown_words,
+    is_plainly_measured,
+    is_plainly_set,
+    is_yes_no,
+)
 from app.sheets.table import Field
 
 Lead = Literal["code", "period", "date"]
@@ -30,6 +38,8 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
     before = fields[: fields.index(field)]
     if words.has(name, "transformed") and _has_original(field, fields):
         return "ignore", DERIVED
+    if before and _holds_significance_letters(field, before[-1]):
+        return "ignore", "it holds significance letters"
     if field.is_numeric and (found := _statistic(field, before)):
         return found
     if _counts_cultures(field) and bounds_a_count(field, fields):
@@ -41,6 +51,11 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
     if _lists_cultivars(field):
         return "given", "it names the plants, which can't be chosen"
     return _unit_of_layout(field, before)
+
+
+def _holds_significance_letters(field: Field, previous: Field) -> bool:
+    is_lettered = all(re.fullmatch(r"a?b?c?d?e?f?g?h?i?j?", text) for text in field.counts)
+    return is_lettered and previous.is_numeric and not previous.is_whole and not is_plainly_set(previous)
 
 
 def _counts_cultures(field: Field) -> bool:
@@ -83,18 +98,18 @@ def partner(field: Field, others: Sequence[Field], *groups: str) -> Field | None
 
 def _statistic(field: Field, before: Sequence[Field]) -> tuple[Role, str] | None:
     """An error, an n or a total. SE may also be somatic embryos and Min minutes, but not after a result."""
-    name = field.header.short
+    name = re.sub(r" #\d+$", "", field.header.short)
     follows_result = any(other.is_numeric and not is_plainly_set(other) for other in before)
     if follows_result and name == "±":
         return "se", "its name"
     for role in _SPREADS if follows_result else ():
         if words.names(words.without(name, "mean"), role) or (words.has(name, role) and partner(field, before, role)):
             return role, "its name"
-    if words.names(name, "derived") and any(other.header.sounds_measured for other in before):
+    if words.names(name, "derived") and any(is_plainly_measured(other) for other in before):
         return "ignore", DERIVED
     if not field.is_whole:
         return None
-    if field.name.endswith(" n") and partner(field, before, "n"):
+    if field.name.endswith((" n", "_n", ".n")) and partner(field, before, "n"):
         return "n", "its name"
     if field.name.casefold().endswith(" out of") and partner(field, before, "total"):
         return "total", "what counts are out of"
@@ -118,7 +133,11 @@ def _is_total(name: str) -> bool:
         return not words.without(rest, "units_counted")
     if words.has(name, "total"):
         return not words.without(rest, "plants")
-    return words.has(name, "starters") and not rest
+    return words.has(name, "starters") and not words.without(rest, "vessel")
+
+
+def _names_occasions(field: Field) -> bool:
+    return all(words.has(text, "period") or re.fullmatch(r"[Tt]\d", text) for text in field.counts)
 
 
 def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[Role | Lead, str] | None:
@@ -127,7 +146,7 @@ def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[Role | Lead,
         return "date", "it holds dates"
     if words.has(name, "period", "scoring") and not words.without(name, "scoring", "period", "start", "time", "filler"):
         return "period", "its name"
-    if words.names(name, "time") and field.header.unit in ("days", "weeks", "months"):
+    if words.names(name, "time") and (field.header.unit in ("days", "weeks", "months") or _names_occasions(field)):
         return "period", "its name"
     if field.header.unit:
         return None
@@ -141,7 +160,9 @@ def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[Role | Lead,
         return "vessel", "it names the vessels"
     if words.names(name, "explant") and has_labels(field):
         return "explant", "it numbers the explants"
-    if words.names(name, "code") and (has_labels(field) or not field.is_numeric):
+    # Codes are not numbered 0, 25, 50.
+    is_dosed = field.numbers[:1] == [0] and field.numbers[-1] >= 2 * len(field.numbers)
+    if words.names(name, "code") and (has_labels(field) or not field.is_numeric) and not is_dosed:
         return "code", "its name"
     # "Number" or "Index" after the settings is a result, unless no two rows share it.
     is_serial = words.names(name, "serial") or words.names(name, "filler")

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 
 from app.sheets import structure, words
@@ -33,7 +34,7 @@ def settle_time(use: Use, uses: list[Use], journal: Journal, is_date: bool) -> N
         use.take("factor", "it is all that tells the treatments apart")
     elif not is_date and not (structure.is_designed(field) or says_so or (recurs and cultures)):
         ask_role(use, journal, "response", roles=roles)
-    elif recurs and words.names(field.name, "span") and not _follows_cultures(field, uses):
+    elif recurs and not is_date and not says_so and _may_be_set(field, uses):
         # Days of darkness or of cold are set, and other cultures get each length.
         ask_role(use, journal, "scoring", roles=roles)
     elif recurs and not words.names(field.header.short, "time") and (cultures or says_so or not is_date):
@@ -57,25 +58,29 @@ def settle_recurring(uses: list[Use]) -> None:
                 use.take("scoring", "the same cultures were scored more than once")
 
 
-def _follows_cultures(field: Field, uses: list[Use]) -> bool:
-    """Whether the same cultures plainly recur: each has a number of its own, or a result that only grows."""
+def _may_be_set(field: Field, uses: list[Use]) -> bool:
+    """Whether each length of time may have had other cultures. The same ones keep their numbers, and only grow."""
     treatment = fields_of(uses, *FACTOR_ROLES, "round", "block")
     cultures = fields_of(uses, "vessel", "explant")
-    if not cultures:
+    if cultures and structure.determine(cultures, treatment):
         return False
-    if structure.determine(cultures, treatment):
-        return True
     keys = list(zip(*(other.levels for other in treatment + cultures), strict=True))
-    for result in fields_of(uses, "response"):
-        histories: dict[object, list[tuple[float, float]]] = defaultdict(list)
-        for key, time, value in zip(keys, field.levels, result.levels, strict=True):
-            if isinstance(time, float) and isinstance(value, float):
-                histories[key].append((time, value))
-        steps = [b - a for history in histories.values() for (_, a), (_, b) in pairwise(sorted(history))]
-        # A few falls are miscounts.
-        if sum(step > 0 for step in steps) > 9 * sum(step < 0 for step in steps):
-            return True
-    return False
+    trends = [_trend(result, field, keys) for result in fields_of(uses, "response")]
+    # A few falls are miscounts.
+    grows = any(rises > 9 * falls for rises, falls in trends)
+    if words.names(field.name, "span"):
+        return not (cultures and grows)
+    return not grows and any(min(trend) > 2 for trend in trends)
+
+
+def _trend(result: Field, times: Field, keys: Sequence[object]) -> tuple[int, int]:
+    """How often a culture's result rises, and how often it falls."""
+    histories: dict[object, dict[float, float]] = defaultdict(lambda: defaultdict(float))
+    for key, time, value in zip(keys, times.levels, result.levels, strict=True):
+        if isinstance(time, float) and isinstance(value, float):
+            histories[key][time] += value
+    steps = [b - a for history in histories.values() for (_, a), (_, b) in pairwise(sorted(history.items()))]
+    return sum(step > 0 for step in steps), sum(step < 0 for step in steps)
 
 
 def settle_headings(uses: list[Use], journal: Journal) -> None:

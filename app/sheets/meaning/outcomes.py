@@ -14,10 +14,9 @@ EACH_ROW = "explants scored"
 def is_outcome(field: Field, has_total: bool) -> bool:
     if not field.is_numeric or is_yes_no(field):
         return bool(field.texts_of("text")) and (is_yes_no(field) or not has_digits(field))
-    header = field.header
-    is_binary = field.kinds["fraction"] == 0 and set(field.numbers) <= {0, 1} and not header.out_of
-    is_plain = not any(value.unit or value.spread is not None for value in field.values.values())
-    return is_binary and is_plain and not has_total and not header.unit and words.has(header.short, "share")
+    # Some programs write yes and no as 1 and 2.
+    is_binary = set(field.numbers) <= {0, 1} or (field.numbers == [1, 2] and field.counts.total() > 5)
+    return is_binary and field.is_count and not has_total and words.has(field.header.short, "share")
 
 
 def plus_scores(field: Field) -> dict[str, float] | None:
@@ -34,9 +33,9 @@ def read_outcomes(field: Field, journal: Journal) -> tuple[dict[str, float], lis
     levels = [text for text, value in field.values.items() if value.kind not in ("missing", "blank")]
     verdicts = {text: _verdict(text, field) for text in levels}
     chosen = journal.answer(name).successes
-    if chosen is None and not (field.is_numeric or is_yes_no(field)):
+    if chosen is None and (2 in field.numbers or not (field.is_numeric or is_yes_no(field))):
         counted = {words.fold(text) for text in levels if verdicts[text]}
-        if None in verdicts.values() or (len(counted) > 1 and goal_in_words(name) != "minimize"):
+        if field.numbers or None in verdicts.values() or (len(counted) > 1 and goal_in_words(name) != "minimize"):
             question = f'Which of {quoted(levels, 12)} in "{name}" count? Separate them with commas.'
             reply = journal.ask(f"successes:{name}", question)
             chosen = None if reply is None else reply.split(",")

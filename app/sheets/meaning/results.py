@@ -1,5 +1,7 @@
 """A response's cells as measurements."""
 
+import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,11 +17,10 @@ from app.sheets.meaning.uses import Use
 from app.sheets.table import FEW
 from app.sheets.values import Value, typed
 
-_MISSING_CODES = ("-99", "-999", "-9999")
 _ONE_NUMBER = "Enter the number that you measured, or leave the cell empty if you did not measure it."
 
 
-@dataclass
+@dataclass(eq=False)
 class ResultColumn:
     use: Use
     response: Response
@@ -30,7 +31,9 @@ class ResultColumn:
 
 def read_results(use: Use, companions: Companions, amounts: Amounts) -> ResultColumn:
     field, journal = use.field, amounts.journal
-    guess = goal_in_words(use.name)
+    # A footnote such as "1 = excellent" may turn a score around.
+    has_key = words.has(use.name, "score") and any(re.search(r"\b[01] ?=", text) for text in amounts.table.captions)
+    guess = None if has_key else goal_in_words(use.name)
     successes = None
     scale = field.header.scale
     is_known_number = use.known is not None and use.known.unit != "%"
@@ -44,6 +47,8 @@ def read_results(use: Use, companions: Companions, amounts: Amounts) -> ResultCo
             guess = "minimize" if successes and all(words.says(text, "spoilt") for text in successes) else "maximize"
     else:
         results, unit, out_of = _from_numbers(use, companions, amounts)
+        if companions.total and not out_of and shares.is_per_explant(use, companions.total, amounts):
+            results, unit = _divided(use, results, companions.total, amounts), shares.PER_EXPLANT
     if isinstance(use.known, Response):
         _check_known(use, use.known, results, amounts)
         return ResultColumn(use, use.known, results, successes)
@@ -65,6 +70,13 @@ def _from_words(
         if text in numbers
     }
     return [made.get(cell) for cell in cells]
+
+
+def _divided(use: Use, results: list[Measurement | None], total: Use, amounts: Amounts) -> list[Measurement | None]:
+    rows = list(zip(results, read_numbers(total, amounts, whole=True), strict=True))
+    bare = [i for i, (result, size) in enumerate(rows) if result and result.value and not size]
+    amounts.journal.bad_cells(amounts.table, use.field, bare, "has no total.", f'Fill in "{total.name}".')
+    return [result._replace(value=result.value / size) if result and size else None for result, size in rows]
 
 
 def _note_unmeasured(use: Use, amounts: Amounts, texts: Sequence[str]) -> None:
@@ -102,9 +114,12 @@ def _numeric(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, 
             journal.note(f'In "{use.name}", "{text}" is read as 0.')
         elif reply:
             unmeasured.append(text)
-    for text in [text for text in _MISSING_CODES if text in found]:
+    # Nothing roots in no time: papers print 0 days where it never happened.
+    zeros = [text for text, value in found.items() if not value.number] if words.has(use.name, "wait") else []
+    for text in (*zeros, *_missing_codes(found)):
         choices = {"skip": "It was not measured", "number": "It is the result"}
-        if journal.ask(f"word:{use.name}:{text}", f'What does {text} mean in "{use.name}"?', choices) != "number":
+        question, default = f'What does {text} mean in "{use.name}"?', "skip" if text in zeros else None
+        if journal.ask(f"word:{use.name}:{text}", question, choices, default) != "number":
             unmeasured.append(text)
             del found[text]
     _note_unmeasured(use, amounts, unmeasured)
@@ -122,6 +137,14 @@ def _numeric(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, 
     found |= shares.bracketed(use, found, amounts)
     _note_marks(use, found, amounts)
     return found
+
+
+def _missing_codes(values: dict[str, Value]) -> list[str]:
+    """Numbers that statistics programs take for "not measured", where they lie far from the rest."""
+    codes = [text for text in ("-99", "-999", "-9999", "-1", "-9", "99", "999", "9999") if text in values]
+    rest = [value.number for text, value in values.items() if text not in codes] if codes else []
+    low, high = min(rest, default=0), max(rest, default=math.inf)
+    return [text for text in codes if int(text) < 0 <= low or abs(int(text)) > 5 * max(high, -low)]
 
 
 def _note_marks(use: Use, values: dict[str, Value], amounts: Amounts) -> None:
@@ -222,8 +245,8 @@ def _scale(
 
 
 def _check_known(use: Use, known: Response, results: list[Measurement | None], amounts: Amounts) -> None:
-    low = -float("inf") if known.low is None else known.low
-    high = float("inf") if known.high is None else known.high
+    low = -math.inf if known.low is None else known.low
+    high = math.inf if known.high is None else known.high
     if outside := [result.value for result in results if result and not low <= result.value <= high]:
         amounts.journal.note(
             f'"{use.name}" holds {typed(outside[0])}, which is off its scale in earlier rounds. Check it.'

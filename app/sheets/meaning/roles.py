@@ -1,11 +1,13 @@
 """Each column's role: from what the user said, from its name, and from the pattern of its values."""
 
+from itertools import pairwise
+
 from app.sheets import structure, units, words
 from app.sheets.journal import Journal
 from app.sheets.meaning.asking import ask_role
 from app.sheets.meaning.codes import settle_code
 from app.sheets.meaning.doubts import doubt_names
-from app.sheets.meaning.echoes import drop_echoes
+from app.sheets.meaning.echoes import count_once, drop_echoes
 from app.sheets.meaning.naming import Lead, by_name
 from app.sheets.meaning.occasions import settle_headings, settle_recurring, settle_time
 from app.sheets.meaning.strays import settle_kinds, settle_strays
@@ -16,7 +18,10 @@ from app.sheets.table import FEW, SPLIT, UNNAMED, Field
 def assign_roles(uses: list[Use], journal: Journal) -> None:
     """Give a role to each column that has none."""
     leads = _from_names(uses, journal)
-    _from_values([use for use in uses if use not in leads and not use.field.is_heading], journal)
+    # A code with the replicate's number after it is the treatment, though its own role is settled later.
+    codes = [use for use, after in pairwise(uses) if leads.get(use) == "code" and after.role in ("vessel", "explant")]
+    judged = [use for use in uses if (use in codes or use not in leads) and not use.field.is_heading]
+    _from_values([Use(use.field, "category") if use in codes else use for use in judged], journal)
     settle_recurring(uses)
     _keep_only_named(uses, journal)
     # A "Medium" of MS and WPM is a factor, and must be known as one before T1 and T2 are judged.
@@ -32,6 +37,7 @@ def assign_roles(uses: list[Use], journal: Journal) -> None:
     doubt_names(uses, journal)
     settle_kinds(uses)
     _keep_only_named(uses, journal)
+    count_once(uses, journal)
 
 
 def _from_names(uses: list[Use], journal: Journal) -> dict[Use, Lead]:
@@ -104,6 +110,8 @@ def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -
     factors = fields_of(uses, *FACTOR_ROLES)
     designed = structure.is_designed(field)
     before = uses[: uses.index(use)]
+    if not designed and _follows_replicate(use, uses) and not _follows(field, factors):
+        is_left = False
     if field.reason == UNNAMED:
         if structure.has_labels(field) and not before and len(field.counts) == len(field.cells):
             use.take("ignore", "it numbers the rows")
@@ -150,6 +158,13 @@ def _judge_two_faced(use: Use, journal: Journal, is_left: bool, is_first: bool) 
         ask_role(use, journal, "factor" if header.is_dose else "response")
 
 
+def _follows_replicate(use: Use, uses: list[Use]) -> bool:
+    """Whether it is typed after a setting and the replicate's number, where results usually begin."""
+    before = uses[: uses.index(use)]
+    numbered = [i for i, other in enumerate(before) if other.role in ("vessel", "explant")]
+    return bool(numbered) and numbered[-1] > 0
+
+
 def _follows(field: Field, factors: list[Field]) -> bool:
     """Whether it has few levels, and is the same in all the replicates of a treatment."""
     has_replicates = structure.combinations(factors) <= len(field.cells) / 2
@@ -172,8 +187,6 @@ def _judge_unknown_setting(use: Use, uses: list[Use], journal: Journal) -> None:
             return
     if structure.is_designed(field) or not rivals or len(field.counts) == 1:
         use.take("factor", "it has a few levels, as a setting does")
-    elif any(other.role in ("vessel", "explant") for other in uses[:position]):
-        use.take("response", "it differs between replicates")
     else:
         ask_role(use, journal, "factor")
 
@@ -183,7 +196,7 @@ def _judge_words(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> 
     designed = structure.is_designed(field)
     has_results = any(other.role == "response" for other in uses)
     others = [other.field for other in uses if other.is_factor or (other.role is None and other.field.header.is_dose)]
-    after_replicate = any(other.role in ("vessel", "explant") for other in uses[: uses.index(use)])
+    after_replicate = _follows_replicate(use, uses)
     if structure.is_plainly_set(field) and (is_left or designed or len(field.counts) == 1 or not others):
         use.take("factor" if header.is_dose and field.numbers else "category", "its name")
     elif structure.is_yes_no(field) or structure.holds_outcomes(field):
@@ -193,6 +206,8 @@ def _judge_words(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> 
             use.take("response", "it holds outcomes")
     elif header.sounds_measured and header.sounds_set and others and is_left and not designed:
         ask_role(use, journal, "category")
+    elif after_replicate and others and not header.sounds_set and words.has(header.short, "share"):
+        use.take("response", "its name")
     elif header.sounds_measured and others and not (is_left and designed):
         if has_results or len(field.counts) > FEW:
             use.take("ignore", "it describes the cultures in words")

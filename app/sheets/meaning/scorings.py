@@ -13,6 +13,7 @@ from app.sheets.meaning.results import ResultColumn
 from app.sheets.table import Field, Origin
 from app.sheets.values import month_named, read_value
 
+_NO_YEAR = 2000
 History = list[tuple[int, Observation]]
 """One culture's rows of the table with their observations, earliest first."""
 
@@ -26,11 +27,14 @@ def keep_one_scoring(
     chosen = journal.ask(
         "scoring", "The cultures were scored more than once. Which scoring counts?", choices, order[-1]
     )
+    cultures = _histories(rows, order, explants)
+    is_settled = f"role:{field.name}" not in journal.open_keys
+    summed = [column for column in columns if is_settled and _counts_anew(column, cultures, journal)]
     order = order[: order.index(chosen or order[-1]) + 1]
     which = "The last scoring" if len(order) == len(choices) else "The chosen scoring"
     journal.note(f"{which} counts: {choices[order[-1]]}, of {counted(len(choices), 'scoring')}.")
     rank = {label: i for i, label in enumerate(order)}
-    cultures = _histories(rows, rank, explants)
+    cultures = [[(i, row) for i, row in history if row.scored in rank] for history in cultures]
 
     def group(row: Observation) -> object:
         # Rounds end on different weeks, and each treatment may have dates of its own.
@@ -50,7 +54,10 @@ def keep_one_scoring(
             name = column.response.name
             seen = [(i, row) for i, row in history if name in row.results]
             source = seen[-1][1] if seen and rank[seen[-1][1].scored] == last[group(seen[-1][1]), name] else None
-            if seen and (lasting := _lasting(column, seen, source, journal)):
+            if seen and column in summed:
+                row = seen[-1][1]
+                found[name] = row, row.results[name]._replace(value=sum(r.results[name].value for _, r in seen))
+            elif seen and (lasting := _lasting(column, seen, source, journal)):
                 found[name] = lasting
             elif source:
                 found[name] = source, source.results[name]
@@ -64,7 +71,8 @@ def keep_one_scoring(
     return kept
 
 
-def _histories(rows: dict[int, Observation], rank: dict[str, int], explants: Sequence[str]) -> list[History]:
+def _histories(rows: dict[int, Observation], order: list[str], explants: Sequence[str]) -> list[History]:
+    rank = {label: i for i, label in enumerate(order)}
     histories: dict[object, History] = defaultdict(list)
     seen: Counter[object] = Counter()
     for i, row in sorted(rows.items(), key=lambda item: rank.get(item[1].scored, -1)):
@@ -74,6 +82,23 @@ def _histories(rows: dict[int, Observation], rank: dict[str, int], explants: Seq
             seen[culture, row.scored] += 1
             histories[culture, seen[culture, row.scored]].append((i, row))
     return list(histories.values())
+
+
+def _counts_anew(column: ResultColumn, cultures: list[History], journal: Journal) -> bool:
+    """Seeds are often counted and taken out, so that each scoring has only the new ones, and the last has none."""
+    name, field = column.response.name, column.use.field
+    if not field.is_count or words.has(name, "loss", "survival", "size", "score") or field.header.scale:
+        return False
+    series = [[row.results[name].value for _, row in history if name in row.results] for history in cultures]
+    # One or two falls are miscounts.
+    if sum(values[-1] < max(values) for values in series if values) <= max(len(series) / 3, 2):
+        return False
+    question = f'"{name}" often falls from one scoring to a later one. What was counted each time?'
+    choices = {"new": "Only the new ones: add them up", "all": "All of them: take the last"}
+    if journal.ask(f"falls:{name}", question, choices) != "new":
+        return False
+    journal.note(f'The counts of "{name}" are added up over the scorings.')
+    return True
 
 
 def _lasting(
@@ -130,6 +155,9 @@ def _by_date(labels: list[str], name: str, journal: Journal) -> list[str] | None
         except (ValueError, IndexError, OverflowError):
             continue
         orders[style] = sorted(labels, key=days.__getitem__)
+        # Without years, the January that goes with a December is the next one.
+        if {day.year for day in days.values()} == {_NO_YEAR} and (max(days.values()) - min(days.values())).days > 240:
+            orders[style].sort(key=lambda label: days[label].month < 7)
     if len({order[-1] for order in orders.values()}) < 2:
         return next(iter(orders.values()), None)
     choices = {"day": "The day", "month": "The month"}
@@ -140,7 +168,7 @@ def _by_date(labels: list[str], name: str, journal: Journal) -> list[str] | None
 def _date(label: str, year: int, month: int, day: int) -> date:
     parts = re.findall(r"\d+", label)
     if named := month_named(label):
-        return date(int(parts[1]) % 2000 + 2000 if len(parts) > 1 else 2000, named, int(parts[0]))
+        return date(int(parts[1]) % 2000 + 2000 if len(parts) > 1 else _NO_YEAR, named, int(parts[0]))
     if year == 0 and len(parts[0]) != 4:
         raise ValueError(label)
     return date(int(parts[year]) % 2000 + 2000, int(parts[month]), int(parts[day]))

@@ -6,6 +6,8 @@ from app.sheets.meaning.companions import Companions, Numbers, could_be_count, i
 from app.sheets.meaning.uses import CHOSEN, Use
 from app.sheets.values import Value, read_value, typed
 
+PER_EXPLANT = "per explant"
+
 
 def read_totals(
     use: Use, companions: Companions, unit: str | None, amounts: Amounts
@@ -34,13 +36,6 @@ def read_totals(
             is_counted = _is_counted_out_of(use, total, amounts)
         if is_counted:
             return read_numbers(total, amounts, whole=True), total.name, True
-    if (
-        total
-        and len(total.field.numbers) > 1
-        and is_bare_count(use, amounts)
-        and not words.has(use.name, "score", "explant")
-    ):
-        amounts.journal.note(f'"{use.name}" is taken as it is, and not divided by "{total.name}".')
     if is_known_share and not unit and is_bare_count(use, amounts) and getattr(use.known, "out_of", None):
         question = f'"{use.name}" was a percentage before. Type "%" if it is one here, or the number that it is out of.'
         reply = amounts.journal.ask(f"out of:{use.name}", question)
@@ -49,6 +44,30 @@ def read_totals(
         if reply and reply != "%":
             amounts.journal.problem(f'"{reply}" is not a total for "{use.name}".', 'Type a number, or "%".')
     return [None] * rows, None, False
+
+
+def is_per_explant(use: Use, total: Use, amounts: Amounts) -> bool:
+    """Whether a count is to be divided: more explants give more shoots, on any medium."""
+    if use.known and use.known.unit == PER_EXPLANT and not amounts.stated_unit(use):
+        return True
+    is_own = words.has(use.name, "score", "size", "rate", "mean", "period", "explant")
+    if (
+        use.known
+        or is_own
+        or f"total:{use.name}" in amounts.journal.open_keys
+        or len(total.field.numbers) < 2
+        or not is_bare_count(use, amounts)
+    ):
+        return False
+    question = f'"{total.name}" differs between rows. Is "{use.name}" the sum for all of them?'
+    choices = {"yes": "Yes, divide it by their number", "no": "No, take it as it is"}
+    # A few explants more or fewer change little, and a column that was named is wanted as it is.
+    is_even = total.field.numbers[-1] < 1.25 * total.field.numbers[0]
+    default = "no" if is_even or amounts.journal.answers.only_named_responses else None
+    reply = amounts.journal.ask(f"per:{use.name}", question, choices, default)
+    if reply:
+        amounts.journal.note(f'"{use.name}" is {"" if reply == "yes" else "not "}divided by "{total.name}".')
+    return reply == "yes"
 
 
 def _is_counted_out_of(use: Use, total: Use, amounts: Amounts) -> bool:
@@ -102,8 +121,9 @@ def bracketed(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str,
     inside = {text: value for text, value in inside.items() if value.is_numeric}
     if words.has(use.name, "mean") and words.has(use.name, "se", "sd"):
         return {text: values[text]._replace(spread=value.number, marks="") for text, value in inside.items()}
-    if not inside or use.field.header.unit != "%" or not words.has(use.name, "count"):
+    is_count_first = use.field.header.unit == "%" and words.has(use.name, "count")
+    if not inside or not (is_count_first or any(words.has(text, "original") for text in amounts.table.captions)):
         return {}
-    question = f'In "{use.name}", which number of "{next(iter(inside))}" is the percentage?'
+    question = f'In "{use.name}", which number of "{next(iter(inside))}" is the result?'
     choices = {"first": "The first", "brackets": "The one in brackets"}
     return inside if amounts.journal.ask(f"brackets:{use.name}", question, choices) == "brackets" else {}

@@ -50,6 +50,8 @@ def settle_kinds(uses: list[Use]) -> None:
 
 def _is_amount(field: Field) -> bool:
     """Whether a factor's cells are numbers, and not labels such as 1a and 1b."""
+    if words.has(field.name, "kind") and not field.header.is_dose and structure.is_counter(field):
+        return words.has(field.name, "amount", "time", "period")
     # 1/2 is a strength, but 16/8 is a photoperiod and 70/30 a mixture.
     fractions = [(value.number, value.total or 0) for value in field.values.values() if value.kind == "fraction"]
     if any(not 0 < top < bottom <= 20 or top + bottom == 24 for top, bottom in fractions):

@@ -3,31 +3,29 @@
 from collections.abc import Sequence
 
 from app.sheets import words
+from app.sheets.structure import number_pairs
 from app.sheets.table import Field
 
 
-def number_pairs(first: Field, second: Field) -> list[tuple[float, float]]:
-    pairs = zip(first.levels, second.levels, strict=True)
-    return [(a, b) for a, b in pairs if isinstance(a, float) and isinstance(b, float)]
+def is_steady(field: Field) -> bool:
+    """About as many cultures go into each treatment, while results differ widely."""
+    return field.numbers[0] >= 8 and field.numbers[-1] <= 1.4 * field.numbers[0]
 
 
 def bounds_a_count(field: Field, fields: Sequence[Field]) -> bool:
-    """Whether a later column counts the cultures that rooted, died or the like, and never exceeds this one."""
-    if not _is_count(field) or field.numbers[0] < 2 or field.header.sounds_set:
+    """Whether another column counts the cultures that rooted, died or the like, and never exceeds this one."""
+    if not field.is_count or field.numbers[0] < 2 or field.header.sounds_set:
         return False
-    if words.has(field.name, "share", "size", "lower", "score", "period"):
+    if words.has(field.name, "size", "lower", "score", "period"):
         return False
+    # A total comes before its counts, under a name of its own, unless its steady numbers give it away.
+    later = [] if words.has(field.name, "share") else fields[fields.index(field) + 1 :]
     return any(
-        _is_count(count)
+        count.is_count
+        and count is not field
         and words.has(count.name, "share")
         and not words.has(count.name, "rate", "score", "size")
         and count.numbers[-1] > 1
         and all(part <= whole for part, whole in number_pairs(count, field))
-        for count in fields[fields.index(field) + 1 :]
+        for count in (fields if is_steady(field) else later)
     )
-
-
-def _is_count(field: Field) -> bool:
-    if not field.is_whole or field.header.unit or field.header.out_of:
-        return False
-    return not any(value.unit or value.total or value.spread is not None for value in field.values.values())

@@ -34,7 +34,7 @@ def vessel_names(uses: list[Use], rows: int, journal: Journal) -> list[str]:
 def _find_explants(uses: list[Use], journal: Journal) -> None:
     """In "Rep, Jar" each jar is a vessel. In "Jar, Rep" the replicates are explants that share the jar."""
     numbered = [use for use in uses if use.role == "vessel"]
-    jars = [use for use in numbered if words.has(use.name, "vessel")]
+    jars = [use for use in numbered if words.has(use.name, "vessel")] or numbered[:1]
     if not jars:
         return
     treatment = fields_of(uses, *FACTOR_ROLES, "round", "block")
