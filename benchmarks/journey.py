@@ -135,7 +135,7 @@ class Journey:
     def tidy(self) -> None:
         watch = self.watch
         watch.post(f"{self.home}/manage", {"name": "Timed"})
-        watch.post(f"{self.home}/move", {"shelf": "archived"})
+        watch.post(f"{self.home}/move", {"place": "archived"})
         watch.post(f"{self.upload}/again")
         own = f"/uploads/{watch.api('POST', '/uploads', files=self.file)['id']}"
         watch.api("PUT", f"{own}/answers", {})

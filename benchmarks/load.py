@@ -15,7 +15,7 @@ from trials import simulated
 
 from app.errors import UserError
 from app.resources import EXAMPLES
-from app.services import accounts, computing, heartbeats, jobs, results, uploads
+from app.services import accounts, analyses, computing, heartbeats, jobs, uploads
 from app.services.bench import transfer
 from app.services.workspace import Workspace, open_workspace
 from app.storage.copying import is_empty
@@ -85,7 +85,7 @@ def _drain(workspace: Workspace, workers: int) -> float:
         assert len(heartbeats.live_hosts(workspace)) == workers
         started = time.perf_counter()
         for experiment in range(1, 4 * 20, 4):
-            results.analyse(workspace, experiment)
+            analyses.analyse(workspace, experiment)
         while _waiting(workspace) and time.perf_counter() - started < 600:
             time.sleep(0.1)
         return time.perf_counter() - started
@@ -105,7 +105,7 @@ def load() -> None:
         sessions = [accounts.use_link(workspace, link, "", link) for link in links]
         with server(Path(folder)) as client, ThreadPoolExecutor(USERS) as pool:
             for experiment in range(1, 4 * QUEUED, 4):
-                results.analyse(workspace, experiment)
+                analyses.analyse(workspace, experiment)
             timings = [
                 each for user in pool.map(_browse, [client.base_url] * USERS, sessions, range(USERS)) for each in user
             ]

@@ -19,17 +19,19 @@ from app.sheets.reading import Reading
 if TYPE_CHECKING:
     from app.lab.method import Method
 
+
+def flag(metavar: str, help: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=help, show_default=False)
+
+
+Texts = list[str] | None
 Data = Annotated[Path | None, typer.Option(metavar="DIR", help="Where experiments are kept.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-Steps = Annotated[list[str] | None, typer.Option(metavar="NAME=X", help="The step that you can dispense.")]
-Limits = Annotated[list[str] | None, typer.Option(metavar="NAME<=X", help='Or >=, or a sum: "A + B<=X".')]
+Steps = Annotated[Texts, typer.Option(metavar="NAME=X", help="The step that you can dispense.")]
+Limits = Annotated[Texts, typer.Option(metavar="NAME<=X", help='Or >=, or a sum: "A + B<=X".')]
 ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="The model to train. The default is gp.")]
 OptimizerName = Annotated[str | None, typer.Option(metavar="NAME", help="The optimiser to search with.")]
 PresetName = Annotated[str | None, typer.Option(metavar="CROP", help="A paper's method, such as petunia.")]
-
-
-def _names(help: str) -> Any:
-    return typer.Option(help=help, metavar="NAME", show_default=False)
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,14 @@ class Source:
     """A trial file, and what the flags say about it."""
 
     file: Annotated[Path, typer.Argument(help="The trial's spreadsheet.", show_default=False)]
-    sheet: Annotated[list[str] | None, _names("Read this sheet only.")] = None
-    factor: Annotated[list[str] | None, _names("A factor. Naming one makes the named ones the only factors.")] = None
-    given: Annotated[list[str] | None, _names("A factor that can't be chosen, such as the genotype.")] = None
-    maximize: Annotated[list[str] | None, _names("A response to raise. Naming one leaves out the unnamed.")] = None
-    minimize: Annotated[list[str] | None, _names("A response to lower.")] = None
-    ignore: Annotated[list[str] | None, _names("A column to leave out.")] = None
-    total: Annotated[list[str] | None, _names("The column that counts are out of.")] = None
-    answer: Annotated[list[str] | None, _names("KEY=REPLY, for a question that names this flag.")] = None
+    sheet: Annotated[Texts, flag("NAME", "Read this sheet only.")] = None
+    factor: Annotated[Texts, flag("NAME", "A factor. Naming one makes the named ones the only factors.")] = None
+    given: Annotated[Texts, flag("NAME", "A factor that can't be chosen, such as the genotype.")] = None
+    maximize: Annotated[Texts, flag("NAME", "A response to raise. Naming one leaves out the unnamed.")] = None
+    minimize: Annotated[Texts, flag("NAME", "A response to lower.")] = None
+    ignore: Annotated[Texts, flag("NAME", "A column to leave out.")] = None
+    total: Annotated[Texts, flag("NAME", "The column that counts are out of.")] = None
+    answer: Annotated[Texts, flag("NAME", "KEY=REPLY, for a question that names this flag.")] = None
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same answer.")] = 0
     json: AsJson = False
 

@@ -1,59 +1,135 @@
-"""`explant design` and `explant suggest`."""
+"""What `explant design` and `explant suggest` do."""
 
-from typing import Annotated, Any
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-import typer
+from app.cli.options import Chosen, Source
+from app.cli.parsing import find, parse_goals, parse_limit, parse_range, parse_step
+from app.cli.printing import print_json, print_list, print_table
+from app.errors import TooLittleDataError, UserError
+from app.lab.analysis import Analysis, fit, measured_layout
+from app.lab.documents import Document, prediction_document
+from app.lab.layout import Layout
+from app.lab.planning.brief import Brief
+from app.lab.planning.changes import Changes, NewFactor, NewRange
+from app.lab.planning.first_round import first_round
+from app.lab.planning.next_round import Request, next_round
+from app.lab.planning.ranges import Range, parse_levels
+from app.lab.planning.suggestion import Suggestion
+from app.lab.trial import Factor, Setting, Settings
+from app.lab.words import number, parse_number
+from app.services.planning.columns import factor_named
 
-from app.cli.options import AsJson, Chosen, Limits, ModelName, Source, Steps, with_source
 
-commands = typer.Typer()
-
-
-def _many(flag: str, metavar: str, help: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=help, show_default=False)
-
-
-Texts = list[str] | None
+class Flags(NamedTuple):
+    ranges: list[str]
+    steps: list[str]
+    limits: list[str]
+    added: list[str]
+    combined: list[str]
 
 
-@commands.command()
-def design(
-    ranges: Annotated[Texts, _many("--range", "NAME=LO:HI", "A numeric factor, with its unit in brackets.")] = None,
-    kind: Annotated[str, typer.Option(metavar="K", help="The design, such as box-behnken.")] = "space-filling",
-    count: Annotated[int | None, typer.Option(metavar="N", help="How many treatments.", show_default=False)] = None,
-    vessels: Annotated[int | None, typer.Option(metavar="N", help="How many there are.", show_default=False)] = None,
-    step: Steps = None,
-    category: Annotated[Texts, _many("--category", "NAME=A,B", "A category and its levels.")] = None,
-    given: Annotated[Texts, _many("--given", "NAME=A,B", "A factor that can't be chosen, and its levels.")] = None,
-    alternatives: Annotated[Texts, _many("--alternatives", '"A + B"', "Factors that are never to be mixed.")] = None,
-    control: Annotated[Texts, _many("--control", "NAME=VALUE", "A setting of your present treatment.")] = None,
-    seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same answer.")] = 0,
-    json: AsJson = False,
+def read_ranges(
+    numbers: list[str], categories: list[str], given: list[str], steps: list[str], alternatives: list[str]
+) -> tuple[Range, ...]:
+    ranges = [_range(text) for text in numbers]
+    for text, is_given in (*((text, False) for text in categories), *((text, True) for text in given)):
+        name, _, levels = text.partition("=")
+        ranges.append(Range(factor_named(name, "category", is_given), levels=parse_levels(levels)))
+    if not ranges:
+        raise UserError("There is no factor.", 'Give one, such as --range "BA (mg/L)=0.5:3".')
+    factors = [each.factor for each in ranges]
+    stepped = dict(parse_step(text, factors) for text in steps)
+    groups = {name: text for text in alternatives for name in _names(text, factors)}
+    return tuple(replace(r, step=stepped.get(r.factor.name), group=groups.get(r.factor.name, "")) for r in ranges)
+
+
+def read_control(texts: list[str], ranges: Sequence[Range]) -> Settings | None:
+    if not texts:
+        return None
+    factors = [each.factor for each in ranges]
+    typed = {find(name, factors): value for name, _, value in (text.rpartition("=") for text in texts)}
+    settings: list[Setting] = []
+    for each in ranges:
+        if each.factor in typed:
+            text = typed[each.factor].strip()
+            settings.append(text if each.levels else parse_number(text, each.factor.name))
+        elif each.factor.given or each.group:
+            settings.append("" if each.levels else 0.0)
+        else:
+            raise UserError("The control has no setting for this.", "Add it with --control.", each.factor.name)
+    return tuple(settings)
+
+
+def design(brief: Brief, as_json: bool) -> None:
+    proposal = first_round(brief)
+    notes = [*proposal.cautions, *proposal.reasons]
+    headline = f"{proposal.title} design: {proposal.size}."
+    more = {"kind": proposal.kind, "replicates": proposal.replicates}
+    _print(brief.factors, proposal.treatments, [headline, *notes], more if as_json else None)
+
+
+def suggest(source: Source, chosen: Chosen, count: int, flags: Flags) -> None:
+    trial, notes = source.trial()
+    added = [NewFactor(_range(text)) for text in flags.added]
+    factors = [*trial.factors, *(new.range.factor for new in added)]
+    goals = parse_goals(factors, trial.responses, flags.limits, flags.steps)
+    for problem in goals.problems(factors, trial.responses):
+        raise problem
+    ranges = [_new_range(text, trial.factors) for text in flags.ranges]
+    changes = Changes(ranges, added, [_pair(text, trial.factors) for text in flags.combined])
+    known: Analysis | Layout
+    try:
+        known = fit(trial, chosen.method(trial, source.seed))
+        notes = [*known.cautions, *(flag.text for flag in known.flags), *notes]
+    except TooLittleDataError:
+        if not (known := measured_layout(trial)).treatments:
+            raise
+    found = next_round(known, Request(count, goals, changes, seed=source.seed))
+    more = {"approach": found.way}
+    _print(found.factors, found.treatments, [found.approach, *found.notes, *notes], more if source.json else None)
+
+
+def _range(text: str) -> Range:
+    name, low, high = parse_range(text)
+    return Range(factor_named(name), low, high)
+
+
+def _new_range(text: str, factors: Sequence[Factor]) -> NewRange:
+    name, low, high = parse_range(text)
+    try:
+        return NewRange(find(name, factors).name, low, high)
+    except UserError as error:
+        raise UserError(error.why, f"{error.fix} For a new factor, use --add.") from None
+
+
+def _names(text: str, factors: Sequence[Factor]) -> tuple[str, ...]:
+    """Read "A + B" as a limit's sum is read, since a name may hold a plus sign of its own."""
+    return parse_limit(f"{text}<=0", factors).names
+
+
+def _pair(text: str, factors: Sequence[Factor]) -> tuple[str, str]:
+    first, *others = _names(text, factors)
+    if len(others) != 1:
+        raise UserError(f'"{text}" is not two factors.', 'Write it as "A + B".')
+    return first, others[0]
+
+
+def _print(
+    factors: Sequence[Factor], treatments: Sequence[Suggestion], notes: list[str], json: Document | None
 ) -> None:
-    """Plan a first round."""
-    from app.cli import planning_commands as run
-    from app.lab.planning.brief import Brief
-
-    factors = run.read_ranges(ranges or [], category or [], given or [], step or [], alternatives or [])
-    present = run.read_control(control or [], factors)
-    run.design(Brief(factors, vessels=vessels, kind=kind, count=count, control=present, seed=seed), json)
-
-
-@commands.command()
-@with_source
-def suggest(
-    source: Source,
-    count: Annotated[int, typer.Option(metavar="N", help="How many treatments, repeats included.")] = 12,
-    ranges: Annotated[Texts, _many("--range", "NAME=LO:HI", "A wider or narrower range for a factor.")] = None,
-    step: Steps = None,
-    limit: Limits = None,
-    add: Annotated[Texts, _many("--add", "NAME=LO:HI", "A new factor, which was 0 until now.")] = None,
-    combine: Annotated[Texts, _many("--combine", '"A + B"', "Two alternatives that may now be mixed.")] = None,
-    model: ModelName = None,
-) -> None:
-    """Suggest the next round."""
-    from app.cli import planning_commands as run
-
-    run.suggest(
-        source, Chosen(model), count, run.Flags(ranges or [], step or [], limit or [], add or [], combine or [])
+    """A table, or with `json` a document that has those keys as well."""
+    if json:
+        rows = [
+            prediction_document(factors, each.settings, each.predicted) | {"reason": each.reason, "role": each.role}
+            for each in treatments
+        ]
+        print_json({"treatments": rows, **json, "notes": notes})
+        return
+    print(notes[0], end="\n\n")
+    print_table(
+        [*(factor.name for factor in factors), "Reason"],
+        ([*(v if isinstance(v, str) else number(v) for v in each.settings), each.reason] for each in treatments),
     )
+    print_list("Notes", notes[1:])

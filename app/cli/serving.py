@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from app import worker
-from app.cli.administering import link
+from app.cli.commands.administering import link
 from app.errors import UserError
 from app.services.workspace import Workspace, load_installation, open_workspace
 from app.settings import Installation, is_loopback

@@ -12,7 +12,7 @@ import numpy as np
 
 from app.core.arrays import Array
 from app.core.models.base import Sample
-from app.core.models.gp import WARPS
+from app.core.models.warps import WARPS, suited
 from app.core.spreading import Ruler
 
 WAVES = 192
@@ -36,11 +36,8 @@ class Belief:
         # The spectrum of the Matérn-5/2 kernel is a t distribution with 5 degrees of freedom.
         self._waves = self._each * rng.normal(size=(len(self._numeric), WAVES)) / np.sqrt(rng.chisquare(5, WAVES) / 5)
 
-        self._origin = sample.low or 0.0
-        self._span = 1.0 if sample.low is None or sample.high is None else sample.high - sample.low
-        self._warp, self._unwarp = WARPS[
-            "plain" if sample.low is None else "root" if sample.high is None else "arcsine"
-        ]
+        warp, self._origin, self._span = suited(sample)
+        self._warp, self._unwarp = WARPS[warp]
         error = np.sqrt(sample.noise)
         z, above, below = (self._warp((sample.y + shift - self._origin) / self._span) for shift in (0, error, -error))
         self._centre, self._scale = z.mean(), z.std() or 1e-9

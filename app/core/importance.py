@@ -1,11 +1,10 @@
-"""Which factors matter most, and which treatments stand apart, as the papers judge them."""
+"""Which factors matter most, as the papers judge them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from app.core.arrays import Array
 from app.core.models.base import Sample
 from app.core.models.neighbours import nearest, squared_distances
 from app.core.models.scaling import Scaling
@@ -39,20 +38,11 @@ class Sensitivity:
     """That, over the held-out RMSE with every factor. Above 1, the factor helps."""
 
 
-@dataclass(frozen=True)
-class Screen:
-    t2: Array
-    """Hotelling's T² for each row. A row above `limit` stands apart."""
-    limit: float
-    scores: Array
-    """(rows, components kept)."""
-    explained: Array
-    """Each kept component's share of the variance."""
-
-
 def gamma_test(sample: Sample, neighbours: int = 10) -> GammaTest:
     """The Gamma test (Stefánsson, Končar and Jones 1997), on scaled factors and in the response's units squared."""
-    _require_treatments(len(sample.y), "The Gamma test")
+    if len(sample.y) < FEWEST_TREATMENTS:
+        why = f"The Gamma test needs at least {FEWEST_TREATMENTS} treatments, and there are {len(sample.y)}."
+        raise TooLittleDataError(why)
     count = min(neighbours, len(sample.y) - 1)
     without = tuple(_gamma(sample.without(factor), count) for factor in range(len(sample.levels)))
     return GammaTest(_gamma(sample, count), without)
@@ -84,29 +74,6 @@ def sensitivity(sample: Sample, held_out_rmse: Callable[[Sample], float]) -> lis
     return [without(factor) for factor in range(len(sample.levels))]
 
 
-def hotelling(table: Array, explained: float = 0.95, confidence: float = 0.95) -> Screen:
-    """T² on the principal components that hold `explained` of the variance of a table without gaps.
-
-    `table` is (treatments, variables), and its columns are standardised. The limit is the one for rows that helped
-    to find the components (Tracy, Young and Mason 1992), so about 1 − `confidence` of sound rows exceed it.
-    """
-    from scipy.special import betaincinv
-
-    count = len(table)
-    _require_treatments(count, "The outlier screen")
-    spans = np.ptp(table, axis=0)
-    if not spans.any():
-        raise TooLittleDataError("The outlier screen needs treatments that differ.")
-    unit = (table - table.min(axis=0))[:, spans > 0] / spans[spans > 0]
-    directions, sizes, _ = np.linalg.svd((unit - unit.mean(axis=0)) / unit.std(axis=0, ddof=1), full_matrices=False)
-    shares = sizes**2 / (sizes**2).sum()
-    # With count − 1 components, every row would have the same T².
-    kept = min(int(shares.cumsum().searchsorted(explained - 1e-9)) + 1, count - 2)
-    limit = (count - 1) ** 2 / count * betaincinv(kept / 2, (count - kept - 1) / 2, confidence)
-    t2 = (count - 1) * (directions[:, :kept] ** 2).sum(axis=1)
-    return Screen(t2, float(limit), directions[:, :kept] * sizes[:kept], shares[:kept])
-
-
 def _gamma(sample: Sample, count: int) -> Gamma:
     scaling = Scaling.of(sample)
     if not scaling.columns:
@@ -123,8 +90,3 @@ def _gamma(sample: Sample, count: int) -> Gamma:
     residuals = gamma - gamma.mean() - slope * offsets
     se = np.sqrt(residuals @ residuals / max(count - 2, 1))
     return Gamma(float(gamma.mean() - slope * delta.mean()), slope, float(se))
-
-
-def _require_treatments(count: int, method: str) -> None:
-    if count < FEWEST_TREATMENTS:
-        raise TooLittleDataError(f"{method} needs at least {FEWEST_TREATMENTS} treatments, and there are {count}.")

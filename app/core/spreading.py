@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.core.arrays import Array, Indices, Mask
+from app.core.models.neighbours import squared_distances
 from app.core.region import Region, excess
 
 
@@ -31,9 +32,7 @@ class Ruler:
 
     def squares(self, x: Array, others: Array) -> Array:
         """Squared distances: (rows of x, rows of others)."""
-        ours, theirs = self.place(x), self.place(others)
-        squares: Array = (ours**2).sum(axis=1)[:, None] + (theirs**2).sum(axis=1) - 2 * ours @ theirs.T
-        return np.maximum(squares, 0)
+        return squared_distances(self.place(x), self.place(others))
 
 
 def allowed(region: Region, x: Array) -> Mask:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from app.core.importance import hotelling
+from app.core.hotelling import hotelling
 from app.errors import TooLittleDataError
 from app.lab.analysis import Analysis
 from app.lab.criteria import Criteria

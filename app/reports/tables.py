@@ -9,8 +9,7 @@ from app.lab.replicates import plain_means
 from app.lab.trial import Trial
 from app.lab.words import describe, titled
 from app.reports.findings import Findings
-from app.sheets.tables_out import Table
-from app.sheets.writing import Cell
+from app.sheets.tables_out import Cell, Table
 
 _YES_NO = {True: "yes", False: "no", None: "unknown"}
 

@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Iterator
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 from sqlalchemy import delete
 from sqlalchemy.exc import OperationalError
 
@@ -15,14 +15,12 @@ from app.lab.comparison import compare_models, weigh_factors
 from app.lab.method import Method, Progress
 from app.lab.pick import recommend
 from app.lab.race import race
-from app.lab.trial import Trial
 from app.services import jobs, results
 from app.services.workspace import Workspace, get
 from app.storage import trials
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, ComparisonRecord, Job, RecommendationRecord
 
-SNAPSHOT = TypeAdapter(Trial)
 ROW_IDS = {"observations": {"__all__": {"id"}}}
 REPORT_EVERY = 0.2
 logger = logging.getLogger(__name__)
@@ -87,7 +85,8 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
     if training:
         analysis = fit(trial, method, lambda stage, done: progress(stage, training * done))
         record.method, record.program_version = method.model_dump(mode="json"), analysis.version
-        record.snapshot, record.result = SNAPSHOT.dump_json(trial, exclude=ROW_IDS).decode(), analysis.model_dump_json()
+        record.snapshot = trials.SNAPSHOT.dump_json(trial, exclude=ROW_IDS).decode()
+        record.result = analysis.model_dump_json()
     else:
         analysis = results.analysis(workspace, record.id)
     result = recommend(analysis, goals, lambda stage, done: progress(stage, training + (1 - training) * done))

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from app.errors import ConflictError, NotFoundError, UserError
 from app.lab.trial import Measurement, Observation
 from app.lab.words import describe, listed, number
-from app.services import results
+from app.services import analyses
 from app.services.workspace import Workspace, get, get_round, log
 from app.storage import trials
 from app.storage.tables import Edit, Experiment, Json, ObservationRecord, Treatment, now
@@ -74,7 +74,7 @@ def apply(workspace: Workspace, db: Session, record: ObservationRecord, after: J
     name = describe(trials.columns(experiment).factors, settings)
     summary = f"{record.round.name}, {name}: {listed(changes, 12)}"
     log(db, experiment, summary, observation_id=record.id, before=before, after=state_of(db, record))
-    results.data_changed(workspace, db, experiment)
+    analyses.data_changed(workspace, db, experiment)
 
 
 def _changes(experiment: Experiment, before: Json, after: Json) -> Iterator[str]:
@@ -165,4 +165,4 @@ def undo(workspace: Workspace, experiment_id: int, edit_id: int) -> None:
                 round_.status, round_.upload_id, round_.scoring_on = "growing", None, None
                 db.execute(update(ObservationRecord).filter_by(round_id=round_.id).values(deleted=True))
         log(db, experiment, f"Undid: {edit.summary}")
-        results.data_changed(workspace, db, experiment)
+        analyses.data_changed(workspace, db, experiment)

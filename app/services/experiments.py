@@ -13,7 +13,7 @@ from app.services.stamps import check_stamp
 from app.services.workspace import Workspace, log
 from app.storage.tables import AnalysisRecord, Experiment, Job, RecommendationRecord, Round, now
 
-Shelf = Literal["active", "archived", "trash"]
+Place = Literal["active", "archived", "trash"]
 PAGE = 30
 
 
@@ -25,13 +25,13 @@ class Listed:
 
 
 def listing(
-    workspace: Workspace, shelf: Shelf = "active", search: str = "", page: int = 1
+    workspace: Workspace, place: Place = "active", search: str = "", page: int = 1
 ) -> tuple[list[Listed], bool]:
     """One page of experiments, last changed first, and whether there are more."""
     with workspace.session() as db:
-        query = select(Experiment.id, Experiment.name).where(Experiment.deleted_at.is_(None) != (shelf == "trash"))
-        if shelf != "trash":
-            query = query.where(Experiment.archived_at.is_(None) == (shelf == "active"))
+        query = select(Experiment.id, Experiment.name).where(Experiment.deleted_at.is_(None) != (place == "trash"))
+        if place != "trash":
+            query = query.where(Experiment.archived_at.is_(None) == (place == "active"))
         # SQLite folds the case of ASCII letters only, and labs name things in their own language.
         words = search.casefold().split()
         named = db.execute(query.order_by(Experiment.updated_at.desc()))
@@ -96,9 +96,9 @@ def rename(workspace: Workspace, experiment_id: int, name: str, seen: str) -> No
             experiment.name = name
 
 
-def move(workspace: Workspace, experiment_id: int, shelf: Shelf) -> None:
-    """Nothing is ever erased: the trash is one more shelf."""
+def move(workspace: Workspace, experiment_id: int, place: Place) -> None:
+    """Nothing is ever erased: the trash is one more place to keep it."""
     with workspace.changing(experiment_id) as (db, experiment):
-        experiment.deleted_at = now() if shelf == "trash" else None
-        experiment.archived_at = now() if shelf == "archived" else None
-        log(db, experiment, {"active": "Restored", "archived": "Archived", "trash": "Moved to the trash"}[shelf])
+        experiment.deleted_at = now() if place == "trash" else None
+        experiment.archived_at = now() if place == "archived" else None
+        log(db, experiment, {"active": "Restored", "archived": "Archived", "trash": "Moved to the trash"}[place])

@@ -16,7 +16,7 @@ from app.lab.layout import Layout
 from app.lab.repeats import repeated_rounds
 from app.lab.trial import Observation
 from app.lab.words import counted, listed
-from app.services import results
+from app.services import analyses, results
 from app.services.workspace import Workspace, get, get_round, log
 from app.sheets import writing
 from app.sheets.answers import Answers
@@ -128,7 +128,7 @@ def accept(workspace: Workspace, checked: Check, name: str = "", example: str | 
         rounds = _store_rounds(db, experiment, record, reading.trial.observations)
         summary = f"Added {counted(len(reading.trial.observations), 'row')} from {record.filename}"
         log(db, experiment, summary, rounds=[round_.number for round_ in rounds if checked.experiment])
-        results.data_changed(workspace, db, experiment, reading.trial)
+        analyses.data_changed(workspace, db, experiment, reading.trial)
         return experiment.id
 
 

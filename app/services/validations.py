@@ -15,7 +15,7 @@ from app.lab.recommendation import Point
 from app.lab.trial import Observation, Settings
 from app.lab.validation import Plan, advise, at_level, likely_control, make_plan
 from app.lab.words import counted
-from app.services import results, uploads
+from app.services import analyses, results, uploads
 from app.services.planning.rounds import controls_of
 from app.services.workspace import Workspace, get, get_round, log
 from app.storage import trials, vessels
@@ -125,7 +125,7 @@ def record(workspace: Workspace, experiment_id: int, number: int, rows: Sequence
         round_ = _round(experiment, number)
         uploads.score(db, round_, rows)
         log(db, experiment, f"Recorded the results of {round_.name}")
-        results.data_changed(workspace, db, experiment, replace(trials.columns(experiment), observations=tuple(rows)))
+        analyses.data_changed(workspace, db, experiment, replace(trials.columns(experiment), observations=tuple(rows)))
 
 
 def name_control(workspace: Workspace, experiment_id: int, number: int, control: Settings) -> None:

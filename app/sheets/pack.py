@@ -7,8 +7,7 @@ from app.lab.bench.pack import Pack, additions
 from app.lab.bench.recipe import HAZARDS_NOTE
 from app.lab.bench.steps import Step
 from app.lab.words import counted
-from app.sheets.tables_out import Table, as_xlsx
-from app.sheets.writing import Cell
+from app.sheets.tables_out import Cell, Table, as_xlsx
 
 _AMOUNT = ("Amount", "Unit", "Of", "Which is")
 

@@ -1,11 +1,7 @@
 """Spreadsheets for people to fill in or keep. Each reads back as what it was written from."""
 
-import csv
-import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
-
-import xlsxwriter
 
 from app.lab.trial import Factor, Measurement, Response, Settings, Trial
 from app.sheets import legend, words
@@ -14,9 +10,9 @@ from app.sheets.headers import with_unit
 from app.sheets.meaning.matching import role_of
 from app.sheets.meaning.naming import BLOCK_PREFIX
 from app.sheets.table import unique
+from app.sheets.tables_out import Cell, Table, as_csv, as_xlsx
 from app.sheets.values import typed
 
-Cell = float | str | None
 _UNRECORDED = "–"
 """An empty label would be taken for "as above"."""
 
@@ -58,13 +54,12 @@ class OutColumn(NamedTuple):
 
 def template() -> bytes:
     """A workbook for a lab that has no sheet of its own yet."""
-    return _workbook(
+    return as_xlsx(
         {
-            "Results": [_TEMPLATE_HEADER],
-            "Example": [_TEMPLATE_HEADER, *_TEMPLATE_EXAMPLE],
-            "How to fill it in": [("How to fill it in",), *((line,) for line in _TEMPLATE_HELP)],
-        },
-        text_columns=[0],
+            "Results": Table(_TEMPLATE_HEADER, [], labels=[0]),
+            "Example": Table(_TEMPLATE_HEADER, _TEMPLATE_EXAMPLE),
+            "How to fill it in": Table(["How to fill it in"], [[line] for line in _TEMPLATE_HELP]),
+        }
     )
 
 
@@ -75,9 +70,7 @@ def tidy_xlsx(trial: Trial) -> bytes:
 
 def tidy_csv(trial: Trial) -> bytes:
     """The rows of `tidy_xlsx`, in the UTF-8 that Excel recognises."""
-    text = io.StringIO()
-    csv.writer(text).writerows(map(csv_cell, row) for row in _rows(_tidy(trial)))
-    return text.getvalue().encode("utf-8-sig")
+    return as_csv(_table(_tidy(trial)))
 
 
 def factor_columns(trial: Trial, settings: Sequence[Settings]) -> list[OutColumn]:
@@ -142,42 +135,14 @@ def uniquely_named(columns: list[OutColumn]) -> list[OutColumn]:
     return named
 
 
-def _rows(columns: Sequence[OutColumn]) -> list[Sequence[Cell]]:
-    return [[column.name for column in columns], *zip(*(column.cells for column in columns), strict=True)]
-
-
-def csv_cell(cell: Cell) -> str:
-    if not isinstance(cell, str):
-        return "" if cell is None else f"{cell:.15g}"
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) else cell
+def _table(columns: Sequence[OutColumn]) -> Table:
+    labels = [i for i, column in enumerate(columns) if column.role in ("category", "given", "block")]
+    return Table([each.name for each in columns], list(zip(*(each.cells for each in columns), strict=True)), labels)
 
 
 def with_legend(columns: Sequence[OutColumn]) -> bytes:
-    entries: list[Sequence[Cell]] = [legend.HEADER]
+    entries: list[Sequence[Cell]] = []
     for name, role, _, quantity in columns:
         aim = (quantity.goal, quantity.target) if isinstance(quantity, Response) else ()
         entries.append((name, role, quantity.unit if quantity else None, *aim))
-    text_columns = [i for i, column in enumerate(columns) if column.role in ("category", "given", "block")]
-    return _workbook({"Results": _rows(columns), legend.SHEET: entries}, text_columns)
-
-
-def _workbook(sheets: dict[str, Sequence[Sequence[Cell]]], text_columns: Iterable[int]) -> bytes:
-    """`text_columns` of the first sheet keep 01 as it is typed."""
-    data = io.BytesIO()
-    with xlsxwriter.Workbook(data, {"in_memory": True}) as workbook:
-        bold = workbook.add_format({"bold": True, "bottom": 1})
-        formats = dict.fromkeys(text_columns, workbook.add_format({"num_format": "@"}))
-        for name, rows in sheets.items():
-            sheet = workbook.add_worksheet(name)
-            sheet.freeze_panes(1, 0)
-            for j, header in enumerate(rows[0]):
-                sheet.set_column(j, j, min(max(len(str(header)) + 2, 10), 40), formats.get(j))
-            formats = {}
-            for i, row in enumerate(rows):
-                for j, cell in enumerate(row):
-                    # Never `write`, which takes text such as =1+1 for a formula.
-                    if isinstance(cell, str):
-                        sheet.write_string(i, j, cell, None if i else bold)
-                    elif cell is not None:
-                        sheet.write_number(i, j, cell)
-    return data.getvalue()
+    return as_xlsx({"Results": _table(columns), legend.SHEET: Table(legend.HEADER, entries)})

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import Select, insert, select
 from sqlalchemy.orm import Session
 
@@ -11,6 +12,8 @@ from app.lab.capacity import check_capacity
 from app.lab.trial import Factor, Measurement, Observation, Response, Setting, Settings, Trial
 from app.storage.tables import Experiment, FactorRecord, Json, ObservationRecord, ResponseRecord, Round, Treatment
 
+SNAPSHOT = TypeAdapter(Trial)
+"""For the copy of its data that an analysis keeps."""
 _ABSENT = Measurement._field_defaults
 
 

@@ -20,6 +20,7 @@ from app.web import (
     check,
     data,
     explore,
+    files,
     home,
     jobs,
     models,
@@ -29,7 +30,7 @@ from app.web import (
 from app.web.guard import Guard, database_failure
 from app.web.pages import failure
 
-PAGES = (assets, accounts, home, check, jobs, answers, models, explore, data, validation, planning, bench)
+PAGES = (assets, accounts, home, check, jobs, answers, models, explore, data, validation, planning, bench, files)
 
 
 def create_app(workspace: Workspace, shared: bool = False) -> FastAPI:

@@ -14,7 +14,7 @@ from app.errors import UserError
 from app.lab.analysis import Analysis, ResponseFit
 from app.lab.goals import ENDS, Aim, Goals, Limit, Side
 from app.lab.trial import Goal
-from app.services import results
+from app.services import analyses
 from app.services.results import Overview, Result
 from app.web.forms import Posted, Typed, parse_settings
 from app.web.pages import Lab, Opened, page, redirect
@@ -52,7 +52,7 @@ def recommendation(request: Request, overview: Opened) -> Response:
 
 @router.post("/analyses")
 def analyse(lab: Lab, experiment_id: int) -> Response:
-    results.analyse(lab, experiment_id)
+    analyses.analyse(lab, experiment_id)
     return redirect(f"/experiments/{experiment_id}")
 
 
@@ -83,7 +83,7 @@ def set_goals(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Re
     goals = _read_goals(typed, overview)
     if not typed.errors:
         with typed.catching():
-            results.set_goals(lab, overview.experiment.id, goals, typed.seen)
+            analyses.set_goals(lab, overview.experiment.id, goals, typed.seen)
             return redirect(f"/experiments/{overview.experiment.id}/trade-offs")
     return _trade_offs(request, overview, typed)
 
@@ -123,11 +123,11 @@ def _read_goals(typed: Typed, overview: Overview) -> Goals:
 @router.post("/choices")
 def choose(lab: Lab, overview: Opened, typed: Posted) -> Response:
     settings = parse_settings(typed.text("settings"), overview.analysed.analysis.factors)
-    results.choose(lab, overview.experiment.id, typed.whole("analysis", "", 1, 2**31) or 0, settings)
+    analyses.choose(lab, overview.experiment.id, typed.whole("analysis", "", 1, 2**31) or 0, settings)
     return redirect(f"/experiments/{overview.experiment.id}#choices")
 
 
 @router.post("/choices/{choice_id}/drop")
 def drop_choice(lab: Lab, experiment_id: int, choice_id: int) -> Response:
-    results.drop_choice(lab, experiment_id, choice_id)
+    analyses.drop_choice(lab, experiment_id, choice_id)
     return redirect(f"/experiments/{experiment_id}")

@@ -7,7 +7,7 @@ from fastapi.responses import Response
 
 from app.errors import UserError
 from app.services import examples, experiments, uploads
-from app.services.experiments import Shelf
+from app.services.experiments import Place
 from app.web import pages
 from app.web.forms import Posted, Typed
 from app.web.pages import Lab, Opened, download, redirect
@@ -17,16 +17,16 @@ router = APIRouter()
 
 @router.get("/")
 def home(
-    request: Request, lab: Lab, search: str = "", shelf: Shelf = "active", page: Annotated[int, Query(ge=1)] = 1
+    request: Request, lab: Lab, search: str = "", place: Place = "active", page: Annotated[int, Query(ge=1)] = 1
 ) -> Response:
-    return _home(request, lab, None, search, shelf, page)
+    return _home(request, lab, None, search, place, page)
 
 
 def _home(
-    request: Request, lab: Lab, typed: Typed | None, search: str = "", shelf: Shelf = "active", page: int = 1
+    request: Request, lab: Lab, typed: Typed | None, search: str = "", place: Place = "active", page: int = 1
 ) -> Response:
-    listed, more = experiments.listing(lab, shelf, search, page)
-    context = {"listed": listed, "more": more, "search": search, "shelf": shelf, "page": page}
+    listed, more = experiments.listing(lab, place, search, page)
+    context = {"listed": listed, "more": more, "search": search, "place": place, "page": page}
     return pages.page(
         request, "home.html", typed, 200, examples=examples.CATALOGUE, unchecked=uploads.unchecked(lab), **context
     )
@@ -68,6 +68,6 @@ def rename(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Respo
 
 @router.post("/experiments/{experiment_id}/move")
 def move(lab: Lab, experiment_id: int, typed: Posted) -> Response:
-    shelf = typed.choice("shelf", get_args(Shelf))
-    experiments.move(lab, experiment_id, shelf)
-    return redirect(f"/experiments/{experiment_id}" if shelf == "active" else f"/?shelf={shelf}#experiments")
+    place = typed.choice("place", get_args(Place))
+    experiments.move(lab, experiment_id, place)
+    return redirect(f"/experiments/{experiment_id}" if place == "active" else f"/?place={place}#experiments")

@@ -13,7 +13,7 @@ from app.lab.comparison import own_row
 from app.lab.method import PRESETS, Method, preset
 from app.lab.screen import screen
 from app.lab.trial import column_letters
-from app.services import comparisons, results
+from app.services import analyses, comparisons, results
 from app.services.results import Overview, Result
 from app.web.forms import Posted, Typed
 from app.web.method_form import parameter_boxes, read_method
@@ -101,7 +101,7 @@ def set_method(request: Request, lab: Lab, overview: Opened, typed: Posted) -> R
         else:
             method = read_method(typed, names)
         if not typed.errors:
-            results.analyse(lab, overview.experiment.id, method, typed.seen)
+            analyses.analyse(lab, overview.experiment.id, method, typed.seen)
             return redirect(f"/experiments/{overview.experiment.id}")
     return _models(request, lab, overview, typed)
 

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 
-from app.cli.bench_recipe import bench_from
+from app.cli.recipes import bench_from
 from app.lab.bench.keeping import put
 from app.lab.bench.recipe import make_recipe
 from app.lab.bench.shelf import Shelf

@@ -65,6 +65,6 @@ def test_report_writes_one_file_and_never_over_the_trial(tmp_path):
 
 
 def test_neither_command_loads_the_database_or_the_web():
-    code = "import sys, app.cli.bench_recipe, app.cli.bench_report\n"
+    code = "import sys, app.cli.recipes, app.cli.reporting\n"
     code += "print({'sqlalchemy', 'dbos', 'fastapi'} & {*sys.modules})"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "set()\n"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.cli.bench_recipe import bench_from
+from app.cli.recipes import bench_from
 from app.lab.bench.pack import additions, make_pack
 from app.lab.bench.premixes import powder_g_per_l
 from app.lab.bench.shelf import Bottle, MixedStock, Powder, Shelf, Stock

@@ -7,7 +7,7 @@ import pytest
 from sqlalchemy import func, select
 
 from app.errors import UserError
-from app.services.bench import transfer
+from app.services import transfer
 from app.services.workspace import Workspace
 from app.storage import archive
 from app.storage.tables import Record

@@ -3,7 +3,8 @@ import pytest
 from scipy import stats
 
 from app.core.folds import folds
-from app.core.importance import gamma_test, hotelling, sensitivity
+from app.core.hotelling import hotelling
+from app.core.importance import gamma_test, sensitivity
 from app.errors import TooLittleDataError, UnsuitableModelError
 from tests.core.models.samples import fitted, sample_of, scattered
 

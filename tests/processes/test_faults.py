@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import func, select, text
 
 from app.lab.method import Method
-from app.services import heartbeats, jobs, results, uploads
+from app.services import analyses, heartbeats, jobs, results, uploads
 from app.storage.tables import AnalysisRecord, Experiment, Job, ObservationRecord, Upload
 from tests.support import CHRYSANTHEMUM, PEAKED, has_ended, wait_until
 
@@ -32,7 +32,7 @@ def queue(workspace, method=None, content=None):
     upload = uploads.upload(workspace, content or CHRYSANTHEMUM.read_bytes(), "trial.csv")
     experiment = uploads.accept(workspace, uploads.check(workspace, upload))
     if method:
-        results.analyse(workspace, experiment, method)
+        analyses.analyse(workspace, experiment, method)
     return experiment
 
 
@@ -81,7 +81,7 @@ def test_cancel_stops_work_that_never_reports_and_a_comparison_delays_no_answer(
     queue(workspace, content=PEAKED.encode())
     server = start()
     wait_for(workspace, "done")
-    results.analyse(workspace, 1, Method(parameters=ENDLESS.parameters, folds=2, repeats=1))
+    analyses.analyse(workspace, 1, Method(parameters=ENDLESS.parameters, folds=2, repeats=1))
     wait_for(workspace, "done")
     server.http.post("/experiments/1/comparisons", data={"kind": "models"})
     wait_for(workspace, "running", kind="models")

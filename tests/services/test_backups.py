@@ -2,7 +2,7 @@ import pytest
 from sqlalchemy import event
 
 from app.errors import UserError
-from app.services import accounts, backups, results, uploads
+from app.services import accounts, analyses, backups, results, uploads
 from app.services.workspace import Workspace
 from tests.support import FAULTS, PEAKED, LocalApp, run_jobs, stored_records
 
@@ -13,7 +13,7 @@ def test_a_restored_backup_is_equal_and_goes_on_working(client, workspace, new_i
     client.analyse(PEAKED)
     new = "/experiments/2/validation/new"
     client.post(new, client.get(new).form(new) | {"action": "start"})
-    results.analyse(workspace, 1)
+    analyses.analyse(workspace, 1)
     accounts.invite(workspace, "admin", "administrator")
     backups.back_up(workspace, tmp_path / "lab.backup")
 

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import pytest
 
 from app.core.models.gp import GaussianBlend
-from app.services import results
+from app.services import analyses, results
 from tests.support import FAULTS, PEAKED, run_jobs
 
 TABS = ("", "/trade-offs", "/models", "/explore", "/data", "/next", "/validation", "/manage")
@@ -69,7 +69,7 @@ def test_two_people_changing_the_goals_do_not_overwrite_each_other_in_silence(cl
 def test_new_goals_during_an_analysis_do_not_lose_it(client):
     client.runs_jobs = False
     home = client.analyse(PEAKED).path
-    results.set_goals(client.workspace, 1, results.overview(client.workspace, 1).goals)
+    analyses.set_goals(client.workspace, 1, results.overview(client.workspace, 1).goals)
     run_jobs(client.workspace)
     assert "Reliable" in client.get(home).text
 

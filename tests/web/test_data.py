@@ -82,9 +82,9 @@ def test_an_experiment_is_renamed_found_archived_deleted_and_restored(client, an
     assert "Someone else has changed the name" in client.post(manage, stale | {"name": "Other"}).text
     assert "Pêra" in client.get("/?search=água").text
     assert "Pêra" not in client.get("/?search=_").text
-    for shelf in ("archived", "trash", "active"):
-        client.post(f"{analysed.path}/move", {"shelf": shelf})
-        assert [each for each in ("archived", "trash", "active") if "Pêra" in client.get(f"/?shelf={each}").text] == [
-            shelf
+    for place in ("archived", "trash", "active"):
+        client.post(f"{analysed.path}/move", {"place": place})
+        assert [each for each in ("archived", "trash", "active") if "Pêra" in client.get(f"/?place={each}").text] == [
+            place
         ]
     assert "Reliable" in client.get(analysed.path).text

@@ -1,8 +1,8 @@
 """The default model: an even blend of Gaussian processes that see doses and the response in different ways."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import BaseModel
@@ -11,20 +11,12 @@ from app.core.arrays import Array, Indices, SavedArray
 from app.core.models.base import Model, Parameters, Sample
 from app.core.models.gp_inputs import VIEWS, Inputs, Seen, View
 from app.core.models.gp_process import JITTER, correlations, solve, tune, weighted_correlations
-
-Warp = Literal["plain", "arcsine", "root"]
+from app.core.models.warps import WARPS, Warp, suited
 
 TUNING_TREATMENTS = 200
 """Tuning costs the cube of the treatments, so larger trials tune on a sample and then condition on them all."""
 HARMLESS = 0.01
 """Rounding may move a prediction by this share of a treatment's noise."""
-
-# Each takes the response's scale as 0 to 1, or from 0 where it has no top, there and back.
-WARPS: dict[Warp, tuple[Callable[[Array], Array], Callable[[Array], Array]]] = {
-    "plain": (lambda y: y, lambda z: z),
-    "arcsine": (lambda y: np.arcsin(np.sqrt(np.clip(y, 0, 1))), lambda z: np.sin(np.clip(z, 0, np.pi / 2)) ** 2),
-    "root": (lambda y: np.sqrt(np.maximum(y, 0)), lambda z: np.maximum(z, 0) ** 2),
-}
 
 
 class Member(BaseModel):
@@ -56,11 +48,8 @@ class GaussianBlend(Model):
 
     @classmethod
     def fit(cls, sample: Sample, seed: int, parameters: Parameters) -> Self:
-        warps: list[Warp] = ["plain"]
-        origin, span = 0.0, 1.0
-        if sample.low is not None:
-            warps.append("root" if sample.high is None else "arcsine")
-            origin, span = sample.low, 1.0 if sample.high is None else sample.high - sample.low
+        warp, origin, span = suited(sample)
+        warps: list[Warp] = ["plain"] if warp == "plain" else ["plain", warp]
         noise = np.minimum(sample.noise / (sample.y.var() if np.ptp(sample.y) else 1.0), 1e3)
         rows = np.sort(np.random.default_rng(seed).permutation(len(sample.y))[:TUNING_TREATMENTS])
         model = cls(

@@ -1,4 +1,7 @@
-"""Symbiotic organisms search (Cheng and Prayogo 2014), with each phase run on the whole ecosystem at once."""
+"""Symbiotic organisms search (Cheng and Prayogo 2014), with each phase run on the whole ecosystem at once.
+
+A move draws one random number, and not one for each setting, so that it keeps its direction along a slanting ridge.
+"""
 
 from typing import ClassVar
 
@@ -35,11 +38,11 @@ def _mutualism(points: Array, partners: Array, best: Array, rng: np.random.Gener
     mates = partners.copy()
     mates[:-1:2] = points[1::2]
     benefit = 1 + (rng.random((len(points), 1)) < 0.5)
-    return points + rng.random(points.shape) * (best - benefit * (points + mates) / 2)
+    return points + rng.random((len(points), 1)) * (best - benefit * (points + mates) / 2)
 
 
 def _commensalism(points: Array, partners: Array, best: Array, rng: np.random.Generator) -> Array:
-    return points + rng.uniform(-1, 1, points.shape) * (best - partners)
+    return points + rng.uniform(-1, 1, (len(points), 1)) * (best - partners)
 
 
 def _parasitism(points: Array, partners: Array, best: Array, rng: np.random.Generator) -> Array:

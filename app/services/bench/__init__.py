@@ -1,1 +1,1 @@
-"""Recipes, packs, reports and exports."""
+"""The shelf, recipes and packs."""

@@ -9,7 +9,7 @@ from app.lab.planning.brief import Brief
 from app.lab.planning.first_round import Proposal
 from app.lab.planning.ranges import Range, first_look
 from app.lab.trial import Setting, Settings, Trial
-from app.services import results
+from app.services import analyses
 from app.services.planning import rounds
 from app.services.workspace import Workspace, get
 from app.storage import trials
@@ -79,5 +79,5 @@ def start(
         notes = [*proposal.cautions, f"{proposal.title} design. {proposal.reasons[0]}"]
         round_ = rounds.add(db, experiment, proposal.treatments, notes, proposal.replicates, brief.blocks)
         if experiment.data_version and trials.columns(experiment) != known:
-            results.data_changed(workspace, db, experiment)
+            analyses.data_changed(workspace, db, experiment)
         return experiment.id, round_.number

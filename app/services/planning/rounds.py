@@ -15,7 +15,7 @@ from app.lab.planning.vessels import Vessel, treatment_numbers
 from app.lab.trial import Observation, Settings, Trial
 from app.lab.validation import Plan
 from app.lab.words import counted, listed
-from app.services import results
+from app.services import analyses
 from app.services.workspace import Workspace, get, get_round, log
 from app.sheets import scoring
 from app.storage import trials, vessels
@@ -217,7 +217,7 @@ def analyse(workspace: Workspace, db: Session, round_: Round, finished: bool) ->
     if finished and round_.status != "scored":
         round_.status, round_.scoring_on = "scored", date.today()
         log(db, round_.experiment, f"Finished scoring {round_.name}")
-    results.data_changed(workspace, db, round_.experiment, trial)
+    analyses.data_changed(workspace, db, round_.experiment, trial)
 
 
 def abandon(workspace: Workspace, experiment_id: int, number: int) -> Round:

@@ -13,7 +13,7 @@ from app.errors import ConflictError, UserError
 from app.lab.planning.vessels import BLOCK, Vessel
 from app.lab.trial import Measurement, Observation, Settings, Trial
 from app.lab.words import counted, describe, listed
-from app.services import corrections, results, uploads
+from app.services import analyses, corrections, uploads
 from app.services.planning import rounds
 from app.services.planning.rounds import Planned
 from app.services.workspace import Workspace, get, log
@@ -179,7 +179,7 @@ def _store(
     if round_.status == "planned" and (new or any(entries.lost.values())):
         round_.status = "growing"
     if new or extended:
-        results.data_changed(workspace, db, experiment)
+        analyses.data_changed(workspace, db, experiment)
     return replaced
 
 

@@ -12,7 +12,7 @@ from app.lab.planning.next_round import NextRound, Request, next_round
 from app.lab.planning.own import cautions_for_own
 from app.lab.planning.suggestion import Suggestion
 from app.lab.trial import Settings, Trial
-from app.services import results
+from app.services import analyses, results
 from app.services.planning import rounds
 from app.services.results import Overview
 from app.services.workspace import Workspace, get
@@ -110,6 +110,6 @@ def start(
             trials.add_columns(db, experiment, columns, {new.range.factor.name: new.earlier for new in added})
             for record, new in zip(experiment.factors[len(known.factors) :], added, strict=True):
                 record.step = new.range.step
-            results.data_changed(workspace, db, experiment, trials.load(db, experiment))
+            analyses.data_changed(workspace, db, experiment, trials.load(db, experiment))
         cautions = cautions_for_own(footing.layout, footing.overview.goals, treatments)
         return rounds.add(db, experiment, treatments, [*cautions, *notes], replicates, blocks).number

@@ -11,7 +11,7 @@ from app.lab.goals import Goals
 from app.lab.method import Method
 from app.lab.planning.changes import Changes
 from app.lab.prediction import predict
-from app.services import experiments, jobs, results, uploads, validations
+from app.services import analyses, experiments, jobs, results, uploads, validations
 from app.services.planning import suggestions
 from app.sheets.answers import Answers
 from app.web import pages
@@ -67,14 +67,14 @@ def experiment(overview: Opened) -> schemas.Experiment:
 @router.post("/experiments/{experiment_id}/analyses", status_code=202)
 def analyse(lab: Lab, experiment_id: int, method: Method | None = None) -> schemas.Experiment:
     """Analyse again, with another method if one is sent."""
-    results.analyse(lab, experiment_id, method)
+    analyses.analyse(lab, experiment_id, method)
     return documents.experiment(results.overview(lab, experiment_id))
 
 
 @router.put("/experiments/{experiment_id}/goals", status_code=202)
 def set_goals(lab: Lab, experiment_id: int, goals: Goals) -> schemas.Experiment:
     """Replace the limits and steps, set the goals that are named, and pick again without training."""
-    results.set_goals(lab, experiment_id, goals)
+    analyses.set_goals(lab, experiment_id, goals)
     return documents.experiment(results.overview(lab, experiment_id))
 
 

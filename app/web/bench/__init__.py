@@ -1,9 +1,9 @@
-"""Recipes, the shelf, packs, reports and exports."""
+"""The shelf, recipes and packs."""
 
 from fastapi import APIRouter
 
-from app.web.bench import files, recipes, setup, shelf
+from app.web.bench import recipes, setup, shelf
 
 router = APIRouter()
-for part in (recipes, setup, shelf, files):
+for part in (recipes, setup, shelf):
     router.include_router(part.router)

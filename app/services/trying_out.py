@@ -10,8 +10,8 @@ from app.lab.prediction import predict
 from app.lab.race import OptimizerRow
 from app.lab.replicates import plain_means
 from app.reports.report import report
-from app.services.bench.reporting import TRIAL, gather
 from app.services.planning import rounds
+from app.services.reporting import gather
 from app.sheets.answers import Answers
 from app.storage import archive, trials
 from app.storage.goals import column_keys, load_goals
@@ -37,7 +37,7 @@ def _columns(experiment: Experiment) -> None:
 def _data(db: Session, experiment: Experiment) -> None:
     trials.check_size(db, experiment)
     trial = trials.load(db, experiment)
-    TRIAL.validate_json(TRIAL.dump_json(trial, warnings=False))
+    trials.SNAPSHOT.validate_json(trials.SNAPSHOT.dump_json(trial, warnings=False))
     kinds = [str if factor.kind == "category" else int | float for factor in trial.factors]
     control = [trials.settings_from(experiment, experiment.control)] if experiment.control else []
     for settings in (*trials.treatments(db, experiment).values(), *control):

@@ -11,7 +11,7 @@ from app.lab.bench.shelf import Shelf
 from app.lab.bench.travelling import adopt, definitions
 from app.services.bench import shelves
 from app.services.bench.recipes import stored_setup
-from app.services.bench.trying_out import try_out
+from app.services.trying_out import try_out
 from app.services.workspace import Workspace, get
 from app.storage import archive
 from app.storage.tables import Experiment

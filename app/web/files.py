@@ -4,7 +4,7 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from app.errors import UserError
-from app.services.bench import reporting, transfer
+from app.services import reporting, transfer
 from app.web.forms import Posted
 from app.web.pages import Lab, download, page, redirect
 
@@ -28,7 +28,7 @@ def export(lab: Lab, experiment_id: int) -> Response:
 
 @router.get("/import")
 def import_form(request: Request) -> Response:
-    return page(request, "bench/import.html")
+    return page(request, "import.html")
 
 
 @router.post("/import")
@@ -37,4 +37,4 @@ def import_experiment(request: Request, lab: Lab, typed: Posted) -> Response:
         if not (file := typed.file()):
             raise UserError("No file is chosen.", f"Choose one that ends in {transfer.SUFFIX}.")
         return redirect(f"/experiments/{transfer.import_(lab, file[0])}")
-    return page(request, "bench/import.html", typed)
+    return page(request, "import.html", typed)

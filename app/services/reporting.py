@@ -1,6 +1,5 @@
 """An analysis as a report, and as tables to download."""
 
-from pydantic import TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -8,7 +7,6 @@ from app.errors import NotFoundError
 from app.lab.analysis import Analysis
 from app.lab.pick import own_choice
 from app.lab.recommendation import Recommendations
-from app.lab.trial import Trial
 from app.reports.findings import Findings, Tested
 from app.reports.report import report as write_report
 from app.reports.tables import TABLES, treatment_means
@@ -16,10 +14,9 @@ from app.services import results
 from app.services.validations import judged
 from app.services.workspace import Workspace, get
 from app.sheets.tables_out import as_csv, as_xlsx
+from app.storage import trials
 from app.storage.goals import load_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, RecommendationRecord
-
-TRIAL = TypeAdapter(Trial)
 
 
 def gather(db: Session, experiment: Experiment, record: RecommendationRecord) -> Findings:
@@ -35,7 +32,7 @@ def gather(db: Session, experiment: Experiment, record: RecommendationRecord) ->
     return Findings(
         title=experiment.name,
         analysed_on=stored.created_at.astimezone().date(),
-        trial=TRIAL.validate_json(stored.snapshot),
+        trial=trials.SNAPSHOT.validate_json(stored.snapshot),
         analysis=analysis,
         result=found,
         choices=[own_choice(analysis, found, tuple(settings)) for settings in chosen],

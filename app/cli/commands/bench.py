@@ -1,0 +1,42 @@
+"""`explant recipe`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.options import (
+    AsJson,
+    Texts,
+    flag,
+)
+
+commands = typer.Typer()
+
+
+@commands.command()
+def recipe(
+    settings: Annotated[Texts, flag("NAME=VALUE", 'Such as "BA (mg/L)=1.5" or "mesos=1.8 x".', "--set")] = None,
+    basal: Annotated[str | None, flag("B", "MS, LS, B5, DKW or WPM. By default the one in the units, or MS.")] = None,
+    litres: Annotated[float | None, flag("L", "How much to make. 1 by default.")] = None,
+    vessels: Annotated[int | None, flag("N", "With --ml-each, in place of --litres.")] = None,
+    ml_each: Annotated[float | None, flag("ML", "The medium in each vessel.")] = None,
+    strength: Annotated[float, typer.Option(help="Of the basal medium's salts and vitamins.")] = 1.0,
+    sucrose: Annotated[float, typer.Option(help="In g/L, unless a sugar is set.")] = 30.0,
+    agar: Annotated[float, typer.Option(help="In g/L, unless a gel is set.")] = 7.0,
+    ph: float = 5.8,
+    bottle: Annotated[Texts, flag("NAME=PERCENT", 'A sterilant\'s label, such as "NaOCl=5.25".')] = None,
+    hydrate: Annotated[Texts, flag("FORM", 'One that you own, such as "CaCl2 anhydrous".')] = None,
+    stock: Annotated[Texts, flag("NAME=MG_PER_ML", 'A stock that you have, such as "IAA=0.1".')] = None,
+    condition: Annotated[Texts, flag("NAME", "A setting that is not weighed or pipetted.")] = None,
+    shelf: Annotated[Path | None, flag("FILE", "The file that the Shelf page downloads.")] = None,
+    seed: Annotated[int, typer.Option(help="Accepted like the other commands; a recipe has nothing random.")] = 0,
+    json: AsJson = False,
+) -> None:
+    """Say what to weigh and pipette for a treatment."""
+    from app.cli import recipes
+
+    owned = recipes.shelf_from(shelf, bottle or [], hydrate or [], stock or [])
+    base = {"strength": strength, "sucrose": sucrose, "gel_g_per_l": agar, "ph": ph}
+    bench, values = recipes.bench_from(owned, settings or [], condition or [], basal, base)
+    recipes.show(bench, values, litres, vessels, ml_each, json)

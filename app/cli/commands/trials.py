@@ -1,0 +1,81 @@
+"""The commands that take a trial's file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from app.cli.options import Chosen, Limits, ModelName, OptimizerName, PresetName, Source, Steps, flag, with_source
+
+commands = typer.Typer()
+
+
+@commands.command()
+@with_source
+def read(source: Source) -> None:
+    """Show how a file is understood."""
+    from app.cli.reading import read
+
+    read(source)
+
+
+@commands.command()
+@with_source
+def analyse(
+    source: Source,
+    model: ModelName = None,
+    optimizer: OptimizerName = None,
+    preset: PresetName = None,
+    step: Steps = None,
+    limit: Limits = None,
+) -> None:
+    """Give verdicts, recommendations and the front."""
+    from app.cli.analysing import analyse
+
+    analyse(source, Chosen(model, optimizer, preset), step or [], limit or [])
+
+
+@commands.command()
+@with_source
+def predict(
+    source: Source,
+    at: Annotated[Path, typer.Option(metavar="SETTINGS_FILE", help="A sheet with a column for each factor.")],
+    model: ModelName = None,
+    preset: PresetName = None,
+) -> None:
+    """Predict the results of each row of settings, in order."""
+    from app.cli.analysing import predict_rows
+
+    predict_rows(source, Chosen(model, None, preset), at)
+
+
+@commands.command()
+@with_source
+def compare(
+    source: Source,
+    model: ModelName = None,
+    preset: PresetName = None,
+    importance: Annotated[bool, typer.Option("--importance", help="Find what matters most, too.")] = False,
+    optimizers: Annotated[bool, typer.Option("--optimizers", help="Compare the optimisers, too.")] = False,
+) -> None:
+    """Score every model on the same folds."""
+    from app.cli.comparing import compare
+
+    compare(source, Chosen(model, None, preset), importance, optimizers)
+
+
+@commands.command()
+@with_source
+def report(
+    source: Source,
+    out: Annotated[Path | None, flag("FILE", "Where to write it. By default NAME-report.html, in this folder.")] = None,
+    model: ModelName = None,
+    optimizer: OptimizerName = None,
+    preset: PresetName = None,
+    step: Steps = None,
+    limit: Limits = None,
+) -> None:
+    """Analyse a file, and write the report as one HTML file."""
+    from app.cli.reporting import write_report
+
+    write_report(source, out, Chosen(model, optimizer, preset), step or [], limit or [])
