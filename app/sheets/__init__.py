@@ -4,11 +4,11 @@ from app.lab.trial import Trial
 from app.sheets.answers import Answers
 from app.sheets.files import load
 from app.sheets.files.cells import Workbook
-from app.sheets.journal import Journal, quoted
+from app.sheets.journal import quoted
 from app.sheets.layouts import tidy
 from app.sheets.legend import apply_legend
 from app.sheets.meaning.assembly import NOTHING, Assembly
-from app.sheets.meaning.matching import quantities, role_of
+from app.sheets.meaning.matching import open_journal
 from app.sheets.reading import Reading
 from app.sheets.views import column_view, sheet_view
 
@@ -23,9 +23,8 @@ def read(data: bytes, filename: str, answers: Answers | None = None, known: Tria
 def understand(workbook: Workbook, answers: Answers | None = None, known: Trial | None = None) -> Reading:
     """The trial in these cells. `known` is the experiment that it joins, if any."""
     known = known or NOTHING
-    roles = {quantity.name: role_of(quantity) for quantity in quantities(known)}
     workbook, answers = apply_legend(workbook, answers or Answers())
-    journal = Journal(answers, workbook.filename, roles, {level for row in known.treatments() for level in row})
+    journal = open_journal(answers, workbook.filename, known)
     table = tidy(workbook, journal)
     if table is None:
         empty = Trial(known.factors, known.responses, (), known.blocks)

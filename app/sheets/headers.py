@@ -50,6 +50,15 @@ class Header:
         return words.has(self.short, *RESULT_WORDS)
 
     @property
+    def is_plainly_set(self) -> bool:
+        """Unlike "Rooting time", which has words of both kinds."""
+        return self.sounds_set and not self.sounds_measured
+
+    @property
+    def is_plainly_measured(self) -> bool:
+        return self.sounds_measured and not self.sounds_set
+
+    @property
     def is_familiar(self) -> bool:
         return bool(self.unit) or self.sounds_set or words.has(self.short, *RESULT_WORDS, "measured", *_LAYOUT_WORDS)
 

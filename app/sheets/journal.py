@@ -20,10 +20,8 @@ def quoted(items: Iterable[str], limit: int = 5) -> str:
 
 
 class Journal:
-    def __init__(
-        self, answers: Answers, filename: str, known_roles: dict[str, Role], known_levels: set[Setting]
-    ) -> None:
-        self.known_roles, self.known_levels = known_roles, known_levels
+    def __init__(self, answers: Answers, filename: str, known_roles: dict[str, Role], known: set[Setting]) -> None:
+        self.known_roles, self.known_levels = known_roles, known
         """The columns, by name, and the settings of the experiment that the file joins."""
         self.answers = answers
         self.filename = filename
@@ -58,6 +56,10 @@ class Journal:
     def answer(self, name: str) -> ColumnAnswer:
         return self.columns.get(name) or ColumnAnswer()
 
+    def role(self, name: str) -> Role | None:
+        """The role that the user or an earlier round gave a column."""
+        return self.answer(name).role or self.known_roles.get(name)
+
     def note(self, text: str) -> None:
         self._notes[text] = None
 
@@ -77,6 +79,10 @@ class Journal:
             flag = flag or f'--answer "{key}={"|".join(choices) if choices else "VALUE"}"'
             self.questions[key] = Question(key, text, flag, choices or {}, reply)
         return reply
+
+    def confirm(self, key: str, text: str, yes: str, no: str, default: str | None = None, flag: str = "") -> bool:
+        """Ask for a yes or a no, with these labels. No reply counts as no."""
+        return self.ask(key, text, {"yes": yes, "no": no}, default, flag) == "yes"
 
     @property
     def open_keys(self) -> list[str]:

@@ -6,7 +6,7 @@ from app.sheets.answers import Answers
 from app.sheets.files import load
 from app.sheets.files.cells import Workbook
 from app.sheets.headers import identity
-from app.sheets.journal import Journal, quoted
+from app.sheets.journal import quoted
 from app.sheets.layouts import tidy
 from app.sheets.layouts.groups import fill_groups
 from app.sheets.layouts.tiers import at
@@ -24,8 +24,7 @@ _TOP = 10
 def read_treatments(data: bytes, filename: str, known: Trial) -> list[Settings]:
     """Each row's settings of the known factors, in order. Other columns are ignored."""
     workbook, answers = apply_legend(load(data, filename), Answers())
-    roles = {quantity.name: matching.role_of(quantity) for quantity in matching.quantities(known)}
-    journal = Journal(answers, filename, roles, {level for row in known.treatments() for level in row})
+    journal = matching.open_journal(answers, filename, known)
     listed = _plain_list(workbook, known)
     table = fill_groups(listed, journal) if listed else tidy(workbook, journal)
     if table is None:

@@ -1,19 +1,21 @@
 """What the pattern of a column's values says about it, in any language."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import groupby
+from statistics import fmean
 
 from app.sheets import words
-from app.sheets.table import FEW, Field
+from app.sheets.table import FEW, Field, rows_of
 from app.sheets.values import yes_or_no
 
+_ROUNDING = 0.051
 _LABEL = re.compile(r"[^\W\d]{0,12}[\s#._-]*\d+[\w./-]*|[A-Za-z]|[IVX]{1,4}")
 
 
 def combinations(fields: Sequence[Field]) -> int:
-    return len(set(zip(*(field.levels for field in fields), strict=True))) or 1
+    return len(set(rows_of(fields))) or 1
 
 
 def determine(fields: Sequence[Field], others: Sequence[Field]) -> bool:
@@ -22,8 +24,18 @@ def determine(fields: Sequence[Field], others: Sequence[Field]) -> bool:
 
 
 def number_pairs(first: Field, second: Field) -> list[tuple[float, float]]:
-    pairs = zip(first.levels, second.levels, strict=True)
-    return [(a, b) for a, b in pairs if isinstance(a, float) and isinstance(b, float)]
+    return [(a, b) for a, b in rows_of([first, second]) if isinstance(a, float) and isinstance(b, float)]
+
+
+def holds_means(means: Sequence[Field], raw: Sequence[Field]) -> bool:
+    """Whether each number in the last of `means` is the mean of the last of `raw`, where the other columns agree."""
+    groups = defaultdict(list)
+    for *key, value in rows_of(raw):
+        if isinstance(value, float):
+            groups[tuple(key)].append(value)
+    found = {key: fmean(values) for key, values in groups.items()}
+    claimed = [(tuple(key), value) for *key, value in rows_of(means) if isinstance(value, float)]
+    return all(key in found and abs(found[key] - value) <= _ROUNDING for key, value in claimed)
 
 
 def is_designed(field: Field) -> bool:
@@ -41,7 +53,7 @@ def is_designed(field: Field) -> bool:
 
 def is_crossed(field: Field, others: Sequence[Field]) -> bool:
     """Whether each of its levels meets each combination of the others equally often."""
-    cells = Counter(zip(field.levels, *(other.levels for other in others), strict=True))
+    cells = Counter(rows_of([field, *others]))
     levels = combinations([field])
     return levels > 1 and len(cells) == levels * combinations(others) and len(set(cells.values())) == 1
 
@@ -59,7 +71,7 @@ def are_centred(numbers: Sequence[float]) -> bool:
 
 def has_labels(field: Field) -> bool:
     """Whether its values only tell things apart, as 1, 2, 3 or T1, T2 or A, B do."""
-    texts = [text for text in list(field.counts)[:FEW] if not words.says(text, "control", "missing")]
+    texts = [text for text in field.sample if not words.says(text, "control", "missing")]
     if field.header.unit or any(
         entry.kind == "basal" for entry in filter(None, map(words.substance, texts)) if entry.name[-1].isalpha()
     ):
@@ -90,7 +102,7 @@ def is_baseline(field: Field) -> bool:
     return words.has(words.without(field.header.short, "onset"), "start")
 
 
-def is_plainly_measured(field: Field) -> bool:
+def holds_results(field: Field) -> bool:
     header = field.header
     if has_result_cells(field):
         return True
@@ -112,24 +124,19 @@ def holds_outcomes(field: Field) -> bool:
 def holds_unknown_words(field: Field) -> bool:
     """Whether no cell names a substance, a setting or a part of a plant."""
     known = ("setting", "control", "part", "grade", "spoilt", "sound", "higher")
-    texts = list(field.counts)[:FEW]
     # One cultivar in several may be called "Red Delicious".
-    return sum(bool(words.substances_in(text)) or words.has(text, *known) for text in texts) <= len(texts) / 3
-
-
-def is_plainly_set(field: Field) -> bool:
-    return field.header.sounds_set and not field.header.sounds_measured
+    return sum(bool(words.substances_in(t)) or words.has(t, *known) for t in field.sample) <= len(field.sample) / 3
 
 
 def has_digits(field: Field) -> bool:
     """Whether most cells start like a number, even if they can't be read as one."""
-    texts = list(field.counts)[:FEW]
+    texts = field.sample
     return sum(text.lstrip("<>≤≥~ ")[:1].isdigit() for text in texts) > len(texts) / 2 and not field.kinds["date"]
 
 
 def holds_identifiers(field: Field) -> bool:
     """Whether each cell is one word with a digit in it, as an identifier is."""
-    return all(" " not in text and any(map(str.isdigit, text)) for text in list(field.counts)[:FEW])
+    return all(" " not in text and any(map(str.isdigit, text)) for text in field.sample)
 
 
 def varies(field: Field) -> bool:

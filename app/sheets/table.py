@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from app.sheets import words
@@ -59,6 +60,11 @@ class Field:
         counts = Counter(self.cells)
         del counts[""]
         return counts
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """The first distinct texts: enough to judge a column by."""
+        return list(islice(self.counts, FEW))
 
     @cached_property
     def values(self) -> dict[str, Value]:
@@ -117,6 +123,11 @@ class Field:
 
     def take(self, rows: Sequence[int]) -> "Field":
         return replace(self, cells=[self.cells[i] for i in rows], sources=[self.sources[i] for i in rows])
+
+
+def rows_of(fields: Iterable[Field]) -> list[tuple[float | str, ...]]:
+    """Each row's levels in these columns."""
+    return list(zip(*(field.levels for field in fields), strict=True))
 
 
 def added(name: str, cells: Sequence[str], role: Role | None = None, reason: str = "") -> Field:

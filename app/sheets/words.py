@@ -83,9 +83,9 @@ def without(text: str, *groups: str) -> str:
     return collapse(rest)
 
 
-def names(text: str, group: str) -> bool:
-    """Whether the text is an entry of the list and no more than filler: "Jar no." names a vessel."""
-    return has(text, group) and not without(text, group, "filler")
+def names(text: str, *groups: str) -> bool:
+    """Whether the text is an entry of one of these lists and no more than filler: "Jar no." names a vessel."""
+    return any(has(text, group) and not without(text, group, "filler") for group in groups)
 
 
 def _key(alias: str) -> str:

@@ -32,12 +32,11 @@ def load_text(data: bytes, filename: str) -> Workbook:
     delimiter = _delimiter(text)
     text = _mended(text, delimiter)
     try:
-        lines = _spaced(text) if delimiter == " " else csv.reader(io.StringIO(text), delimiter=delimiter)
-        rows = tidy_rows(_unswallowed(lines if delimiter in ",;" else _over_row_names(lines), delimiter), filename)
+        lines = _spaced(text) if delimiter == " " else csv.reader(io.StringIO(text), delimiter=delimiter, strict=True)
+        rows = tidy_rows(lines if delimiter in ",;" else _over_row_names(lines), filename)
     except (csv.Error, ValueError) as error:
-        raise UnreadableFileError(
-            "The text can't be split into cells: a quotation mark may be left open.", _SAVE_AGAIN, filename
-        ) from error
+        why = "The text can't be split into cells: a quotation mark is left open, or closed in the middle of a cell."
+        raise UnreadableFileError(why, _SAVE_AGAIN, filename) from error
     return Workbook(filename, (Sheet("", rows),), delimiter)
 
 
@@ -93,16 +92,3 @@ def _over_row_names(lines: Iterable[list[str]]) -> Iterator[list[str]]:
     if starts == ["1", "2", "3", "4"]:
         top[0] = ["", *top[0]]
     return chain(top, rest)
-
-
-def _unswallowed(rows: Iterable[list[str]], delimiter: str) -> Iterator[list[str]]:
-    """After a quotation mark that is never closed, the rows below arrive as one cell."""
-    for row in rows:
-        if (
-            row
-            and "\n" in row[-1]
-            and len(row) > 1
-            and row[-1].strip().rpartition("\n")[2].count(delimiter) >= max(len(row) - 1, 2)
-        ):
-            raise csv.Error
-        yield row

@@ -21,11 +21,9 @@ from app.sheets.layouts.tallies import add_total, spread_tallies
 from app.sheets.layouts.traits import spread_traits
 from app.sheets.table import Table
 
-EACH_TABLE = (
-    *(turn_upright, drop_summaries, fill_groups, leave_out_flagged),
-    *(spread_tallies, spread_traits, unfold, add_total),
-    *(drop_codes, split_pairs, join_footnote, split_samples),
-)
+_ROWS = (turn_upright, drop_summaries, fill_groups, leave_out_flagged)
+_COLUMNS = (spread_tallies, spread_traits, unfold, add_total, drop_codes, split_pairs, join_footnote, split_samples)
+EACH_TABLE = (*_ROWS, *_COLUMNS)
 # Rows are filtered before a recipe is split, so that one odd medium can be left out, and after, by its parts.
 WHOLE_TABLE = (join_typed, leave_out, split_recipes, leave_out)
 _MOST_TABLES = 200

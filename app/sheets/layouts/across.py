@@ -26,11 +26,7 @@ def unfold(table: Table, journal: Journal) -> Table:
     for _ in range(_MOST_AXES):
         for places in find_axes(table.fields):
             # A column that was named by hand or in an earlier round is a column, whatever it looks like.
-            free = {
-                f: place
-                for f, place in places.items()
-                if f.name not in journal.known_roles and not journal.answer(f.name).role
-            }
+            free = {field: place for field, place in places.items() if not journal.role(field.name)}
             if groups := _groups(free):
                 table = _unfolded(table, groups, next(iter(free.values())), journal)
                 break
@@ -41,17 +37,8 @@ def unfold(table: Table, journal: Journal) -> Table:
 
 def _by_names(table: Table, journal: Journal) -> Table:
     """ "Shoots Gala" and "Shoots Fuji" may be one result for two cultivars."""
-    free = [f for f in table.fields[1:] if f.name not in journal.known_roles and not journal.answer(f.name).role]
-    places = named_places(free)
-    groups = _groups(places)
-    if not groups or journal.answers.only_named_responses:
-        return table
-    stem, group = next(iter(groups.items()))
-    choices = {"groups": f'Cultivars or the like, each with its "{stem[0]}"', "columns": "Separate results"}
-    question = f"What are the columns {quoted(field.name for field in group.values())}?"
-    if journal.ask(f"across:{stem[0]}", question, choices) == "columns":
-        return table
-    return _unfolded(table, groups, next(iter(places.values())), journal)
+    groups = _groups(named_places([field for field in table.fields[1:] if not journal.role(field.name)]))
+    return _if_groups(table, groups, next(iter(groups))[0], journal) if groups else table
 
 
 def _under_title(table: Table, journal: Journal) -> Table:
@@ -68,12 +55,17 @@ def _under_title(table: Table, journal: Journal) -> Table:
         and not (field.header.is_familiar or describes_layout(field) or field.name in journal.known_roles)
         and journal.answer(field.name) == ColumnAnswer()
     }
-    if len(group) < 2 or journal.answers.only_named_responses or is_designed(next(iter(group.values()))):
+    if len(group) < 2 or is_designed(next(iter(group.values()))):
         return table
-    choices = {"groups": f'Cultivars or the like, each with its "{subject}"', "columns": "Separate things"}
-    if journal.ask(f"across:{subject}", f"What are the columns {quoted(group)}?", choices) == "columns":
+    return _if_groups(table, {(): group}, subject, journal)
+
+
+def _if_groups(table: Table, groups: Groups, subject: str, journal: Journal) -> Table:
+    question = f"What are the columns {quoted(field.name for field in next(iter(groups.values())).values())}?"
+    choices = {"groups": f'Cultivars or the like, each with its "{subject}"', "columns": "Separate results"}
+    if journal.answers.only_named_responses or journal.ask(f"across:{subject}", question, choices) == "columns":
         return table
-    return _unfolded(table, {(): group}, Place("heading", "Group", "", ()), journal)
+    return _unfolded(table, groups, Place("heading", "Group", "", ()), journal)
 
 
 def _groups(places: Places) -> Groups:

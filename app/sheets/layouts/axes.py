@@ -66,13 +66,10 @@ def numbered_place(tiers: Tiers, _: Sequence[Field] = ()) -> Place | None:
         pairs += [(match, match[2], match[1]) for match in _NUMBER_WORD.finditer(text)]
         for match, word, number in pairs:
             stem = _instead(tiers, level, text[: match.start()] + " " + text[match.end() :])
-            stem = tuple(tier for tier in stem if not any(words.names(tier, kind) for kind in ("replicate", "n")))
-            if (
-                any(read_header(tier).sounds_set and not read_header(tier).sounds_measured for tier in stem)
-                and len(tiers) == 1
-            ):
+            stem = tuple(tier for tier in stem if not words.names(tier, "replicate", "n"))
+            if len(tiers) == 1 and any(read_header(tier).is_plainly_set for tier in stem):
                 continue
-            if word in "rR" or any(words.says(word, kind) for kind in _COUNTED):
+            if word in "rR" or words.says(word, *_COUNTED):
                 return Place(
                     "replicate", "Replicate" if words.says(word, "replicate") or word in "rR" else word, number, stem
                 )
@@ -98,7 +95,7 @@ def _under_a_name(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
         rest = _instead(_instead(tiers, level), level - 1) if level else _instead(tiers, level)
         if words.has(above, "period", "scoring") and not header.sounds_measured:
             return Place("scoring", above, text, rest)
-        if any(words.names(above, kind) for kind in (*_COUNTED, "n")):
+        if words.names(above, *_COUNTED, "n"):
             return Place("replicate", "Replicate" if words.names(above, "n") else above, text, rest)
         if is_setting and (header.substance or not header.sounds_measured or header.is_dose):
             return Place("level", above, text, rest)
@@ -122,7 +119,7 @@ def _under_a_name(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
 
 def _repeated(fields: Sequence[Field]) -> Iterator[Places]:
     """ "Shoots 1" and "Shoots 2" are replicates. With other numbers, or with none, the user is asked."""
-    measured = [field for field in fields if field.header.sounds_measured and not field.header.sounds_set]
+    measured = [field for field in fields if field.header.is_plainly_measured]
     matches = {field: match for field in measured if (match := _NAME_NUMBER.fullmatch(field.tiers[-1]))}
     is_counted = min((int(match[2]) for match in matches.values()), default=0) == 1 and not _grow(list(matches))
     kind: Kind = "replicate" if is_counted else "heading"
@@ -161,9 +158,7 @@ def _dosed(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
         if phrase and _is_treatment(text, phrase, fields):
             is_named = any(read_header(tier).sounds_measured for tier in stem)
             if is_named or not any(field.header.sounds_measured and field.is_numeric for field in fields):
-                stem = tuple(
-                    tier for tier in stem if read_header(tier).sounds_measured or not read_header(tier).sounds_set
-                )
+                stem = tuple(tier for tier in stem if not read_header(tier).is_plainly_set)
                 return Place("level", "Medium", text, stem)
     return None
 
@@ -205,7 +200,7 @@ def _named_groups(fields: Sequence[Field]) -> Iterator[Places]:
         header = read_header(above)
         if not field.is_numeric or not is_plain_name(text):
             continue
-        if header.sounds_measured and not header.sounds_set and not words.has(above, "given"):
+        if header.is_plainly_measured and not words.has(above, "given"):
             found[field] = Place("heading", "Group", text, (*upper, above))
         elif (
             header.sounds_set

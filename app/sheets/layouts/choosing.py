@@ -1,12 +1,10 @@
 """Which of a workbook's tables hold the trial."""
 
-from collections import defaultdict
-from statistics import fmean
-
 from app.sheets import words
 from app.sheets.headers import identity
 from app.sheets.journal import Journal
 from app.sheets.layouts.hints import describes_layout, is_result
+from app.sheets.structure import holds_means
 from app.sheets.table import Table
 
 
@@ -70,18 +68,8 @@ def _summarises(table: Table, other: Table, journal: Journal) -> bool:
     means = [field for field in table.fields if field not in shared and field.is_numeric]
     if not shared or not means:
         return False
-    for result in (field for field in other.fields if is_result(field, journal)):
-        groups: dict[object, list[float]] = defaultdict(list)
-        for *key, value in zip(*(theirs[identity(field.name)].levels for field in shared), result.levels, strict=True):
-            if isinstance(value, float):
-                groups[tuple(key)].append(value)
-        rows = [
-            (groups[tuple(key)], value)
-            for *key, value in zip(*(f.levels for f in shared), means[0].levels, strict=True)
-        ]
-        if all(group and isinstance(value, float) and abs(fmean(group) - value) <= 0.051 for group, value in rows):
-            return True
-    return False
+    keys = [theirs[identity(field.name)] for field in shared]
+    return any(holds_means([*shared, means[0]], [*keys, field]) for field in other.fields if is_result(field, journal))
 
 
 def one_trial(tables: list[Table], journal: Journal) -> list[Table]:

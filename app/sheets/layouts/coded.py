@@ -16,7 +16,7 @@ def drop_codes(table: Table, journal: Journal) -> Table:
 
 
 def _uncoded(field: Field, journal: Journal) -> Field:
-    if len(field.counts) > FEW or not structure.is_plainly_set(field) or is_kept_whole(field, journal):
+    if len(field.counts) > FEW or not field.header.is_plainly_set or is_kept_whole(field, journal):
         return field
     matches = {text: match for text in field.counts if (match := _TWO_PARTS.fullmatch(text))}
     sides = [{text: match[side] for text, match in matches.items()} for side in (1, 2)]

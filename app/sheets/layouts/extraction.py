@@ -53,10 +53,8 @@ def _side_by_side(rows: Sequence[Row]) -> list[Sequence[Row]]:
         left = {at(row, j).casefold() for row in top[:10] for j in used[:2] if j < start}
         right = [at(row, start).casefold() for row in top[:10]]
         shared = [text for text in right if text in left and read_value(text).kind == "text"]
-        starts_over = (
-            shared and not words.has(shared[0], "replicate", "mean") and not re.fullmatch(r"r\d|i+", shared[0])
-        )
-        if starts_over or _is_aside(top, start):
+        is_replicate = shared and (words.has(shared[0], "replicate", "mean") or re.fullmatch(r"r\d|i+", shared[0]))
+        if (shared and not is_replicate) or _is_aside(top, start):
             first = [row[: max((j + 1 for j in filled(row[:start])), default=0)] for row in rows]
             second = [("",) * start + row[start:] if row[start:] else () for row in rows]
             return [first, *_side_by_side(second)]

@@ -19,7 +19,7 @@ def leave_out_flagged(table: Table, journal: Journal) -> Table:
         marks = [text for text, is_yes in said.items() if is_yes == drops]
         table = table.swapped(field, replace(field, role="ignore", reason="it flags rows"))
         question = f'Are the rows with {quoted(marks)} in "{field.name}" to be left out?'
-        if marks and journal.ask(f"flag:{field.name}", question, {"yes": "Leave them out", "no": "Use them"}) == "yes":
+        if marks and journal.confirm(f"flag:{field.name}", question, "Leave them out", "Use them"):
             table = without(table, set(rows_with(field, marks)), f'flagged in "{field.name}"', journal)
     return table
 

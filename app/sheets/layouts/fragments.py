@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from app.sheets import units, words
 from app.sheets.headers import read_header
-from app.sheets.table import FEW, UNNAMED, Field, Table
+from app.sheets.table import UNNAMED, Field, Table
 from app.sheets.values import DITTO, is_bare_number
 
 
@@ -29,7 +29,7 @@ def join_fragments(table: Table) -> Table:
 
 
 def _holds_units(field: Field) -> bool:
-    return words.has(field.name, "unit") and any(map(units.usual, list(field.counts)[:FEW]))
+    return words.has(field.name, "unit") and any(map(units.usual, field.sample))
 
 
 def _with_units(field: Field, beside: Field) -> Field:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from itertools import combinations, compress, pairwise
 from statistics import median
 
-from app.sheets import structure, words
+from app.sheets import words
 from app.sheets.journal import Journal, quoted
 from app.sheets.layouts.axes import numbered_place
 from app.sheets.layouts.hints import describes_layout, first_result, is_result, numbers_replicates
-from app.sheets.table import FEW, Field, Table
+from app.sheets.table import FEW, Field, Table, rows_of
 from app.sheets.values import DITTO, read_value
 
 _DITTOS = (DITTO, '"', "''", "”", "“", "„", "»")
@@ -95,7 +95,7 @@ def _fill_whole_rows(fields: list[Field], settings: list[Field], take_turns: boo
     )
     doses = [field for field in fields if field.header.is_dose]
     # A lab that types 0 for one dose in the middle of the table does not mean 0 by a blank.
-    types_zero = any(0 in row and set(row) != {0} for row in list(zip(*(f.levels for f in doses), strict=True))[1:])
+    types_zero = any(0 in row and set(row) != {0} for row in rows_of(doses)[1:])
     found = {}
     for field in fields:
         own = _carried(field, [not start for start in starts]) if continues else field
@@ -125,6 +125,6 @@ def _is_setting(field: Field, before: Sequence[Field], first: int, journal: Jour
     is_across = any(read_value(tier).is_numeric for tier in field.tiers) or numbered_place(field.tiers) is not None
     if is_across or is_result(field, journal) or words.has(field.name, "note"):
         return False
-    if describes_layout(field) or structure.is_plainly_set(field):
+    if describes_layout(field) or field.header.is_plainly_set:
         return True
     return len(before) < first and not any(map(numbers_replicates, before))

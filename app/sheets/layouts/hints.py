@@ -8,14 +8,14 @@ _LAYOUT = ("code", "replicate", "vessel", "explant", "block", "round", "serial",
 
 
 def is_result(field: Field, journal: Journal) -> bool:
-    if role := journal.answer(field.name).role or journal.known_roles.get(field.name) or field.role:
-        return role in ("response", "se", "sd") or (role == "ignore" and structure.is_plainly_measured(field))
+    if role := journal.role(field.name) or field.role:
+        return role in ("response", "se", "sd") or (role == "ignore" and structure.holds_results(field))
     is_layout = (
         describes_layout(field)
         or words.has(field.name, "plated", "note")
         or words.names(words.without(field.name, "each"), "starters")
     )
-    return not is_layout and structure.is_plainly_measured(field)
+    return not is_layout and structure.holds_results(field)
 
 
 def describes_layout(field: Field) -> bool:
@@ -23,11 +23,11 @@ def describes_layout(field: Field) -> bool:
     if not words.without(name, "filler") and name.isascii():
         return True
     is_given = words.has(name, "given") and not words.has(words.without(name, "given"), "higher", "lower")
-    return is_given or words.has(name, "date") or any(words.names(name, kind) for kind in _LAYOUT)
+    return is_given or words.has(name, "date") or words.names(name, *_LAYOUT)
 
 
 def numbers_replicates(field: Field) -> bool:
-    return any(words.names(field.header.short, kind) for kind in ("replicate", "vessel", "explant"))
+    return words.names(field.header.short, "replicate", "vessel", "explant")
 
 
 def first_result(table: Table, journal: Journal) -> int:
@@ -42,4 +42,4 @@ def is_kept_whole(field: Field, journal: Journal) -> bool:
     # The parts of a column that is ignored are ignored with it, unless they are named themselves.
     if role == "factor" or (role == "ignore" and not is_special and not is_result(field, journal)):
         return False
-    return role is not None or field.name in journal.known_roles or is_special or is_result(field, journal)
+    return journal.role(field.name) is not None or is_special or is_result(field, journal)

@@ -37,7 +37,7 @@ def find_link(table: Table, key: Table, journal: Journal) -> tuple[Field, Field]
 
 
 def _settings(table: Table) -> int:
-    return sum(structure.is_plainly_set(field) and not words.names(field.name, "code") for field in table.fields)
+    return sum(field.header.is_plainly_set and not words.names(field.name, "code") for field in table.fields)
 
 
 def join_key(table: Table, key: Table, link: tuple[Field, Field], journal: Journal) -> Table:

@@ -42,15 +42,9 @@ def _parts(field: Field, journal: Journal) -> list[Field]:
         if len(phrases) > len(unread):
             journal.note(f'"{field.name}" is not split into doses, since {quoted(unread, 2)} can\'t be read as one.')
         return [field]
-    if (
-        _may_be_codes(phrases)
-        and journal.ask(
-            f"doses:{field.name}",
-            f'In "{field.name}", are {quoted(phrases, 3)} doses or codes?',
-            {"doses": "Doses", "codes": "Codes for treatments"},
-        )
-        != "doses"
-    ):
+    question = f'In "{field.name}", are {quoted(phrases, 3)} doses or codes?'
+    choices = {"doses": "Doses", "codes": "Codes for treatments"}
+    if _may_be_codes(phrases) and journal.ask(f"doses:{field.name}", question, choices) != "doses":
         return [field]
     parts = _basal(phrases) | _amounts(phrases, lambda phrase: phrase.doses, field.header.unit) | _presence(phrases)
     parts |= _times(phrases)

@@ -28,9 +28,8 @@ def split_samples(table: Table, journal: Journal) -> Table:
     if any(map(structure.has_result_cells, table.fields)):
         return table
     question = f'In "{field.name}", are {quoted(field.counts, 2)} replicates of one treatment?'
-    choices = {"yes": "Yes, the last number is the replicate", "no": "No, each is a treatment"}
     default = "yes" if matches[0][2] else "no" if journal.answers.only_named_factors else None
-    if journal.ask(f"samples:{field.name}", question, choices, default) != "yes":
+    if not journal.confirm(f"samples:{field.name}", question, "Yes", "No, each is a treatment", default):
         return table
     journal.note(f'The last number in "{field.name}" is read as the replicate.')
     return table.swapped(field, field.recoded({match[0]: match[1] for match in matches}))

@@ -18,7 +18,7 @@ def named_places(fields: Sequence[Field]) -> Places:
 
 
 def _place(field: Field) -> Place | None:
-    if not field.is_numeric or not field.header.sounds_measured or field.header.sounds_set:
+    if not field.is_numeric or not field.header.is_plainly_measured:
         return None
     parts = re.split(r"[\s_()]+", field.header.short.strip("() "))
     for size in (2, 1):

@@ -109,7 +109,7 @@ def _tail(field: Field, texts: set[str]) -> int:
 
 def _is_short(table: Table, row: int) -> bool:
     label = next(field.cells[row] for field in table.fields if field.cells[row])
-    is_statistic = bool(re.search(r"[%(±]", label)) or words.names(label, "se") or words.names(label, "sd")
+    is_statistic = bool(re.search(r"[%(±]", label)) or words.names(label, "se", "sd")
     return is_statistic or any(field.cells[0] and not field.cells[row] for field in table.fields)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from app.sheets import words
 from app.sheets.journal import Journal, quoted
-from app.sheets.table import FEW, Field, Table, added
+from app.sheets.table import FEW, Field, Table, added, rows_of
 
 
 def spread_tallies(table: Table, journal: Journal) -> Table:
@@ -14,7 +14,7 @@ def spread_tallies(table: Table, journal: Journal) -> Table:
     if not counts or not fates or any(journal.answer(field.name).role for field in (counts, fates)):
         return table
     others = [field for field in table.fields if field not in (counts, fates)]
-    groups = list(zip(*(field.levels for field in others), strict=True)) or [()] * len(table)
+    groups = rows_of(others) or [()] * len(table)
     if len(set(zip(groups, fates.levels, strict=True))) < len(table) or len(set(groups)) == len(table):
         return table
     totals: Counter[object] = Counter()
@@ -52,14 +52,14 @@ def add_total(table: Table, journal: Journal) -> Table:
     has_total = any(_gives_shares(field, journal) for field in table.fields if field not in fates)
     if has_total or len({words.has(field.name, "lower", "negation") for field in fates}) < 2:
         return table
-    rows = zip(*(field.levels for field in fates), strict=True)
+    rows = rows_of(fates)
     sums = [sum(count for count in row if isinstance(count, float)) for row in rows]
     # With the same sum in every row, the counts already rank the treatments as their shares do.
     if len(set(sums) - {0}) < 2:
         return table
     question = f"Do {quoted(field.name for field in fates)} add up to all the cultures in a row?"
     default = "no" if journal.answers.only_named_responses else None
-    if journal.ask("fates", question, {"yes": "Yes, make them percentages", "no": "No"}, default) != "yes":
+    if not journal.confirm("fates", question, "Yes, make them percentages", "No", default):
         return table
     total = added("All cultures", [f"{size:.0f}" for size in sums], "total", "it is the sum of the counts")
     return table.having([*table.fields, total])

@@ -90,7 +90,7 @@ def joined(tiers: Tiers, shared: bool = False) -> str:
 
 def _stands_alone(name: str, upper: str) -> bool:
     own, group = read_header(name), read_header(upper)
-    if any(words.names(own.short, role) for role in ("note", "vessel", "replicate", "block", "given")):
+    if words.names(own.short, "note", "vessel", "replicate", "block", "given"):
         return True
     if own.substance and (group.is_dose or (own.unit and own.unit != "%")):
         return True

@@ -26,15 +26,16 @@ class Amounts:
         values |= self._retyped(use, values)
         return self._in_one_unit(use, values)
 
+    def refuse(self, use: Use, texts: Iterable[str], why: str, fix: str) -> None:
+        """A problem with each cell that holds one of these texts."""
+        self.journal.bad_cells(self.table, use.field, rows_with(use.field, texts), why, fix)
+
     def stated_unit(self, use: Use) -> str | None:
         chosen = self.journal.answer(use.name).unit
         if chosen is None:
             # The same header has the same unit as before, even if the user corrected it then.
-            return (
-                use.known.unit
-                if use.known and use.known.name == use.name and use.field.header.unit
-                else use.field.header.unit
-            )
+            unit = use.field.header.unit
+            return use.known.unit if unit and use.known and use.known.name == use.name else unit
         return units.usual(chosen, use.field.header.is_dose or None) or words.collapse(chosen) or None
 
     def _with_decimals(self, field: Field) -> dict[str, Value]:
@@ -99,11 +100,10 @@ class Amounts:
             carried = {text: units.usual(unit, dose=True) or unit for text, unit in carried.items()}
         commonest = max(sorted(set(carried.values())), key=list(carried.values()).count, default=None)
         own = stated or commonest
-        if (
-            not stated
-            and commonest
-            and any(v.kind == "number" and v.number and t not in carried for t, v in values.items())
-        ):
+        has_bare = any(
+            value.kind == "number" and value.number and text not in carried for text, value in values.items()
+        )
+        if commonest and has_bare and not stated:
             journal.note(f'In "{use.name}", numbers without a unit are taken to be in {commonest}, like the others.')
         target = use.known.unit if use.known and use.known.unit and own else own
         for source in sorted({*carried.values(), own or ""} - {target or "", ""}):
@@ -137,9 +137,8 @@ class Amounts:
 def _decimal_marks(field: Field, stop_at: str = "") -> set[str]:
     """The marks that are beyond doubt decimal in this column."""
     found: set[str] = set()
-    texts: Iterable[str] = (text for text in field.counts if "." in text or "," in text)
-    for text in texts:
-        if not doubtful_mark(text) and field.values[text].is_numeric:
+    for text in field.counts:
+        if ("." in text or "," in text) and not doubtful_mark(text) and field.values[text].is_numeric:
             found.update(_DECIMAL.findall(text))
             if stop_at in found:
                 break

@@ -26,7 +26,7 @@ def settle_code(use: Use, uses: list[Use], journal: Journal) -> None:
         else:
             use.take("category", "it is all that tells the treatments apart")
             use.is_code = True
-    elif not is_label and any(words.substance(text) for text in list(field.counts)[:20]):
+    elif not is_label and any(map(words.substance, field.sample)):
         use.take("category", "it names a medium or a substance")
     elif structure.determine(varied + given, [field]):
         if is_label or structure.determine([field], varied):

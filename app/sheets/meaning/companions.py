@@ -1,12 +1,8 @@
-"""The columns and footnotes that go with a response: its total, its SE or SD, and its n."""
+"""The columns that go with a response: its total, its SE or SD, and its n."""
 
-import re
 from dataclasses import dataclass
-from itertools import pairwise
-from math import sqrt
 
 from app.sheets import words
-from app.sheets.journal import quoted, rows_with
 from app.sheets.meaning.amounts import Amounts
 from app.sheets.meaning.naming import partner
 from app.sheets.meaning.uses import CHOSEN, Use
@@ -112,60 +108,5 @@ def read_numbers(use: Use, amounts: Amounts, whole: bool = False) -> Numbers:
         text for text, value in values.items() if text not in numbers and value.kind in ("number", "range", "fraction")
     ]
     why = f"is not a {'whole ' if whole else ''}number of 0 or more."
-    amounts.journal.bad_cells(
-        amounts.table, use.field, rows_with(use.field, bad), why, "Correct it, or empty the cell."
-    )
+    amounts.refuse(use, bad, why, "Correct it, or empty the cell.")
     return [numbers.get(cell) for cell in use.field.cells]
-
-
-class Spreads:
-    """What ± means in this file, and how many replicates stand behind a mean."""
-
-    def __init__(self, amounts: Amounts) -> None:
-        self._journal = amounts.journal
-        self._captions = amounts.table.captions
-        self._text = " | ".join([*amounts.table.captions, *amounts.table.names])
-
-    def is_sd(self, name: str) -> bool:
-        for text in (name, self._text):
-            sentences = [part for part in text.split("|") if "±" in part or "+/-" in part or words.has(part, "mean")]
-            said = [role for role in ("se", "sd") if any(words.has(part, role) for part in sentences)]
-            if len(said) == 1:
-                break
-        guess = said[0] if len(said) == 1 else "se"
-        if text == name and len(said) == 1:
-            return guess == "sd"
-        choices = {"se": "The standard error (SE)", "sd": "The standard deviation (SD)"}
-        reply = self._journal.ask("spread", "What is the number after ±?", choices, guess) or guess
-        source = "as the sheet says" if len(said) == 1 else "since the sheet does not say"
-        self._journal.note(
-            f"The number after ± is read as the {reply.upper()}{f', {source}' if reply == guess else ''}."
-        )
-        return reply == "sd"
-
-    def replicates(self) -> int | None:
-        found = {int(n) for n in re.findall(r"\bn\s*=\s*(\d{1,4})\b", self._text, re.IGNORECASE)}
-        numerals = words.numbered("numerals")
-        for caption in self._captions:
-            for count, word in pairwise(words.fold(caption).split()):
-                if word != "n" and words.says(word, "replicate", "n") and (count in numerals or count.isdecimal()):
-                    found.add(numerals.get(count) or int(count[:4]))
-        guess = str(found.pop()) if len(found) == 1 else "unknown"
-        reply = self._journal.ask("n", "How many replicates is each mean made of?", default=guess) or guess
-        if reply.isascii() and reply.isdigit() and 0 < int(reply) < 100_000:
-            self._journal.note(f"Each mean is taken to be of {int(reply)} replicates.")
-            return int(reply)
-        if reply != "unknown":
-            self._journal.problem(
-                f"{quoted([reply])} is not a number of replicates.", 'Type a whole number, or "unknown".'
-            )
-        self._journal.note("The sheet does not say how many replicates each mean is made of.")
-        return None
-
-    def standard_error(self, spread: float | None, n: int | None, is_sd: bool) -> float | None:
-        if spread is None or not is_sd:
-            return spread
-        if not n:
-            self._journal.note("An SD can't be used without the number of replicates, and is left out.")
-            return None
-        return spread / sqrt(n)

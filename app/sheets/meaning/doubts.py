@@ -95,15 +95,12 @@ def _doubt_factor(use: Use, uses: list[Use], journal: Journal) -> None:
     others = [other for other in fields_of(uses, *FACTOR_ROLES) if other is not field]
     if not others or use.is_code or field.parent:
         return
-    is_unknown = _is_unknown_word(field)
+    is_doubtful = use.role == "category" or structure.is_counter(field) or _is_foreign(uses)
     if words.names(use.name, "place") and structure.is_counter(field):
         ask_role(use, journal, "factor")
-    elif (is_unknown and _is_foreign(uses)) or _could_be_scoring(use, uses, others):
+    elif (is_doubtful and _is_unknown_word(field)) or _could_be_scoring(use, uses, others):
         text = f'"{use.name}" holds {quoted(field.counts, 3)}. Is it chosen, or is it the genotype or the week?'
         ask_role(use, journal, "factor", roles=("factor", "given", "scoring", "block", "ignore"), text=text)
-    elif is_unknown and (use.role == "category" or structure.is_counter(field)):
-        text = f'"{use.name}" holds {quoted(field.counts, 3)}. Can it be chosen, or is it the cultivar or the like?'
-        ask_role(use, journal, use.role or "factor", roles=("factor", "given", "scoring", "block", "ignore"), text=text)
 
 
 def _is_word(name: str) -> bool:

@@ -2,7 +2,7 @@
 
 from app.lab.trial import Factor, Quantity, Response, Setting, Trial
 from app.sheets import units, words
-from app.sheets.answers import Role
+from app.sheets.answers import Answers, Role
 from app.sheets.headers import identity, read_header
 from app.sheets.journal import Journal
 from app.sheets.meaning.naming import BLOCK_PREFIX
@@ -17,6 +17,11 @@ def role_of(quantity: Factor | Response) -> Role:
     if isinstance(quantity, Response):
         return "response"
     return "given" if quantity.given else "factor" if quantity.kind == "number" else "category"
+
+
+def open_journal(answers: Answers, filename: str, known: Trial) -> Journal:
+    roles = {quantity.name: role_of(quantity) for quantity in _quantities(known)}
+    return Journal(answers, filename, roles, {level for row in known.treatments() for level in row})
 
 
 def _fits(use: Use, quantity: Quantity) -> bool:
@@ -58,10 +63,10 @@ def match_by_name(uses: list[Use], known: Trial, journal: Journal) -> None:
 
 def _unmatched(uses: list[Use], known: Trial) -> list[Factor | Response]:
     taken = {use.known.name for use in uses if use.known}
-    return [quantity for quantity in quantities(known) if quantity.name not in taken]
+    return [quantity for quantity in _quantities(known) if quantity.name not in taken]
 
 
-def quantities(trial: Trial) -> list[Factor | Response]:
+def _quantities(trial: Trial) -> list[Factor | Response]:
     return [*trial.factors, *trial.responses]
 
 

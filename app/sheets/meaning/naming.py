@@ -12,9 +12,8 @@ from app.sheets.meaning.uses import DERIVED
 from app.sheets.structure import (
     has_labels,
     has_result_cells,
+    holds_results,
     holds_unknown_words,
-    is_plainly_measured,
-    is_plainly_set,
     is_yes_no,
 )
 from app.sheets.table import Field
@@ -55,7 +54,7 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
 
 def _holds_significance_letters(field: Field, previous: Field) -> bool:
     is_lettered = all(re.fullmatch(r"a?b?c?d?e?f?g?h?i?j?", text) for text in field.counts)
-    return is_lettered and previous.is_numeric and not previous.is_whole and not is_plainly_set(previous)
+    return is_lettered and previous.is_numeric and not previous.is_whole and not previous.header.is_plainly_set
 
 
 def _counts_cultures(field: Field) -> bool:
@@ -99,13 +98,13 @@ def partner(field: Field, others: Sequence[Field], *groups: str) -> Field | None
 def _statistic(field: Field, before: Sequence[Field]) -> tuple[Role, str] | None:
     """An error, an n or a total. SE may also be somatic embryos and Min minutes, but not after a result."""
     name = re.sub(r" #\d+$", "", field.header.short)
-    follows_result = any(other.is_numeric and not is_plainly_set(other) for other in before)
+    follows_result = any(other.is_numeric and not other.header.is_plainly_set for other in before)
     if follows_result and name == "±":
         return "se", "its name"
     for role in _SPREADS if follows_result else ():
         if words.names(words.without(name, "mean"), role) or (words.has(name, role) and partner(field, before, role)):
             return role, "its name"
-    if words.names(name, "derived") and any(is_plainly_measured(other) for other in before):
+    if words.names(name, "derived") and any(holds_results(other) for other in before):
         return "ignore", DERIVED
     if not field.is_whole:
         return None
@@ -165,7 +164,7 @@ def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[Role | Lead,
     if words.names(name, "code") and (has_labels(field) or not field.is_numeric) and not is_dosed:
         return "code", "its name"
     # "Number" or "Index" after the settings is a result, unless no two rows share it.
-    is_serial = words.names(name, "serial") or words.names(name, "filler")
+    is_serial = words.names(name, "serial", "filler")
     is_placed = len(field.counts) == len(field.cells) > 6 or not any(other.header.sounds_set for other in before)
     if is_serial and is_placed and has_labels(field) and (name != "N" or _counts_up(field)):
         return "code", "its name"

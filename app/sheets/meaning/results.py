@@ -2,22 +2,20 @@
 
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from app.lab.trial import Measurement, Response
-from app.lab.words import counted
-from app.sheets import structure, units, words
-from app.sheets.journal import cell_place, quoted, rows_with
+from app.sheets import structure, words
+from app.sheets.journal import quoted
 from app.sheets.meaning import outcomes, shares
 from app.sheets.meaning.amounts import Amounts
-from app.sheets.meaning.companions import Companions, Numbers, Spreads, read_numbers
+from app.sheets.meaning.companions import Companions, read_numbers
 from app.sheets.meaning.goals import goal_in_words, read_goal
+from app.sheets.meaning.spreads import read_errors
+from app.sheets.meaning.unmeasured import note_unmeasured, results_among
 from app.sheets.meaning.uses import Use
 from app.sheets.table import FEW
-from app.sheets.values import Value, typed
-
-_ONE_NUMBER = "Enter the number that you measured, or leave the cell empty if you did not measure it."
+from app.sheets.values import typed
 
 
 @dataclass(eq=False)
@@ -54,15 +52,14 @@ def read_results(use: Use, companions: Companions, amounts: Amounts) -> ResultCo
         return ResultColumn(use, use.known, results, successes)
     goal, target = read_goal(use.name, guess, journal)
     low, high = _scale(use, unit, scale, {result.value for result in results if result}, amounts)
-    short = "" if field.header.short == use.name else field.header.short
-    response = Response(name=use.name, unit=unit, short=short, goal=goal, target=target, low=low, high=high)
+    response = Response(name=use.name, unit=unit, short=use.short, goal=goal, target=target, low=low, high=high)
     return ResultColumn(use, replace(response, out_of=out_of), results, successes)
 
 
 def _from_words(
     use: Use, amounts: Amounts, numbers: dict[str, float], total: int | None = None
 ) -> list[Measurement | None]:
-    _note_unmeasured(use, amounts, [t for t, v in use.field.values.items() if t not in numbers and v.kind != "blank"])
+    note_unmeasured(use, amounts, [t for t, v in use.field.values.items() if t not in numbers and v.kind != "blank"])
     cells = list(zip(use.field.cells, use.field.sources, strict=True))
     made = {
         (text, column): Measurement(numbers[text], total, column=column)
@@ -79,108 +76,30 @@ def _divided(use: Use, results: list[Measurement | None], total: Use, amounts: A
     return [result._replace(value=result.value / size) if result and size else None for result, size in rows]
 
 
-def _note_unmeasured(use: Use, amounts: Amounts, texts: Sequence[str]) -> None:
-    if texts:
-        cells = counted(sum(use.field.counts[text] for text in texts), "cell")
-        amounts.journal.note(f'In "{use.name}", {quoted(texts)} is read as not measured ({cells}).')
-
-
-def _is_lost(text: str) -> bool:
-    """Such as "contaminated" or "jar broken". "No growth" may be a zero, and "3, one dead" is a result."""
-    return words.has(text, "spoilt") and not words.has(text, "no", "negation") and not text[0].isdigit()
-
-
-def _numeric(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, Value]:
-    """The cells that hold a result. Each of the others gets a note, a question or a problem."""
-    field, journal = use.field, amounts.journal
-    found = {text: value for text, value in values.items() if value.is_numeric}
-    unmeasured, bad, doubtful = [], [], []
-    for text, value in values.items():
-        if value.kind == "missing" or (value.kind == "text" and _is_lost(text)):
-            unmeasured.append(text)
-        elif value.kind == "dash" or (value.kind == "text" and not any(map(str.isdigit, text)) and text[0] != "="):
-            doubtful.append(text)
-        elif value.kind in ("text", "date"):
-            bad.append(text)
-    for text in doubtful[:8]:
-        where = cell_place(amounts.table, field, field.cells.index(text))
-        choices = {"skip": "It was not measured", "zero": "Zero"}
-        default = "skip" if values[text].kind == "dash" else None
-        reply = journal.ask(
-            f"word:{use.name}:{text}", f'What does "{text}" mean in {where} ({use.name})?', choices, default
-        )
-        if reply == "zero":
-            found[text] = Value("number")
-            journal.note(f'In "{use.name}", "{text}" is read as 0.')
-        elif reply:
-            unmeasured.append(text)
-    # Nothing roots in no time: papers print 0 days where it never happened.
-    zeros = [text for text, value in found.items() if not value.number] if words.has(use.name, "wait") else []
-    for text in (*zeros, *_missing_codes(found)):
-        choices = {"skip": "It was not measured", "number": "It is the result"}
-        question, default = f'What does {text} mean in "{use.name}"?', "skip" if text in zeros else None
-        if journal.ask(f"word:{use.name}:{text}", question, choices, default) != "number":
-            unmeasured.append(text)
-            del found[text]
-    _note_unmeasured(use, amounts, unmeasured)
-    formulas = [text for text in bad if text.startswith("=")]
-    for texts, why, fix in (
-        (field.texts_of("range"), "is a range, and a result needs one number.", _ONE_NUMBER),
-        (
-            formulas,
-            "is a formula that was saved without its result.",
-            "Open the file in a spreadsheet and save it again.",
-        ),
-        ([text for text in bad + doubtful[8:] if text not in formulas], "is not a number.", _ONE_NUMBER),
-    ):
-        journal.bad_cells(amounts.table, field, rows_with(field, texts), why, fix)
-    found |= shares.bracketed(use, found, amounts)
-    _note_marks(use, found, amounts)
-    return found
-
-
-def _missing_codes(values: dict[str, Value]) -> list[str]:
-    """Numbers that statistics programs take for "not measured", where they lie far from the rest."""
-    codes = [text for text in ("-99", "-999", "-9999", "-1", "-9", "99", "999", "9999") if text in values]
-    rest = [value.number for text, value in values.items() if text not in codes] if codes else []
-    low, high = min(rest, default=0), max(rest, default=math.inf)
-    return [text for text in codes if int(text) < 0 <= low or abs(int(text)) > 5 * max(high, -low)]
-
-
-def _note_marks(use: Use, values: dict[str, Value], amounts: Amounts) -> None:
-    examples = {value.marks: text for text, value in reversed(values.items()) if value.marks}
-    bracketed = [text for marks, text in examples.items() if any(map(str.isdigit, marks))]
-    if bracketed:
-        amounts.journal.note(f'In "{use.name}", what is in brackets is left out, as in "{bracketed[-1]}".')
-    if len(bracketed) < len(examples):
-        amounts.journal.note("Significance letters and footnote marks after the results are left out.")
-
-
 def _from_numbers(
     use: Use, companions: Companions, amounts: Amounts
 ) -> tuple[list[Measurement | None], str | None, str | None]:
     field = use.field
     values, unit = amounts.read(use)
-    values = _numeric(use, values, amounts)
+    values = results_among(use, values, amounts)
     totals, out_of, is_count = shares.read_totals(use, companions, unit, amounts)
     has_fractions = any(value.kind == "fraction" for value in values.values())
     if has_fractions and not is_count and unit != "%":
         bare = [text for text, value in values.items() if value.kind == "number" and value.number]
         why = "has no total, while other cells in the column have."
         if not (use.known and use.known.unit == "%"):
-            amounts.journal.bad_cells(amounts.table, field, rows_with(field, bare), why, "Type it like 7/20.")
+            amounts.refuse(use, bare, why, "Type it like 7/20.")
     if has_fractions or is_count:
         unit, out_of = "%", out_of or "the total typed in each cell"
         amounts.journal.note(
             f'"{use.name}" is read as a percentage of {out_of if not companions.total else quoted([out_of])}.'
         )
     scale, unit = (1.0, unit) if has_fractions or is_count else shares.percent_scale(use, values, unit, amounts)
-    spreads, sizes, is_sd = _spreads(use, companions, values, unit, amounts)
-    rules = Spreads(amounts)
+    errors, sizes = read_errors(use, companions, values, unit, amounts)
     impossible: set[tuple[object, ...]] = set()
 
     def measure(key: tuple[str, int | None, float | None, float | None, float | None]) -> Measurement | None:
-        text, column, total, spread, n = key
+        text, column, total, se, n = key
         if (value := values.get(text)) is None:
             return None
         ratio = scale
@@ -192,36 +111,15 @@ def _from_numbers(
                 impossible.add(key)
                 return None
             ratio = 100 / total
-        spread = spread if value.spread is None else value.spread
-        se = rules.standard_error(spread, int(n or 0), is_sd)
         number = value.number if ratio == 1 else round(value.number * ratio, 11)
         return Measurement(number + 0.0, total or None, se and se * ratio, int(n or 1), column)
 
-    keys = list(zip(field.cells, field.sources, totals, spreads, sizes, strict=True))
+    keys = list(zip(field.cells, field.sources, totals, errors, sizes, strict=True))
     made = {key: measure(key) for key in set(keys)}
     rows = [i for i, key in enumerate(keys) if key in impossible] if impossible else []
     why = "is more than its total, or has no total."
     amounts.journal.bad_cells(amounts.table, field, rows, why, "Correct the count or the total.")
     return [made[key] for key in keys], unit, out_of
-
-
-def _spreads(
-    use: Use, companions: Companions, values: dict[str, Value], unit: str | None, amounts: Amounts
-) -> tuple[Numbers, Numbers, bool]:
-    """Each row's spread and n from other columns, and whether the spread is an SD."""
-    rules = Spreads(amounts)
-    nothing: Numbers = [None] * len(use.field.cells)
-    spreads, is_sd = nothing, False
-    in_cells = any(value.spread is not None for value in values.values())
-    if in_cells:
-        is_sd = rules.is_sd(use.name)
-    elif companions.spread:
-        ratio = units.ratio(amounts.stated_unit(companions.spread) or amounts.stated_unit(use) or "", unit or "") or 1
-        spreads = [spread and spread * ratio for spread in read_numbers(companions.spread, amounts)]
-        is_sd = companions.spread.role == "sd"
-    if companions.n:
-        return spreads, read_numbers(companions.n, amounts, whole=True), is_sd
-    return spreads, [rules.replicates()] * len(nothing) if in_cells or companions.spread else nothing, is_sd
 
 
 def _scale(

@@ -6,11 +6,12 @@ from app.sheets import structure, units, words
 from app.sheets.journal import Journal
 from app.sheets.meaning.asking import ask_role
 from app.sheets.meaning.codes import settle_code
+from app.sheets.meaning.design import check_against_design, settle_kinds
 from app.sheets.meaning.doubts import doubt_names
-from app.sheets.meaning.echoes import count_once, drop_echoes
+from app.sheets.meaning.headings import settle_headings
 from app.sheets.meaning.naming import Lead, by_name
-from app.sheets.meaning.occasions import settle_headings, settle_recurring, settle_time
-from app.sheets.meaning.strays import settle_kinds, settle_strays
+from app.sheets.meaning.redundant import count_once, drop_redundant
+from app.sheets.meaning.times import settle_recurring, settle_time
 from app.sheets.meaning.uses import CHOSEN, FACTOR_ROLES, Use, fields_of
 from app.sheets.table import FEW, SPLIT, UNNAMED, Field
 
@@ -25,15 +26,15 @@ def assign_roles(uses: list[Use], journal: Journal) -> None:
     settle_recurring(uses)
     _keep_only_named(uses, journal)
     # A "Medium" of MS and WPM is a factor, and must be known as one before T1 and T2 are judged.
-    for use, lead in sorted(leads.items(), key=lambda item: not any(map(words.substance, item[0].field.cells[:FEW]))):
+    for use, lead in sorted(leads.items(), key=lambda item: not any(map(words.substance, item[0].field.sample))):
         if lead == "code":
             settle_code(use, uses, journal)
     for use, lead in sorted(leads.items(), key=lambda item: item[1] == "date"):
         if lead != "code":
             settle_time(use, uses, journal, is_date=lead == "date")
     settle_headings(uses, journal)
-    settle_strays(uses, journal)
-    drop_echoes(uses)
+    check_against_design(uses, journal)
+    drop_redundant(uses)
     doubt_names(uses, journal)
     settle_kinds(uses)
     _keep_only_named(uses, journal)
@@ -79,7 +80,7 @@ def _keep_only_named(uses: list[Use], journal: Journal) -> None:
 def _from_values(uses: list[Use], journal: Journal) -> None:
     """Settings are typed to the left of results, so a column is judged by its side of the first result."""
     for use in uses:
-        if use.role is None and structure.is_plainly_measured(use.field):
+        if use.role is None and structure.holds_results(use.field):
             use.take("response", "its name" if use.field.header.sounds_measured else "its values")
     first = _first_result(uses)
     for side in (uses[:first], uses[first:]):
@@ -95,7 +96,7 @@ def _from_values(uses: list[Use], journal: Journal) -> None:
 def _first_result(uses: list[Use]) -> int:
     if found := [i for i, use in enumerate(uses) if use.role == "response"]:
         return found[0]
-    unknown = [i for i, use in enumerate(uses) if use.role is None and not structure.is_plainly_set(use.field)]
+    unknown = [i for i, use in enumerate(uses) if use.role is None and not use.field.header.is_plainly_set]
     could_be = [i for i in unknown if uses[i].field.is_numeric or structure.is_yes_no(uses[i].field)] or unknown
     if not could_be:
         return len(uses)
@@ -110,7 +111,7 @@ def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -
     factors = fields_of(uses, *FACTOR_ROLES)
     designed = structure.is_designed(field)
     before = uses[: uses.index(use)]
-    if not designed and _follows_replicate(use, uses) and not _follows(field, factors):
+    if not designed and _follows_replicate(use, uses) and not _is_set_per_treatment(field, factors):
         is_left = False
     if field.reason == UNNAMED:
         if structure.has_labels(field) and not before and len(field.counts) == len(field.cells):
@@ -121,22 +122,17 @@ def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -
         # A "Start time" in days may be how long the buds took.
         ask_role(use, journal, "ignore", default=None if units.dimension(header.unit) == "time" else "ignore")
         use.reason = "it was measured at the start" if use.role == "ignore" else use.reason
-    elif structure.is_plainly_set(field) or structure.is_baseline(field):
+    elif field.header.is_plainly_set or structure.is_baseline(field):
         set_before = fields_of(before, *FACTOR_ROLES)
         # Proline may be added or assayed. After a tidy design, a column of all different numbers was assayed.
         is_assayed = len(field.counts) > max(0.6 * len(field.cells), 6) and all(map(structure.is_designed, set_before))
-        if (
-            (is_left and not is_assayed)
-            or designed
-            or len(field.counts) == 1
-            or not set_before
-            or _follows(field, factors)
-        ):
+        is_orderly = designed or len(field.counts) == 1 or _is_set_per_treatment(field, factors)
+        if (is_left and not is_assayed) or is_orderly or not set_before:
             use.take("factor", "its name")
         else:
             ask_role(use, journal, "response")
     elif header.sounds_set:
-        _judge_two_faced(use, journal, is_left, is_first=not before)
+        _judge_mixed_name(use, journal, is_left, is_first=not before)
     elif not is_left:
         is_among_factors = any(other.is_factor for other in uses[len(before) :])
         if designed and (is_among_factors or (len(field.cells) > 8 and structure.is_crossed(field, factors))):
@@ -147,7 +143,7 @@ def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -
         _judge_unknown_setting(use, uses, journal)
 
 
-def _judge_two_faced(use: Use, journal: Journal, is_left: bool, is_first: bool) -> None:
+def _judge_mixed_name(use: Use, journal: Journal, is_left: bool, is_first: bool) -> None:
     """A name such as "Rooting time" or "Rooting hormone" has words of both kinds."""
     header = use.field.header
     if not is_left or (header.unit == "%" and not header.substance):
@@ -160,12 +156,10 @@ def _judge_two_faced(use: Use, journal: Journal, is_left: bool, is_first: bool) 
 
 def _follows_replicate(use: Use, uses: list[Use]) -> bool:
     """Whether it is typed after a setting and the replicate's number, where results usually begin."""
-    before = uses[: uses.index(use)]
-    numbered = [i for i, other in enumerate(before) if other.role in ("vessel", "explant")]
-    return bool(numbered) and numbered[-1] > 0
+    return bool(fields_of(uses[1 : uses.index(use)], "vessel", "explant"))
 
 
-def _follows(field: Field, factors: list[Field]) -> bool:
+def _is_set_per_treatment(field: Field, factors: list[Field]) -> bool:
     """Whether it has few levels, and is the same in all the replicates of a treatment."""
     has_replicates = structure.combinations(factors) <= len(field.cells) / 2
     return has_replicates and structure.determine(factors, [field])
@@ -174,15 +168,13 @@ def _follows(field: Field, factors: list[Field]) -> bool:
 def _judge_unknown_setting(use: Use, uses: list[Use], journal: Journal) -> None:
     """A column of numbers with an unknown name, left of the results."""
     field = use.field
-    position = uses.index(use)
-    first = next((i for i, other in enumerate(uses) if other.role == "response"), _first_result(uses))
+    first = _first_result(uses)
     rivals = [other.field for other in uses[:first] if other is not use and (other.role is None or other.is_factor)]
-    numbered = any(other.role in ("vessel", "explant") for other in uses)
     if structure.is_counter(field) and rivals:
-        if structure.determine([field], rivals) and position == 0:
+        if structure.determine([field], rivals) and use is uses[0]:
             use.take("ignore", "it numbers the treatments or rows")
             return
-        if not numbered and not structure.determine(rivals, [field]):
+        if not fields_of(uses, "vessel", "explant") and not structure.determine(rivals, [field]):
             ask_role(use, journal, "vessel")
             return
     if structure.is_designed(field) or not rivals or len(field.counts) == 1:
@@ -197,7 +189,7 @@ def _judge_words(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> 
     has_results = any(other.role == "response" for other in uses)
     others = [other.field for other in uses if other.is_factor or (other.role is None and other.field.header.is_dose)]
     after_replicate = _follows_replicate(use, uses)
-    if structure.is_plainly_set(field) and (is_left or designed or len(field.counts) == 1 or not others):
+    if field.header.is_plainly_set and (is_left or designed or len(field.counts) == 1 or not others):
         use.take("factor" if header.is_dose and field.numbers else "category", "its name")
     elif structure.is_yes_no(field) or structure.holds_outcomes(field):
         if is_left and designed and not after_replicate:

@@ -24,9 +24,8 @@ def keep_one_scoring(
     order = _in_order(field, journal)
     is_dated = bool(field.kinds["date"])
     choices = {label: label if is_dated or not label[0].isdigit() else f"{field.name} {label}" for label in order}
-    chosen = journal.ask(
-        "scoring", "The cultures were scored more than once. Which scoring counts?", choices, order[-1]
-    )
+    question = "The cultures were scored more than once. Which scoring counts?"
+    chosen = journal.ask("scoring", question, choices, order[-1])
     cultures = _histories(rows, order, explants)
     is_settled = f"role:{field.name}" not in journal.open_keys
     summed = [column for column in columns if is_settled and _counts_anew(column, cultures, journal)]
@@ -117,14 +116,10 @@ def _lasting(
         row = max((row for _, row in reversed(seen)), key=lambda row: row.results[name].value)
         if row is source or (source is None and not row.results[name].value):
             return None
-        if source:
-            reply = journal.ask(
-                f"losses:{name}",
-                f'"{name}" falls from one scoring to a later one. Which counts?',
-                {"highest": "Take the highest: what was lost stays lost", "last": "Take the last as it is"},
-            )
-            if reply != "highest":
-                return None
+        question = f'"{name}" falls from one scoring to a later one. Which counts?'
+        choices = {"highest": "Take the highest: what was lost stays lost", "last": "Take the last as it is"}
+        if source and journal.ask(f"losses:{name}", question, choices) != "highest":
+            return None
     else:
         return None
     journal.note(f'In "{name}", what was contaminated or dead at an earlier scoring stays so.')

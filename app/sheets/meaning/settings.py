@@ -1,18 +1,17 @@
 """A factor's cells as settings."""
 
-import re
 from collections.abc import Sequence
-from difflib import SequenceMatcher
+from dataclasses import replace
 from typing import NamedTuple
 
 from app.lab.trial import Factor, Setting
 from app.lab.words import counted
 from app.sheets import structure, words
-from app.sheets.journal import Journal, cell_place, quoted, rows_with
+from app.sheets.journal import Journal, cell_place, quoted
 from app.sheets.meaning.amounts import Amounts
+from app.sheets.meaning.categories import read_levels
 from app.sheets.meaning.uses import Use
-from app.sheets.table import FEW
-from app.sheets.values import Value, clean, typed, yes_or_no
+from app.sheets.values import Value, clean, typed
 
 _SAME_DOSE = 0.015
 """4.4 µM of BA is how people write 1 mg/L."""
@@ -32,25 +31,15 @@ def read_settings(use: Use, amounts: Amounts, needed: Sequence[bool], earlier: S
     if use.role == "factor":
         meanings, unit = _numbers(use, amounts, texts, [level for level in earlier if isinstance(level, float)])
     else:
-        meanings, unit = (
-            dict(_labels(use, amounts.journal, [str(level) for level in earlier])),
-            amounts.stated_unit(use),
-        )
+        meanings = dict(read_levels(use, amounts.journal, [str(level) for level in earlier]))
+        unit = amounts.stated_unit(use)
     settings = [meanings.get(cell) for cell in field.cells]
     if "" in texts:
         _fill_blanks(use, amounts, settings, [i for i, cell in enumerate(field.cells) if not cell and needed[i]])
-    factor = (
-        use.known
-        if isinstance(use.known, Factor)
-        else Factor(
-            name=use.name,
-            unit=unit,
-            short="" if field.header.short == use.name else field.header.short,
-            kind="number" if use.role == "factor" else "category",
-            given=use.role == "given",
-        )
-    )
-    return SettingColumn(factor, settings)
+    if isinstance(use.known, Factor):
+        return SettingColumn(use.known, settings)
+    factor = Factor(name=use.name, unit=unit, short=use.short, given=use.role == "given")
+    return SettingColumn(factor if use.role == "factor" else replace(factor, kind="category"), settings)
 
 
 def _numbers(use: Use, amounts: Amounts, texts: set[str], tested: list[float]) -> tuple[dict[str, Setting], str | None]:
@@ -78,7 +67,7 @@ def _numbers(use: Use, amounts: Amounts, texts: set[str], tested: list[float]) -
     if zeros:
         journal.note(f'In "{use.name}", {quoted(zeros)} is read as 0.')
     fix = "Type one number, leave out these rows, or make the column a category."
-    journal.bad_cells(amounts.table, field, rows_with(field, bad), "is not a number, and the other settings are.", fix)
+    amounts.refuse(use, bad, "is not a number, and the other settings are.", fix)
     return found, unit
 
 
@@ -105,12 +94,9 @@ def _hidden_percent(use: Use, amounts: Amounts, unit: str | None) -> tuple[float
     )
     if amounts.workbook.percent_formats_known or not could_be or not numbers or not 0 < numbers[-1] <= 0.3:
         return 1, unit
-    reply = amounts.journal.ask(
-        f"percent:{use.name}",
-        f'Does {typed(numbers[-1])} in "{use.name}" show as {typed(numbers[-1] * 100)}% in the sheet?',
-        {"yes": "Yes", "no": "No, it shows as it is here"},
-    )
-    return (100, "%") if reply == "yes" else (1, unit)
+    question = f'Does {typed(numbers[-1])} in "{use.name}" show as {typed(numbers[-1] * 100)}% in the sheet?'
+    is_percent = amounts.journal.confirm(f"percent:{use.name}", question, "Yes", "No, it shows as it is here")
+    return (100, "%") if is_percent else (1, unit)
 
 
 def _fill_blanks(use: Use, amounts: Amounts, settings: list[Setting | None], rows: list[int]) -> None:
@@ -141,46 +127,3 @@ def _fill_blanks(use: Use, amounts: Amounts, settings: list[Setting | None], row
         first = next((i for i, cell in enumerate(field.cells) if cell), len(field.cells))
         orphans = [i for i in rows[:3] if i < first and settings[i] is None]
         journal.bad_cells(amounts.table, field, orphans, "is empty, with nothing above it.", "Type the setting.")
-
-
-def _labels(use: Use, journal: Journal, earlier: list[str]) -> dict[str, str]:
-    """Each text's level: one category typed in two ways is one level."""
-    counts = use.field.counts
-    is_yes_no = len(counts) <= FEW and all(yes_or_no(text) is not None for text in counts)
-
-    def key(text: str) -> object:
-        if use.role == "category" and is_yes_no:
-            return yes_or_no(text)
-        substance = (
-            words.substance(text) if use.role == "category" and text[0].isalnum() and text[-1].isalnum() else None
-        )
-        return substance.name if substance else words.spelling(text) or text
-
-    levels: dict[object, str] = {}
-    for text in (*filter(None, earlier), *sorted(counts, key=lambda text: (-counts[text], text))):
-        levels.setdefault(key(text), text)
-    found = {text: text if text in earlier else levels[key(text)] for text in counts}
-    for text in sorted(counts):
-        level = found[text]
-        is_sure = level != text
-        if not is_sure and len(levels) <= FEW and text not in earlier:
-            usual = [other for other in levels.values() if other in earlier or counts[other] > 2 * counts[text]]
-            level = next((other for other in usual if _is_slip(text, other)), text)
-        if level != text:
-            choices = {"yes": "Yes, they are the same", "no": "No, they differ"}
-            question = f'In "{use.name}", is "{text}" the same as "{level}"?'
-            is_same = journal.ask(f"same:{use.name}:{text}", question, choices, "yes" if is_sure else None) == "yes"
-            found[text] = level if is_same else text
-            if is_same:
-                journal.note(f'In "{use.name}", "{text}" is read as "{level}".')
-    return found
-
-
-def _is_slip(text: str, other: str) -> bool:
-    first, second = words.spelling(text), words.spelling(other)
-    if min(len(first), len(second)) < 5 or re.findall(r"[\d+]+", first) != re.findall(r"[\d+]+", second):
-        return False
-    # "Clone A" is no slip for "Clone B".
-    if any(len(word) < 4 for word in set(words.fold(text).split()) ^ set(words.fold(other).split())):
-        return False
-    return not words.substance(text) and SequenceMatcher(None, first, second).ratio() >= 0.83

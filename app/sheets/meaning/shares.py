@@ -83,8 +83,7 @@ def _is_counted_out_of(use: Use, total: Use, amounts: Amounts) -> bool:
 def _ask_if_counted(use: Use, total: Use, amounts: Amounts) -> bool:
     question = f'Is "{use.name}" a count out of "{total.name}"?'
     flag = f'--total "{total.name}", or --answer "total:{use.name}=no"'
-    choices = {"yes": "Yes, make it a percentage", "no": "No"}
-    return amounts.journal.ask(f"total:{use.name}", question, choices, flag=flag) == "yes"
+    return amounts.journal.confirm(f"total:{use.name}", question, "Yes, make it a percentage", "No", flag=flag)
 
 
 def percent_scale(use: Use, values: dict[str, Value], unit: str | None, amounts: Amounts) -> tuple[float, str | None]:

@@ -28,6 +28,11 @@ class Use:
         return self.field.name
 
     @property
+    def short(self) -> str:
+        """The name without its unit, where that differs."""
+        return "" if self.field.header.short == self.name else self.field.header.short
+
+    @property
     def is_factor(self) -> bool:
         return self.role in FACTOR_ROLES
 

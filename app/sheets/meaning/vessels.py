@@ -41,11 +41,7 @@ def _find_explants(uses: list[Use], journal: Journal) -> None:
     for use in numbered[numbered.index(jars[0]) + 1 :]:
         if use in jars or use.is_fixed or structure.determine([*treatment, jars[0].field], [use.field]):
             continue
-        reply = journal.ask(
-            f"within:{use.name}",
-            f'Do rows with the same "{jars[0].name}" and a different "{use.name}" share a vessel?',
-            {"yes": "Yes, they are explants in one vessel", "no": "No, each is a vessel of its own"},
-            "yes",
-        )
-        if reply == "yes":
+        question = f'Do rows with the same "{jars[0].name}" and a different "{use.name}" share a vessel?'
+        replies = "Yes, they are explants in one vessel", "No, each is a vessel of its own"
+        if journal.confirm(f"within:{use.name}", question, *replies, default="yes"):
             use.take("explant", f'it numbers the explants in each "{jars[0].name}"')

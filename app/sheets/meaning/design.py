@@ -1,4 +1,4 @@
-"""Second thoughts about roles, once the whole design is in view."""
+"""Roles checked against the whole design: a factor must vary, and a round must hold several treatments."""
 
 from app.sheets import structure, words
 from app.sheets.journal import Journal
@@ -8,36 +8,24 @@ from app.sheets.meaning.uses import FACTOR_ROLES, UNVARIED, Use, fields_of
 from app.sheets.table import Field
 
 
-def settle_strays(uses: list[Use], journal: Journal) -> None:
+def check_against_design(uses: list[Use], journal: Journal) -> None:
     factors = fields_of(uses, *FACTOR_ROLES)
     any_varies = any(map(structure.varies, factors))
-    for use in uses:
+    for use in (use for use in uses if not use.is_fixed):
         field = use.field
-        if use.is_fixed:
-            continue
+        is_crossed = use.role in ("n", "total") and structure.is_crossed(field, factors)
+        is_typed_round = use.role == "round" and field.sources[0] is not None
         if use.is_factor and any_varies and not structure.varies(field) and not journal.answer(use.name).role:
             use.take("ignore", UNVARIED)
-        elif (
-            use.role == "round"
-            and len(field.counts) > 3
-            and structure.determine([field], factors)
-            and field.sources[0] is not None
-        ):
+        elif is_typed_round and len(field.counts) > 3 and structure.determine([field], factors):
             settle_code(use, uses, journal)
         elif use.role == "response" and len(field.cells) > 11 and field.levels == list(range(1, len(field.cells) + 1)):
             ask_role(use, journal, "ignore", text=f'"{use.name}" counts up from 1, as row numbers do. What is it?')
         elif use is uses[0] and numbers_treatments(use, factors):
             use.take("ignore", "it numbers the treatments or rows")
-        elif (
-            use.role == "n"
-            and structure.is_crossed(field, factors)
-            and len(field.cells) > structure.combinations(factors)
-        ):
-            if structure.is_counter(field):
-                use.take("vessel", "it numbers the replicates")
-            else:
-                ask_role(use, journal, "factor")
-        elif use.role == "total" and structure.is_crossed(field, factors) and words.has(field.name, "vessel"):
+        elif is_crossed and use.role == "n" and structure.is_counter(field):
+            use.take("vessel", "it numbers the replicates")
+        elif is_crossed and (use.role == "n" or words.has(field.name, "vessel")):
             ask_role(use, journal, "factor")
 
 

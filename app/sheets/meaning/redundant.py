@@ -1,19 +1,15 @@
 """Columns that say another again: a dose in a second unit or as a coded level, or a mean beside its replicates."""
 
-from collections import defaultdict
 from dataclasses import replace
-from statistics import fmean
 
 from app.sheets import structure, units, words
 from app.sheets.headers import identity
 from app.sheets.journal import Journal
 from app.sheets.meaning.uses import DERIVED, FACTOR_ROLES, Use, fields_of
-from app.sheets.table import Field
-
-_ROUNDING = 0.051
+from app.sheets.table import Field, rows_of
 
 
-def drop_echoes(uses: list[Use]) -> None:
+def drop_redundant(uses: list[Use]) -> None:
     for use in reversed(uses):
         if use.is_fixed:
             continue
@@ -24,7 +20,9 @@ def drop_echoes(uses: list[Use]) -> None:
                 use.take("ignore", f'it only describes "{plants.name}"')
         elif use.role == "response" and words.has(use.name, "mean"):
             factors = fields_of(uses, *FACTOR_ROLES)
-            if any(_averages(use.field, other, factors) for other in fields_of(uses[: uses.index(use)], "response")):
+            results = fields_of(uses[: uses.index(use)], "response")
+            varied = [other for other in results if not structure.determine(factors, [other])]
+            if factors and any(structure.holds_means([*factors, use.field], [*factors, other]) for other in varied):
                 use.take("ignore", DERIVED)
 
 
@@ -36,7 +34,7 @@ def count_once(uses: list[Use], journal: Journal) -> None:
         return
     copied = [use for use in responses if len(use.field.numbers) > 2 and structure.determine(groups, [use.field])]
     for use in copied if len(copied) < len(responses) else ():
-        rows = enumerate(zip(*(group.levels for group in groups), strict=True))
+        rows = enumerate(rows_of(groups))
         kept = set({key: i for i, key in rows}.values())
         use.field = replace(use.field, cells=[cell * (i in kept) for i, cell in enumerate(use.field.cells)])
         journal.note(f'"{use.name}" is the same in all the rows of a treatment, and counts once for each.')
@@ -56,20 +54,5 @@ def _repeats(field: Field, other: Field) -> bool:
 
 def _describes(field: Field, given: Field) -> bool:
     """Such as each accession's altitude or family. A dose that differs between them was still set."""
-    is_set = structure.is_plainly_set(field) and not words.has(field.name, "given")
+    is_set = field.header.is_plainly_set and not words.has(field.name, "given")
     return field is not given and not is_set and structure.determine([given], [field])
-
-
-def _averages(field: Field, other: Field, factors: list[Field]) -> bool:
-    """Whether each of its numbers is the mean of the other column over that row's treatment."""
-    treatments = list(zip(*(factor.levels for factor in factors), strict=True))
-    groups: dict[object, list[float]] = defaultdict(list)
-    for treatment, value in zip(treatments, other.levels, strict=False):
-        if isinstance(value, float):
-            groups[treatment].append(value)
-    means = {treatment: fmean(values) for treatment, values in groups.items()}
-    return any(len(set(values)) > 1 for values in groups.values()) and all(
-        treatment in means and abs(means[treatment] - value) <= _ROUNDING
-        for treatment, value in zip(treatments, field.levels, strict=True)
-        if isinstance(value, float)
-    )

@@ -1,17 +1,15 @@
-"""Columns of weeks or dates, and the names of sheets: when or where, rather than what."""
+"""Columns of weeks or dates: scorings, blocks, or a length of time that was set."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
 from app.sheets import structure, words
 from app.sheets.answers import Role
-from app.sheets.headers import read_header
-from app.sheets.journal import Journal, quoted
+from app.sheets.journal import Journal
 from app.sheets.meaning.asking import ask_role
 from app.sheets.meaning.uses import FACTOR_ROLES, UNVARIED, Use, fields_of
-from app.sheets.table import UNHEADED, Field
+from app.sheets.table import Field, rows_of
 
 
 def settle_time(use: Use, uses: list[Use], journal: Journal, is_date: bool) -> None:
@@ -64,7 +62,7 @@ def _may_be_set(field: Field, uses: list[Use]) -> bool:
     cultures = fields_of(uses, "vessel", "explant")
     if cultures and structure.determine(cultures, treatment):
         return False
-    keys = list(zip(*(other.levels for other in treatment + cultures), strict=True))
+    keys = rows_of(treatment + cultures)
     trends = [_trend(result, field, keys) for result in fields_of(uses, "response")]
     # A few falls are miscounts.
     grows = any(rises > 9 * falls for rises, falls in trends)
@@ -81,42 +79,3 @@ def _trend(result: Field, times: Field, keys: Sequence[object]) -> tuple[int, in
             histories[key][time] += value
     steps = [b - a for history in histories.values() for (_, a), (_, b) in pairwise(sorted(history.items()))]
     return sum(step > 0 for step in steps), sum(step < 0 for step in steps)
-
-
-def settle_headings(uses: list[Use], journal: Journal) -> None:
-    """The names of sheets, or headings between rows, whose words gave no role."""
-    for use in uses:
-        if use.role is not None:
-            continue
-        names = list(use.field.counts)
-        factors = fields_of(uses, *FACTOR_ROLES)
-        is_plain = all(words.names(name.rstrip("0123456789() "), "default_sheet") for name in names)
-        is_set = all(words.substances_in(name) or words.has(name, "setting", "control") for name in names)
-        if (not use.field.is_numeric and not any(map(structure.varies, factors))) or (
-            is_set and not structure.determine(factors, [use.field])
-        ):
-            use.take("category", "it tells the treatments apart")
-        elif structure.determine(factors, [use.field]) and (is_plain or is_set):
-            use.take("ignore", "the settings already tell these groups apart")
-        else:
-            is_named = (
-                all(len(name.split()) <= 4 and not read_header(name).is_familiar for name in names)
-                and not any(words.has(name, "occasion") for name in names)
-                and not _are_numbered(names)
-                and UNHEADED not in names
-                and not use.field.is_numeric
-            )
-            default: Role | None = "round" if is_plain else "given" if is_named else None
-            roles: tuple[Role, ...] = ("given", "factor", "vessel", "round", "scoring", "block", "ignore")
-            ask_role(
-                use, journal, "round", default, roles, f"The results come in groups: {quoted(names)}. What are they?"
-            )
-            if default and use.role == default:
-                kind = "rounds of one trial" if is_plain else "genotypes or the like, each with an answer of its own"
-                journal.note(f"{quoted(names)} are taken as {kind}.")
-
-
-def _are_numbered(names: list[str]) -> bool:
-    """One unknown word with several numbers, as in "Woche 2" and "Woche 6", may be anything."""
-    stems = {re.sub(r"\s*\d+$", "", name) for name in names}
-    return len(stems) == 1 and len(min(stems)) > 3
