@@ -21,7 +21,9 @@ def write_report(source: Source, out: Path | None, chosen: Chosen, steps: list[s
         raise UserError("The report would replace the trial's own file.", "Choose another name with --out.", str(out))
     goals = parse_goals(trial.factors, trial.responses, limits, steps)
     analysis = fit(trial, chosen.method(trial, source.seed))
-    findings = Findings(source.file.stem, date.today(), trial, analysis, recommend(analysis, goals), notes=notes)
+    findings = Findings(
+        source.file.stem, date.today(), lambda: trial, analysis, recommend(analysis, goals), notes=notes
+    )
     try:
         out.write_text(report(findings), "utf-8")
     except OSError as error:

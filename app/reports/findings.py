@@ -1,6 +1,6 @@
 """All that a report or a table is written from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -27,8 +27,7 @@ class Tested:
 class Findings:
     title: str
     analysed_on: date
-    trial: Trial
-    """The data as they stood when they were analysed."""
+    load_trial: Callable[[], Trial]
     analysis: Analysis
     result: Recommendations
     choices: Sequence[Point] = ()
@@ -38,6 +37,11 @@ class Findings:
     """About the analysis as a whole, such as that the data have changed since."""
     notes: Sequence[str] = ()
     """What the reader said about the file."""
+
+    @cached_property
+    def trial(self) -> Trial:
+        """The data as they stood when they were analysed. Most tables don't need them, and they may be large."""
+        return self.load_trial()
 
     @cached_property
     def means(self) -> dict[str, dict[Settings, Mean]]:

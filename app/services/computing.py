@@ -17,11 +17,10 @@ from app.lab.pick import recommend
 from app.lab.race import race
 from app.services import jobs, results
 from app.services.workspace import Workspace, get
-from app.storage import trials
+from app.storage import snapshots, trials
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, ComparisonRecord, Job, RecommendationRecord
 
-ROW_IDS = {"observations": {"__all__": {"id"}}}
 REPORT_EVERY = 0.2
 logger = logging.getLogger(__name__)
 
@@ -85,7 +84,7 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
     if training:
         analysis = fit(trial, method, lambda stage, done: progress(stage, training * done))
         record.method, record.program_version = method.model_dump(mode="json"), analysis.version
-        record.snapshot = trials.SNAPSHOT.dump_json(trial, exclude=ROW_IDS).decode()
+        record.snapshot = snapshots.dump(trial)
         record.result = analysis.model_dump_json()
     else:
         analysis = results.analysis(workspace, record.id)

@@ -21,6 +21,8 @@ from app.storage import trials
 from app.storage.tables import Edit, Experiment, Round
 
 HISTORY, PAGE = 200, 100
+MOST_FLAGGED_AT_ONCE = 200_000
+"""With more results than this, looking for odd ones takes seconds, and is left to the analysis."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,9 @@ def look(workspace: Workspace, overview: Overview, plotted: str, page: int) -> D
     """Flags that need no model follow each edit at once. The others come with the analysis."""
     experiment, result = overview.experiment, overview.result
     key = workspace, experiment.id, experiment.data_version
-    trial, flags = results.trial(*key), result.analysis.flags if result and not result.stale else _flags(*key)
+    trial, flags = results.trial(*key), result.analysis.flags if result else []
+    if (not result or result.stale) and len(trial.observations) * len(trial.responses) <= MOST_FLAGGED_AT_ONCE:
+        flags = _flags(*key)
     with workspace.session() as db:
         rounds = select(Round).filter_by(experiment_id=experiment.id, deleted_at=None).options(joinedload(Round.upload))
         edits = select(Edit).filter_by(experiment_id=experiment.id).order_by(Edit.id.desc()).limit(HISTORY)

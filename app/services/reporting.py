@@ -14,7 +14,7 @@ from app.services import results
 from app.services.validations import judged
 from app.services.workspace import Workspace, get
 from app.sheets.tables_out import as_csv, as_xlsx
-from app.storage import trials
+from app.storage import snapshots
 from app.storage.goals import load_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, RecommendationRecord
 
@@ -32,7 +32,7 @@ def gather(db: Session, experiment: Experiment, record: RecommendationRecord) ->
     return Findings(
         title=experiment.name,
         analysed_on=stored.created_at.astimezone().date(),
-        trial=trials.SNAPSHOT.validate_json(stored.snapshot),
+        load_trial=lambda: snapshots.load(stored.snapshot),
         analysis=analysis,
         result=found,
         choices=[own_choice(analysis, found, tuple(settings)) for settings in chosen],
@@ -53,18 +53,18 @@ def _validations(db: Session, experiment: Experiment, analysis_id: int) -> list[
     return found
 
 
-def _findings(workspace: Workspace, experiment_id: int, analysis_id: int | None) -> Findings:
-    with workspace.session() as db:
-        experiment, record = get(db, Experiment, experiment_id), results.newest(db, experiment_id, analysis_id)
-        if record is None:
-            raise NotFoundError("This experiment has no such analysis.", "Analyse it first.")
-        return gather(db, experiment, record)
+def _findings(db: Session, experiment: Experiment, analysis_id: int | None) -> Findings:
+    record = results.newest(db, experiment.id, analysis_id)
+    if record is None:
+        raise NotFoundError("This experiment has no such analysis.", "Analyse it first.")
+    return gather(db, experiment, record)
 
 
 def report(workspace: Workspace, experiment_id: int, analysis_id: int | None) -> tuple[bytes, str]:
     """The file, and a name for it."""
-    findings = _findings(workspace, experiment_id, analysis_id)
-    return write_report(findings).encode(), f"{findings.title}, report.html"
+    with workspace.session() as db:
+        findings = _findings(db, get(db, Experiment, experiment_id), analysis_id)
+        return write_report(findings).encode(), f"{findings.title}, report.html"
 
 
 def table(workspace: Workspace, experiment_id: int, analysis_id: int | None, name: str, kind: str) -> tuple[bytes, str]:
@@ -72,8 +72,8 @@ def table(workspace: Workspace, experiment_id: int, analysis_id: int | None, nam
         raise NotFoundError("There is no such table.")
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
-    if name == "means" and analysis_id is None:  # As on the Data page: the data as they now stand.
-        made = treatment_means(results.trial(workspace, experiment_id, experiment.data_version))
-    else:
-        made = TABLES[name](_findings(workspace, experiment_id, analysis_id))
+        if name == "means" and analysis_id is None:  # As on the Data page: the data as they now stand.
+            made = treatment_means(results.trial(workspace, experiment_id, experiment.data_version))
+        else:
+            made = TABLES[name](_findings(db, experiment, analysis_id))
     return as_csv(made) if kind == "csv" else as_xlsx({name.capitalize(): made}), f"{experiment.name}, {name}.{kind}"

@@ -38,10 +38,10 @@ def import_(workspace: Workspace, data: bytes) -> int:
     """Add the file's experiment beside the others, or change nothing. Returns its id."""
     tables, brought = archive.unpack(data)
     try:
+        try_out(tables)
         with workspace.session.begin() as db:
             experiment = get(db, Experiment, archive.restore(db, tables))
             _adopt(db, experiment, Shelf.model_validate(brought))
-            try_out(db, experiment)
             return experiment.id
     except (UnreadableFileError, TooLargeError, OperationalError):
         raise

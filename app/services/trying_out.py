@@ -1,7 +1,7 @@
 """Reading an imported experiment as its pages will, so that one which would break them is refused."""
 
 from pydantic import BaseModel
-from sqlalchemy import select
+from sqlalchemy import create_engine, select
 from sqlalchemy.orm import Session
 
 from app.lab.comparison import Importance, ModelRow
@@ -13,18 +13,25 @@ from app.reports.report import report
 from app.services.planning import rounds
 from app.services.reporting import gather
 from app.sheets.answers import Answers
-from app.storage import archive, trials
+from app.storage import archive, snapshots, trials
 from app.storage.goals import column_keys, load_goals
-from app.storage.tables import AnalysisRecord, ComparisonRecord, Experiment, RecommendationRecord, Upload
+from app.storage.tables import AnalysisRecord, ComparisonRecord, Experiment, Json, RecommendationRecord, Record, Upload
 
 _COMPARISONS: dict[str, type[BaseModel]] = {"model": ModelRow, "importance": Importance, "optimizer": OptimizerRow}
 
 
-def try_out(db: Session, experiment: Experiment) -> None:
-    """Raises whatever error the reading meets."""
-    _columns(experiment)
-    _data(db, experiment)
-    _analyses(db, experiment)
+def try_out(tables: Json) -> None:
+    """In a database of its own, so that nobody waits for it. Raises whatever error the reading meets."""
+    engine = create_engine("sqlite://")
+    try:
+        Record.metadata.create_all(engine)
+        with Session(engine) as db:
+            experiment = db.get_one(Experiment, archive.restore(db, tables))
+            _columns(experiment)
+            _data(db, experiment)
+            _analyses(db, experiment)
+    finally:
+        engine.dispose()
 
 
 def _columns(experiment: Experiment) -> None:
@@ -37,7 +44,7 @@ def _columns(experiment: Experiment) -> None:
 def _data(db: Session, experiment: Experiment) -> None:
     trials.check_size(db, experiment)
     trial = trials.load(db, experiment)
-    trials.SNAPSHOT.validate_json(trials.SNAPSHOT.dump_json(trial, warnings=False))
+    snapshots.load(snapshots.dump(trial))
     kinds = [str if factor.kind == "category" else int | float for factor in trial.factors]
     control = [trials.settings_from(experiment, experiment.control)] if experiment.control else []
     for settings in (*trials.treatments(db, experiment).values(), *control):

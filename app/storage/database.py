@@ -4,6 +4,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
+from pydantic_core import from_json
 from sqlalchemy import URL, Engine, create_engine, event, func, make_url, select
 from sqlalchemy.exc import ArgumentError
 
@@ -36,9 +38,11 @@ def database_url(installation: Installation) -> URL:
 
 
 def open_engine(url: URL) -> Engine:
+    # Pydantic's parser is twice as fast as the standard library's.
+    create = partial(create_engine, url, hide_parameters=True, json_deserializer=from_json)
     if url.get_backend_name() != "sqlite":
-        return create_engine(url, pool_pre_ping=True, pool_size=10, max_overflow=30, hide_parameters=True)
-    engine = create_engine(url, connect_args={"timeout": 60}, pool_size=20, max_overflow=-1, hide_parameters=True)
+        return create(pool_pre_ping=True, pool_size=10, max_overflow=30)
+    engine = create(connect_args={"timeout": 60}, pool_size=20, max_overflow=-1)
 
     @event.listens_for(engine, "connect")
     def prepare(connection: sqlite3.Connection, _: Any) -> None:

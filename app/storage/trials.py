@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
+from functools import lru_cache
 from typing import Any
 
-from pydantic import TypeAdapter
 from sqlalchemy import Select, insert, select
 from sqlalchemy.orm import Session
 
@@ -12,8 +12,6 @@ from app.lab.capacity import check_capacity
 from app.lab.trial import Factor, Measurement, Observation, Response, Setting, Settings, Trial
 from app.storage.tables import Experiment, FactorRecord, Json, ObservationRecord, ResponseRecord, Round, Treatment
 
-SNAPSHOT = TypeAdapter(Trial)
-"""For the copy of its data that an analysis keeps."""
 _ABSENT = Measurement._field_defaults
 
 
@@ -127,10 +125,11 @@ def load(db: Session, experiment: Experiment, **only: int) -> Trial:
     names = {key: name for name, key in response_keys(experiment).items()}
     padding = ("",) * len(shape.blocks)
     query = _observations(experiment).where(*(getattr(ObservationRecord, k) == v for k, v in only.items()))
+    measurement = lru_cache(2**16)(Measurement)  # Results repeat, and a large trial has millions.
     observations = tuple(
         Observation(
             settings[treatment],
-            {names[key]: Measurement(**result) for key, result in results.items()},
+            {names[key]: measurement(**result) for key, result in results.items()},
             round_,
             (*blocks, *padding[len(blocks) :]),
             *rest,

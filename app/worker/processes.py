@@ -9,6 +9,8 @@ from collections.abc import Callable
 from multiprocessing.process import BaseProcess
 from typing import Any
 
+from app.tuning import tune_process
+
 
 def start_logging(level: int) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
@@ -29,6 +31,7 @@ def _as_child(target: Callable[..., None], *arguments: Any) -> None:
         parent.join()
         os._exit(0)
 
+    tune_process()
     threading.Thread(target=follow_parent, daemon=True).start()
     try:
         target(*arguments)

@@ -28,7 +28,7 @@ SMOOTH = make_trial(
 
 def findings(trial, method=None, goals=None):
     analysis = fit(trial, method)
-    return Findings("Trial", date(2027, 1, 2), trial, analysis, recommend(analysis, goals))
+    return Findings("Trial", date(2027, 1, 2), lambda: trial, analysis, recommend(analysis, goals))
 
 
 def test_names_stay_text_in_every_page_plot_and_export(client):

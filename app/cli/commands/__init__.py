@@ -1,7 +1,6 @@
 """The commands and their flags. Each imports its work when it runs, so that the light ones start at once."""
 
 import io
-import os
 import sys
 from typing import Annotated
 
@@ -10,6 +9,7 @@ import typer
 from app.cli.commands import administering, bench, planning, trials
 from app.cli.options import Data
 from app.errors import UserError
+from app.tuning import tune_process
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
@@ -48,9 +48,7 @@ for part in (trials, planning, bench, administering):
 
 
 def run() -> None:
-    # The matrices are small, so BLAS threads only fight each other and the other processes. Children inherit this.
-    for variable in ("OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS"):
-        os.environ.setdefault(variable, "1")
+    tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8")  # A Windows pipe has no µ or ≤ by default.
