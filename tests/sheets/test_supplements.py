@@ -258,3 +258,67 @@ def test_key_in_a_footnote_may_turn_a_score_around():
 def test_french_and_indonesian_names(header):
     rows = (f"{name};M{code};{rep};{code + rep}" for name in ("Ada", "Bea") for code in (1, 2) for rep in (1, 2))
     assert list(roles(ready("\n".join([header, *rows]))).values()) == ["given", "category", "vessel", "response"]
+
+
+@pytest.mark.parametrize(
+    ("name", "levels"),
+    [
+        ("Explant", ["E1", "E2"]),
+        ("Set", [1, 2]),
+        ("Stage", ["Initiation", "Rooting"]),
+        ("Experiment", ["Sucrose", "pH"]),
+    ],
+)
+def test_column_that_may_hide_kinds_or_separate_trials_is_asked_about(name, levels):
+    sheet = crossed(name, levels)
+    assert asked(reading(sheet)) == [f"role:{name}"]
+    assert means(ready(sheet, replies={f"role:{name}": "given"}), "Shoots")[str(levels[1]), 2] == 4.5
+
+
+@pytest.mark.parametrize("name", ["Time", "Time (h)", "Age (days)"])
+def test_time_along_which_everything_grows_may_be_the_scoring(name):
+    sheet = crossed(name, [7, 14, 21])
+    assert asked(reading(sheet)) == [f"role:{name}"]
+    assert means(ready(sheet, replies={f"role:{name}": "scoring"}), "Shoots") == {0: 3.5, 2: 5.5}
+
+
+def test_dates_as_numbers_are_scorings():
+    assert means(ready(crossed("Date", [20240301, 20240315])), "Shoots") == {0: 2.5, 2: 4.5}
+
+
+def test_date_on_which_something_happened_is_no_result():
+    assert list(goals(ready("BA,Date rooted,Roots\n0,2026-03-12,1\n1,2026-03-09,4"))) == ["Roots"]
+
+
+def test_column_called_r_numbers_the_replicates():
+    assert means(ready("Medium,R,Shoots\nA,1,1\nA,2,2\nB,1,4\nB,2,6"), "Shoots") == {"A": 1.5, "B": 5}
+
+
+@pytest.mark.parametrize("name", ["Total cytokinin (mg/L)", "BA*Kin"])
+def test_setting_that_may_be_worked_out_from_others_is_asked_about(name):
+    sheet = f"BA,Kin,{name},Shoots\n0,0,0,1\n0,1,1,2\n1,0,1,4\n1,1,2,6"
+    assert asked(reading(sheet)) == [f"role:{name}"]
+    assert factors(ready(sheet, replies={f"role:{name}": "ignore"})) == ["BA", "Kin"]
+
+
+def test_days_typed_in_the_cells_leave_the_goal_open():
+    assert asked(reading("BA,Root initiation\n0,21 days\n1,9 days")) == ["goal:Root initiation"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        "Parameter,BA,R1,R2\nShoots,0,1,2\n,1,4,6\nRoots,0,7,9\n,1,2,3",
+        "BA,Variable,Rep,Value\n0,Shoots,1,1.5\n1,Shoots,1,5\n0,Roots,1,8\n1,Roots,1,2.5",
+        workbook({"Shoots": "BA|Value\n0|1.5\n1|5", "Roots": "BA|Value\n0|8\n1|2.5"}),
+    ],
+    ids=["down the side", "apart from its values", "sheets"],
+)
+def test_what_was_measured_may_be_named_anywhere(source):
+    found = ready(source)
+    assert (means(found, "Shoots"), means(found, "Roots")) == ({0: 1.5, 1: 5}, {0: 8, 1: 2.5})
+
+
+def test_blocks_side_by_side_each_have_their_own_doses():
+    found = ready("Gala,,Fuji,\nBA,Shoots,BA,Shoots\n0,1,0,2\n1,4,2,6")
+    assert means(found, "Shoots") == {("Gala", 0): 1, ("Gala", 1): 4, ("Fuji", 0): 2, ("Fuji", 2): 6}

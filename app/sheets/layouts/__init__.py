@@ -22,10 +22,10 @@ from app.sheets.layouts.traits import spread_traits
 from app.sheets.table import Table
 
 _ROWS = (turn_upright, drop_summaries, fill_groups, leave_out_flagged)
-_COLUMNS = (spread_tallies, spread_traits, unfold, add_total, drop_codes, split_pairs, join_footnote, split_samples)
+_COLUMNS = (spread_tallies, unfold, add_total, drop_codes, split_pairs, join_footnote, split_samples)
 EACH_TABLE = (*_ROWS, *_COLUMNS)
 # Rows are filtered before a recipe is split, so that one odd medium can be left out, and after, by its parts.
-WHOLE_TABLE = (join_typed, leave_out, split_recipes, leave_out)
+WHOLE_TABLE = (spread_traits, join_typed, leave_out, split_recipes, leave_out)
 _MOST_TABLES = 200
 
 

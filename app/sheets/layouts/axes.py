@@ -48,7 +48,8 @@ def find_axes(fields: Sequence[Field]) -> Iterator[Places]:
         found = {field: place for field in candidates if (place := recognise(field.tiers, fields))}
         for axis in dict.fromkeys((place.kind, words.fold(place.axis)) for place in found.values()):
             yield {field: place for field, place in found.items() if (place.kind, words.fold(place.axis)) == axis}
-    yield from _named_groups(candidates)
+    yield _repeated_groups([field for field in fields if len(field.tiers) > 1 and not field.role])
+    yield _under_one_name(candidates)
     yield from _repeated(candidates)
 
 
@@ -180,19 +181,20 @@ def is_plain_name(text: str) -> bool:
     )
 
 
-def _named_groups(fields: Sequence[Field]) -> Iterator[Places]:
-    """Cultivars or the like, each over the same results, or side by side under one name."""
-    tiered = [field for field in fields if len(field.tiers) > 1]
-    uses = Counter(field.tiers[1:] for field in tiered)
+def _repeated_groups(fields: Sequence[Field]) -> Places:
+    """Cultivars or the like, each over the same results, and perhaps over its own doses."""
+    uses = Counter(field.tiers[1:] for field in fields)
+    repeated = [field for field in fields if uses[field.tiers[1:]] > 1]
+    heads = {field.tiers[0] for field in repeated if field.header.sounds_measured}
     # "Shoot" and "Root" head results, but "Shoot tip" and "Nodal segment" are what was cultured.
-    are_explants = any(words.has(field.tiers[0], "cultured") for field in tiered)
-    yield {
-        field: Place("heading", "Group", field.tiers[0], field.tiers[1:])
-        for field in tiered
-        if uses[field.tiers[1:]] > 1
-        and (are_explants or is_plain_name(field.tiers[0]))
-        and field.header.sounds_measured
-    }
+    if not any(words.has(head, "cultured") for head in heads):
+        heads = set(filter(is_plain_name, heads))
+    return {f: Place("heading", "Group", f.tiers[0], f.tiers[1:]) for f in repeated if f.tiers[0] in heads}
+
+
+def _under_one_name(fields: Sequence[Field]) -> Places:
+    """Cultivars or a factor's levels, side by side under the name of the result or the factor."""
+    tiered = [field for field in fields if len(field.tiers) > 1]
     has_results = any(field.header.sounds_measured for field in fields if len(field.tiers) < 3 and field not in tiered)
     found: Places = {}
     for field in tiered:
@@ -208,4 +210,4 @@ def _named_groups(fields: Sequence[Field]) -> Iterator[Places]:
             and not (header.is_dose or (read_header(text).is_dose and header.unit))
         ):
             found[field] = Place("level", above, text, tuple(upper))
-    yield found
+    return found

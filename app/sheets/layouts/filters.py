@@ -16,6 +16,8 @@ def leave_out_flagged(table: Table, journal: Journal) -> Table:
         if not (drops or words.names(field.name, "keep")) or journal.answer(field.name).role not in (None, "ignore"):
             continue
         said = {text: {"1": True, "x": True, "0": False}.get(text.lower(), yes_or_no(text)) for text in field.counts}
+        if None in said.values():
+            continue
         marks = [text for text, is_yes in said.items() if is_yes == drops]
         table = table.swapped(field, replace(field, role="ignore", reason="it flags rows"))
         question = f'Are the rows with {quoted(marks)} in "{field.name}" to be left out?'

@@ -1,33 +1,29 @@
 """One column that names what was measured and one that holds the value, as statistics programs like it."""
 
 from dataclasses import replace
-from itertools import pairwise
 
 from app.sheets import words
 from app.sheets.headers import read_header
 from app.sheets.journal import Journal, quoted
-from app.sheets.table import FEW, Table
+from app.sheets.table import FEW, Field, Table
 
 
 def spread_traits(table: Table, journal: Journal) -> Table:
-    for names, values in pairwise(table.fields):
-        if not words.names(values.name, "value") or journal.answer(names.name).role or len(names.counts) > FEW:
-            continue
-        measured = [text for text in names.counts if read_header(text).sounds_measured]
-        if not (
-            words.names(names.name, "trait") or (len(measured) > len(names.counts) / 2 and not names.header.is_familiar)
-        ):
-            continue
-        made = [
-            replace(
-                values,
-                name=trait,
-                cells=[value if name == trait else "" for name, value in zip(names.cells, values.cells, strict=True)],
-                role="response",
-                reason=f'"{names.name}" names it',
-            )
-            for trait in names.counts
-        ]
-        journal.note(f'"{values.name}" is split by "{names.name}" into {quoted(names.counts)}.')
-        return table.having([*(field for field in table.fields if field not in (names, values)), *made])
-    return table
+    values = next((field for field in table.fields if words.names(field.name, "value") and field.is_numeric), None)
+    names = next((field for field in reversed(table.fields) if _names_results(field)), None)
+    if not values or not names or journal.answer(names.name).role:
+        return table
+    rows = list(zip(names.cells, values.cells, strict=True))
+    result = replace(values, role="response", reason=f'"{names.name}" names it')
+    made = [
+        replace(result, name=trait, cells=[cell * (name == trait) for name, cell in rows]) for trait in names.counts
+    ]
+    journal.note(f'"{values.name}" is split by "{names.name}" into {quoted(names.counts)}.')
+    return table.having([*(field for field in table.fields if field not in (names, values)), *made])
+
+
+def _names_results(field: Field) -> bool:
+    if len(field.counts) > FEW or field.is_numeric:
+        return False
+    measured = [text for text in field.counts if read_header(text).sounds_measured]
+    return words.names(field.name, "trait") or (len(measured) > len(field.counts) / 2 and not field.header.is_familiar)

@@ -11,6 +11,7 @@ _CHOICES: dict[Role, str] = {
     "given": "Something that can't be chosen, such as the cultivar",
     "response": "Something that was measured",
     "vessel": "The number of the replicate or vessel",
+    "explant": "The number of the explant",
     "block": "A shelf, operator, set-up date or the like",
     "round": "Separate rounds of the trial",
     "scoring": "When the same cultures were scored",

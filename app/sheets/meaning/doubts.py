@@ -4,6 +4,7 @@ from app.sheets import structure, words
 from app.sheets.headers import RESULT_WORDS
 from app.sheets.journal import Journal, quoted
 from app.sheets.meaning.asking import ask_role
+from app.sheets.meaning.times import grows_with
 from app.sheets.meaning.totals import bounds_a_count, is_steady
 from app.sheets.meaning.uses import FACTOR_ROLES, UNVARIED, Use, fields_of
 from app.sheets.table import Field
@@ -21,12 +22,29 @@ def doubt_names(uses: list[Use], journal: Journal) -> None:
             _doubt_total(use, uses, journal)
         elif use.role and _could_be_total(use, uses):
             ask_role(use, journal, use.role, roles=("total", "response", "factor", "ignore"))
+        elif use.role == "explant" and _could_be_kind(use, uses):
+            ask_role(use, journal, "factor", roles=("factor", "given", "explant", "block", "ignore"))
+        elif use.role in ("round", "category") and _names_trials(use.field):
+            text = f'"{use.name}" holds {quoted(use.field.counts, 3)}. Does each need an answer of its own?'
+            ask_role(use, journal, "given", roles=("given", "factor", "round"), text=text)
         elif use.role == "given":
             _doubt_given(use, uses, journal)
         elif use.is_factor:
             _doubt_factor(use, uses, journal)
         elif use.role == "se" and _could_be_embryos(use, uses):
             ask_role(use, journal, "se", roles=("se", "response", "ignore"))
+
+
+def _could_be_kind(use: Use, uses: list[Use]) -> bool:
+    """Explants are numbered within a replicate. Before it, E1 and E2 may be leaf and stem."""
+    return bool(fields_of(uses[uses.index(use) :], "vessel")) and structure.is_designed(use.field)
+
+
+def _names_trials(field: Field) -> bool:
+    """Such as "Initiation" and "Rooting" under "Stage", which are not alternatives."""
+    is_worded = not field.is_numeric and not structure.has_labels(field)
+    about = [text for text in field.sample if words.substances_in(text) or words.has(text, "higher", "setting")]
+    return words.names(field.name, "phase") and is_worded and len(about) > len(field.sample) / 2
 
 
 def _could_be_embryos(use: Use, uses: list[Use]) -> bool:
@@ -98,9 +116,17 @@ def _doubt_factor(use: Use, uses: list[Use], journal: Journal) -> None:
     is_doubtful = use.role == "category" or structure.is_counter(field) or _is_foreign(uses)
     if words.names(use.name, "place") and structure.is_counter(field):
         ask_role(use, journal, "factor")
+    elif _could_be_computed(field, fields_of(uses[: uses.index(use)], "factor")):
+        text = f'Was "{use.name}" set by itself, or is it worked out from the other settings and not needed?'
+        ask_role(use, journal, "factor", roles=("factor", "ignore"), text=text)
     elif (is_doubtful and _is_unknown_word(field)) or _could_be_scoring(use, uses, others):
         text = f'"{use.name}" holds {quoted(field.counts, 3)}. Is it chosen, or is it the genotype or the week?'
         ask_role(use, journal, "factor", roles=("factor", "given", "scoring", "block", "ignore"), text=text)
+
+
+def _could_be_computed(field: Field, before: list[Field]) -> bool:
+    is_named = words.has(field.name, "computed") or "*" in field.name.strip("*")
+    return is_named and field.is_numeric and bool(before) and structure.determine(before, [field])
 
 
 def _is_word(name: str) -> bool:
@@ -118,7 +144,8 @@ def _is_unknown_word(field: Field) -> bool:
     if field.header.is_familiar:
         return False
     if field.is_numeric:
-        return _is_word(field.name) and field.is_count and field.numbers[0] > 0
+        is_symbol = not _is_word(field.name) and not (field.name[1:].isalpha() and structure.is_counter(field))
+        return not is_symbol and field.is_count and field.numbers[0] > 0
     return not any(words.substances_in(t) or words.has(t, "setting", "control", "part") for t in field.counts)
 
 
@@ -126,6 +153,9 @@ def _could_be_scoring(use: Use, uses: list[Use], others: list[Field]) -> bool:
     """Whether it counts something, such as an age, that changes within a vessel."""
     field, before = use.field, uses[: uses.index(use)]
     vessels = fields_of(uses, "vessel")
+    is_long = field.header.unit in (None, "h", "days", "weeks")
+    if is_long and words.names(field.header.short, "time", "age") and grows_with(field, uses):
+        return True
     if not vessels or not field.is_whole or field.header.is_dose or field.header.unit not in (None, "days", "weeks"):
         return False
     if structure.determine(vessels, others):

@@ -27,7 +27,7 @@ def goal_in_words(name: str) -> Goal | None:
         return "minimize"
     if is_negated or (may_deny and ("%" in name or not re.search(r"s\b", name))):
         return None
-    is_duration = words.has(name, "time", "period") and not any(map(str.isdigit, name))
+    is_duration = words.has(name, "time", "period", "lapse") and not any(map(str.isdigit, name))
     is_duration |= units.dimension(read_header(name).unit) == "time"
     # A "Rooting ratio" is a rate, and a "Root to shoot ratio" is not.
     is_unsure = words.has(name, "unsure") and not words.says(words.without(name, "mean", "percent"), "rate")

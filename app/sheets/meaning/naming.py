@@ -43,7 +43,7 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
         return found
     if _counts_cultures(field) and bounds_a_count(field, fields):
         return "total", "what counts are out of"
-    if field.kinds["date"] > field.counts.total() / 2 and not field.header.is_dose and not _is_result(field):
+    if _holds_dates(field):
         return "date", "it holds dates"
     if words.has(name, "given") and not _is_result(field) and not field.header.unit:
         return "given", "it can't be chosen"
@@ -55,6 +55,15 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
 def _holds_significance_letters(field: Field, previous: Field) -> bool:
     is_lettered = all(re.fullmatch(r"a?b?c?d?e?f?g?h?i?j?", text) for text in field.counts)
     return is_lettered and previous.is_numeric and not previous.is_whole and not previous.header.is_plainly_set
+
+
+def _holds_dates(field: Field) -> bool:
+    """A spreadsheet may also make dates of doses and results, and numbers such as 45352 of dates."""
+    is_named = words.has(field.name, "date")
+    if field.kinds["date"] > field.counts.total() / 2:
+        return is_named or not (field.header.is_dose or _is_result(field))
+    is_given = words.has(field.name, "given", "crop")
+    return is_named and not is_given and not _is_result(field) and (not field.is_numeric or field.numbers[0] > 30_000)
 
 
 def _counts_cultures(field: Field) -> bool:
@@ -141,8 +150,6 @@ def _names_occasions(field: Field) -> bool:
 
 def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[Role | Lead, str] | None:
     name = field.header.short
-    if words.has(name, "date") and not field.is_numeric and not _is_result(field):
-        return "date", "it holds dates"
     if words.has(name, "period", "scoring") and not words.without(name, "scoring", "period", "start", "time", "filler"):
         return "period", "its name"
     if words.names(name, "time") and (field.header.unit in ("days", "weeks", "months") or _names_occasions(field)):
@@ -153,7 +160,9 @@ def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[Role | Lead,
         return "block", "it is allowed for, and never chosen"
     if words.names(name, "round") and (field.is_whole or not field.is_numeric):
         return "round", "its name"
-    if words.names(name, "replicate") or (words.names(name, "n") and field.is_whole and _counts_up(field)):
+    if words.names(name, "replicate") or (
+        (name in "Rr" or words.names(name, "n")) and field.is_whole and _counts_up(field)
+    ):
         return "vessel", "it numbers the replicates"
     if words.names(name, "vessel") and has_labels(field):
         return "vessel", "it names the vessels"

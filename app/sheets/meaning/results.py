@@ -31,7 +31,8 @@ def read_results(use: Use, companions: Companions, amounts: Amounts) -> ResultCo
     field, journal = use.field, amounts.journal
     # A footnote such as "1 = excellent" may turn a score around.
     has_key = words.has(use.name, "score") and any(re.search(r"\b[01] ?=", text) for text in amounts.table.captions)
-    guess = None if has_key else goal_in_words(use.name)
+    is_timed = all(field.values[text].unit in ("days", "weeks") for text in field.sample)
+    guess = None if has_key else goal_in_words(f"{use.name} (days)" if is_timed else use.name)
     successes = None
     scale = field.header.scale
     is_known_number = use.known is not None and use.known.unit != "%"

@@ -71,6 +71,13 @@ def _may_be_set(field: Field, uses: list[Use]) -> bool:
     return not grows and any(min(trend) > 2 for trend in trends)
 
 
+def grows_with(field: Field, uses: list[Use]) -> bool:
+    """Whether the cultures only get larger along it, as they do over a time course."""
+    keys = rows_of(other for other in fields_of(uses, *FACTOR_ROLES, "vessel", "explant") if other is not field)
+    sizes = [result for result in fields_of(uses, "response") if not words.has(result.name, "share")]
+    return any(rises > 9 * falls + 3 for rises, falls in (_trend(size, field, keys) for size in sizes))
+
+
 def _trend(result: Field, times: Field, keys: Sequence[object]) -> tuple[int, int]:
     """How often a culture's result rises, and how often it falls."""
     histories: dict[object, dict[float, float]] = defaultdict(lambda: defaultdict(float))
