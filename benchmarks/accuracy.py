@@ -55,21 +55,24 @@ def errors(trials: list[tuple[str, Trial, Analysis]], baybe: Baybe) -> None:
 
 def coverage(trials: list[tuple[str, Trial, Analysis]]) -> None:
     """The whole analysis, calibration included, is run again without the treatments that it is judged on."""
-    inside: dict[tuple[str, str], list[bool]] = {}
+    judged: dict[tuple[str, str], list[tuple[float, ...]]] = {}
     for name, trial, whole in trials:
         for fold in folds(len(whole.treatments), seed=1, parts=10, repeats=1):
             held = [whole.treatments[row] for row in fold]
             rest = replace(trial, observations=tuple(row for row in trial.observations if row.settings not in held))
             for row, estimates in zip(fold, predict(fit(rest), held), strict=True):
                 for each in whole.fits:
-                    estimate = estimates.get(each.name)
-                    if estimate and estimate.low is not None and estimate.high is not None and row in each.positions:
-                        holds = estimate.low <= each.means[each.positions[row]] <= estimate.high
-                        inside.setdefault((name, each.name), []).append(holds)
-    shares, everything = [np.mean(each) for each in inside.values()], np.concatenate(list(inside.values()))
-    print(
-        f"Inside the 90% range: {everything.mean():.1%} of {len(everything)} means; {np.mean(shares):.1%} by response"
-    )
+                    found = estimates.get(each.name)
+                    if found and found.low is not None and found.high is not None and row in each.positions:
+                        seen = each.means[each.positions[row]]
+                        judged.setdefault((name, each.name), []).append((seen, found.mean, found.low, found.high))
+    inside, widths = [], []
+    for seen, mean, low, high in (np.array(rows).T for rows in judged.values()):
+        inside.append((low <= seen) & (seen <= high))
+        widths.append(np.mean(high - low) / (2 * np.quantile(np.abs(seen - mean), 0.9, method="higher")))
+    everything, by_response = np.concatenate(inside), np.mean([each.mean() for each in inside])
+    print(f"Inside the 90% range: {everything.mean():.1%} of {len(everything)} means; {by_response:.1%} by response")
+    print(f"Its width, beside the narrowest constant range that hindsight allows: {gmean(widths):.2f} ×")
 
 
 def noise(trials: list[tuple[str, Trial, Analysis]], draws: int = 30) -> None:

@@ -15,8 +15,7 @@ from trials import simulated
 
 from app.errors import UserError
 from app.resources import EXAMPLES
-from app.services import accounts, analyses, computing, heartbeats, jobs, uploads
-from app.services.bench import transfer
+from app.services import accounts, analyses, computing, heartbeats, jobs, transfer, uploads
 from app.services.workspace import Workspace, open_workspace
 from app.storage.copying import is_empty
 from app.storage.tables import Job

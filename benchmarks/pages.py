@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import httpx
 from journey import Journey, with_an_account, without_a_trial
 from serving import EXPLANT, server
 from stopwatch import Stopwatch, missed
@@ -37,6 +38,15 @@ def _seconds(*arguments: object) -> float:
     return time.perf_counter() - started
 
 
+def every_route(client: httpx.Client, data: Path, sizes: list[tuple[int, int, int, int]]) -> list[Stopwatch]:
+    watches = [Stopwatch(client) for _ in sizes]
+    without_a_trial(watches[0])
+    for watch, size in zip(watches, sizes, strict=True):
+        Journey(watch, simulated(*size)).run()
+    with_an_account(watches[0], _explant("user", "add", "first", "--data", data).strip().partition("=")[2])
+    return watches
+
+
 def pages(at_limits: bool) -> None:
     with TemporaryDirectory() as folder:
         for title in ("Start to the first page, on a new database", "Start to the first page"):
@@ -45,11 +55,7 @@ def pages(at_limits: bool) -> None:
                 print(f"{title}: {time.perf_counter() - started:.2f} s")
         with server(Path(folder)) as client:
             time.sleep(5)  # As long as it takes a person to choose a file.
-            watches = [Stopwatch(client) for _ in _sizes(at_limits)]
-            without_a_trial(watches[0])
-            for watch, size in zip(watches, _sizes(at_limits), strict=True):
-                Journey(watch, simulated(*size)).run()
-            with_an_account(watches[0], _explant("user", "add", "first", "--data", folder).strip().partition("=")[2])
+            watches = every_route(client, Path(folder), _sizes(at_limits))
         with TemporaryDirectory() as other:
             backup = Path(other) / "backup"
             print(f"explant backup, of them all: {_seconds('backup', backup, '--data', folder):.2f} s")

@@ -49,7 +49,7 @@ def main() -> None:
         "speed": lambda: speed.beside_baybe(baybe()),
         "large": speed.large_analysis,
         "optimizers": lambda: script(
-            "optimizers.py", "--seeds", "1", "--peers", given.optimizers or peers.python_with("optimizers")
+            "optimizers.py", "--seeds", "3", "--peers", given.optimizers or peers.python_with("optimizers")
         ),
         "pages": lambda: pages.pages(given.at_limits),
         "commands": lambda: pages.commands(given.at_limits),

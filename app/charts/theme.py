@@ -30,8 +30,13 @@ def hover(*lines: str, width: int = 48) -> str:
 
 
 def axis(title: str = "", **more: Any) -> Figure:
+    """A long title takes two lines, since Plotly cuts off what doesn't fit."""
     return {
-        "title": {"text": text(title), "font": {"size": 13}, "standoff": 8},
+        "title": {
+            "text": hover(title if len(title) <= 72 else title[:71] + "…", width=38),
+            "font": {"size": 13},
+            "standoff": 8,
+        },
         "gridcolor": LINE,
         "linecolor": GREY,
         "zeroline": False,

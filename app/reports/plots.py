@@ -53,7 +53,7 @@ def _axis(figure: Figure, side: str) -> _Axis:
     if "tickvals" in given:
         ticks = list(zip(given["tickvals"], map(unescape, given["ticktext"]), strict=True))
     ends = (high, low) if given.get("autorange") == "reversed" else (low, high)
-    return _Axis(*ends, ticks, unescape(given["title"]["text"]))
+    return _Axis(*ends, ticks, unescape(given["title"]["text"].replace("<br>", " ")))
 
 
 def _text(x: float, y: float, words: str, anchor: str = "middle", more: str = "") -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import date
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session, undefer
@@ -75,8 +74,7 @@ def plan(
             experiment,
             stem="Validation",
             kind="validation",
-            status="growing",
-            started_on=date.today(),
+            status="planned",
             analysis_id=record.analysis_id,
             plan=frozen.model_dump(mode="json"),
         )

@@ -45,7 +45,9 @@ def test_a_control_is_included_by_default_with_advice_on_vessels(client, analyse
     plan = validations.validation(client.workspace, 1, 2).plan
     assert (len(plan.treatments), len(plan.controls)) == (2, 1)
     assert f"Use {plan.vessels} vessels" in page.text
-    assert "Waiting for the results of Validation 1" in client.get("/").text
+    assert "Validation 1 is ready to set up" in client.get("/").text
+    client.post(f"{GRID}/dates", {"started": "2030-01-01", "due": "2030-02-12"})
+    assert "Validation 1 is due to be scored on 12 Feb 2030" in client.get("/").text
 
 
 def test_typed_results_lead_with_the_gain_and_start_a_new_analysis_that_leaves_the_old_one(client, waiting):
