@@ -26,6 +26,12 @@ def test_text_is_read_however_it_was_saved(encoding, delimiter, decimal, end):
     assert means(ready(text.encode(encoding)), "Brotação (%)") == MEANS
 
 
+@pytest.mark.parametrize("delimiter", [",", ";", "\t", " "])
+def test_punctuation_in_a_title_is_not_the_delimiter(delimiter):
+    rows = "\n".join(delimiter.join(row) for row in ROWS).replace("BAP (µM)", "BAP")
+    assert means(ready("Banana; trial A, shelf B\n" + rows), "Brotação (%)") == MEANS
+
+
 def test_separator_line_is_obeyed_and_counts_as_no_row():
     found = ready("sep=;\nBA;Shoots\n0,5;3\n1;4")
     assert means(found, "Shoots") == {0.5: 3, 1: 4}

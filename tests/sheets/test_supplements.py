@@ -59,6 +59,10 @@ def test_what_describes_an_accession_or_a_dose_is_no_factor():
     assert factors(ready("\n".join(["Accession,Altitude,BA,BA level,Shoots", *rows]))) == ["Accession", "BA"]
 
 
+def test_dose_in_words_and_numbers_is_not_its_own_copy():
+    assert factors(ready("BA,NAA,Shoots\n0,0,1\nlow,0,2\nmid,1,4\nhigh,1,6")) == ["BA", "NAA"]
+
+
 def test_day_over_which_results_go_up_and_down_may_have_been_set():
     rows = (f"{ba},{day},{jar},{ba + jar + 5 * (day == 7)}.5" for ba in (0, 2) for day in (0, 7, 14) for jar in (1, 2))
     assert asked(reading("\n".join(["BA,Day,Jar,Height", *rows]))) == ["role:Day"]

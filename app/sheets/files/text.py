@@ -55,9 +55,11 @@ def _decode(data: bytes, filename: str) -> str:
 def _delimiter(text: str) -> str:
     """The sniffer is slow to import and takes a decimal comma for a delimiter, so it only chooses among rivals."""
     sample = text[:_SAMPLE]
-    lines = re.sub(r"(?<=\d),(?=\d)", ".", sample).splitlines()
+    lines = re.findall(".+", re.sub(r"(?<=\d),(?=\d)", ".", sample))
     counts = {mark: sum(mark in line for line in lines) for mark in "\t;|,"}
-    marks = [mark for mark, count in counts.items() if count > max(counts.values()) / 2] or [" "]
+    usual = [mark for mark in counts if counts[mark] > max(counts.values()) / 2]
+    # The few commas of a title or a footnote part no cells.
+    marks = [mark for mark in usual if sample.count(mark) > len(lines) / 3] or [" "]
     if len(marks) == 1:
         return marks[0]
     import clevercsv

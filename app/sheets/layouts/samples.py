@@ -13,8 +13,8 @@ _NUMBERED = re.compile(r"(.+?)(?:[\s._-]*(?<![a-z])(r|rep)|[\s._-]|(?<=[^\W\d]))
 
 def split_samples(table: Table, journal: Journal) -> Table:
     """Left whole, each vessel would be a treatment, and the luckiest would win."""
-    leads = [field for field in table.fields[: first_result(table, journal)] if structure.varies(field)]
-    leads = [field for field in leads if not field.is_numeric or not structure.is_counter(field)]
+    leads = [field for field in table.fields[: first_result(table, journal)] if len(field.counts) > 1]
+    leads = [field for field in leads if not structure.is_counter(field)]
     if len(leads) != 1 or len(leads[0].counts) < len(table) or leads[0].is_numeric:
         return table
     (field,) = leads

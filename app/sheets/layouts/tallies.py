@@ -4,7 +4,7 @@ from collections import Counter
 
 from app.sheets import words
 from app.sheets.journal import Journal, quoted
-from app.sheets.table import FEW, Field, Table, added, rows_of
+from app.sheets.table import Field, Table, added, rows_of
 
 
 def spread_tallies(table: Table, journal: Journal) -> Table:
@@ -33,9 +33,7 @@ def spread_tallies(table: Table, journal: Journal) -> Table:
 
 
 def _holds_fates(field: Field) -> bool:
-    return (
-        1 < len(field.counts) <= FEW and sum(words.has(text, "fate") for text in field.counts) > len(field.counts) / 2
-    )
+    return not field.is_numeric and sum(words.has(text, "fate") for text in field.sample) > len(field.counts) / 2
 
 
 def _gives_shares(field: Field, journal: Journal) -> bool:
@@ -52,8 +50,7 @@ def add_total(table: Table, journal: Journal) -> Table:
     has_total = any(_gives_shares(field, journal) for field in table.fields if field not in fates)
     if has_total or len({words.has(field.name, "lower", "negation") for field in fates}) < 2:
         return table
-    rows = rows_of(fates)
-    sums = [sum(count for count in row if isinstance(count, float)) for row in rows]
+    sums = [sum(count for count in row if isinstance(count, float)) for row in rows_of(fates)]
     # With the same sum in every row, the counts already rank the treatments as their shares do.
     if len(set(sums) - {0}) < 2:
         return table

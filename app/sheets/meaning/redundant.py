@@ -49,6 +49,7 @@ def _repeats(field: Field, other: Field) -> bool:
         is_alike &= units.ratio(unit, other_unit, molar_mass=1) is not None
     else:
         is_alike = not unit and structure.are_centred(field.numbers) and not structure.are_centred(other.numbers)
+    is_alike &= field is not other
     return is_alike and structure.determine([field], [other]) and structure.determine([other], [field])
 
 

@@ -33,7 +33,8 @@ def keep_one_scoring(
     which = "The last scoring" if len(order) == len(choices) else "The chosen scoring"
     journal.note(f"{which} counts: {choices[order[-1]]}, of {counted(len(choices), 'scoring')}.")
     rank = {label: i for i, label in enumerate(order)}
-    cultures = [[(i, row) for i, row in history if row.scored in rank] for history in cultures]
+    if len(order) < len(choices):
+        cultures = [[(i, row) for i, row in history if row.scored in rank] for history in cultures]
 
     def group(row: Observation) -> object:
         # Rounds end on different weeks, and each treatment may have dates of its own.

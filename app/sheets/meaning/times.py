@@ -63,12 +63,14 @@ def _may_be_set(field: Field, uses: list[Use]) -> bool:
     if cultures and structure.determine(cultures, treatment):
         return False
     keys = rows_of(treatment + cultures)
-    trends = [_trend(result, field, keys) for result in fields_of(uses, "response")]
-    # A few falls are miscounts.
-    grows = any(rises > 9 * falls for rises, falls in trends)
-    if words.names(field.name, "span"):
-        return not (cultures and grows)
-    return not grows and any(min(trend) > 2 for trend in trends)
+    is_span = may_be_set = words.names(field.name, "span")
+    for result in fields_of(uses, "response"):
+        rises, falls = _trend(result, field, keys)
+        # A few falls are miscounts.
+        if rises > 9 * falls:
+            return is_span and not cultures
+        may_be_set |= min(rises, falls) > 2
+    return may_be_set
 
 
 def grows_with(field: Field, uses: list[Use]) -> bool:
