@@ -326,3 +326,36 @@ def test_what_was_measured_may_be_named_anywhere(source):
 def test_blocks_side_by_side_each_have_their_own_doses():
     found = ready("Gala,,Fuji,\nBA,Shoots,BA,Shoots\n0,1,0,2\n1,4,2,6")
     assert means(found, "Shoots") == {("Gala", 0): 1, ("Gala", 1): 4, ("Fuji", 0): 2, ("Fuji", 2): 6}
+
+
+def test_code_beside_a_substance_and_its_dose_is_a_label():
+    assert factors(ready("Trt,PGR,Level,Shoots\nBA2,BA,2,3\nBA4,BA,4,5\nTDZ2,TDZ,2,6")) == ["PGR", "Level"]
+
+
+def test_results_down_the_side_of_a_two_row_header():
+    found = ready("Hormone,BA,,Kin,\nmg/L,0.5,1,0.5,1\nShoots,2.2,4.1,1.5,2.4\nLength (cm),3.1,2.6,3.5,3.3")
+    assert means(found, "Shoots") == {(0.5, 0): 2.2, (1, 0): 4.1, (0, 0.5): 1.5, (0, 1): 2.4}
+
+
+def test_per_cent_in_two_words():
+    assert ready("BA,Per cent establishment\n0,20\n1,85").trial.responses[0].unit == "%"
+
+
+def test_fungus_that_was_added_is_a_factor():
+    rows = (f"{name},{plate},{plate + i * 5}" for i, name in enumerate(["B1", "Tul3", "none"]) for plate in (1, 2))
+    assert means(ready("\n".join(["Fungal isolate,Plate,Protocorms", *rows])), "Protocorms")["Tul3"] == 6.5
+
+
+def test_hormones_side_by_side_over_their_doses_were_never_combined():
+    found = ready("Shoots\nCultivar,Control,BA (mg/L),,Kin (mg/L),\n,,1,2,1,2\nGala,1,4,6,2,3")
+    assert means(found, "Shoots") == {(0, 0): 1, (1, 0): 4, (2, 0): 6, (0, 1): 2, (0, 2): 3}
+
+
+def test_other_factors_side_by_side_over_their_levels_are_refused():
+    (problem,) = reading("Shoots\nCultivar,Temperature,,pH,\n,20,25,5,6\nGala,4,6,2,3\nFuji,1,2,3,5").problems
+    assert "do not pair up" in problem.why
+
+
+def test_labels_are_not_dropped_for_a_count_after_the_replicate():
+    rows = (f"Q{i},{plate},{90 + i * 7 + plate},{plate + i * 5}" for i in (1, 2) for plate in (1, 2))
+    assert factors(reading("\n".join(["Partner,Plate,Glomeruli,Protocorms", *rows]))) == ["Partner"]

@@ -23,12 +23,20 @@ _MOST_AXES = 3
 
 
 def unfold(table: Table, journal: Journal) -> Table:
+    levelled: set[Tiers] = set()
     for _ in range(_MOST_AXES):
         for places in find_axes(table.fields):
             # A column that was named by hand or in an earlier round is a column, whatever it looks like.
             free = {field: place for field, place in places.items() if not journal.role(field.name)}
             if groups := _groups(free):
-                table = _unfolded(table, groups, next(iter(free.values())), journal)
+                place = next(iter(free.values()))
+                if place.kind == "level" and levelled & set(groups):
+                    why = (
+                        f'"{place.axis}" stands beside another factor across the top, and their levels do not pair up.'
+                    )
+                    journal.problem(why, "Give each factor a column, and each treatment a row.")
+                levelled |= set(groups) if place.kind == "level" else set()
+                table = _unfolded(table, groups, place, journal)
                 break
         else:
             break

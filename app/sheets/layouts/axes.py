@@ -44,7 +44,10 @@ def find_axes(fields: Sequence[Field]) -> Iterator[Places]:
     # The first column holds the treatments, unless each treatment is a column of results.
     rest = fields if fields[0].is_numeric and _dosed(fields[0].tiers, fields) else fields[1:]
     candidates = [field for field in rest if field.tiers and not describes_layout(field) and not field.role]
-    for recognise in (numbered_place, _under_a_name, _dosed):
+    # Doses under "BA" beside doses under "Kinetin" are alternatives, and not two axes to be crossed.
+    heads = {tier for field in candidates for tier in field.tiers[:-1] if read_header(tier).substance}
+    is_one_each = len(heads) > 1 and all(len(heads & set(field.tiers)) < 2 for field in candidates)
+    for recognise in (numbered_place, *((_dosed, _under_a_name) if is_one_each else (_under_a_name, _dosed))):
         found = {field: place for field in candidates if (place := recognise(field.tiers, fields))}
         for axis in dict.fromkeys((place.kind, words.fold(place.axis)) for place in found.values()):
             yield {field: place for field, place in found.items() if (place.kind, words.fold(place.axis)) == axis}
@@ -154,8 +157,10 @@ def split_corner(fields: Sequence[Field]) -> tuple[str, str] | None:
 def _dosed(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
     """ "NAA 0.1", "½ MS" or "Control", each over a column of results."""
     for level, text in enumerate(tiers):
-        phrase = read_phrase(text)
         stem = _instead(tiers, level)
+        if read_header(text).substance and stem[level:] and read_value(stem[level]).is_numeric:
+            text, stem = f"{text} {stem[level]}", _instead(stem, level)
+        phrase = read_phrase(text)
         if phrase and _is_treatment(text, phrase, fields):
             is_named = any(read_header(tier).sounds_measured for tier in stem)
             if is_named or not any(field.header.sounds_measured and field.is_numeric for field in fields):

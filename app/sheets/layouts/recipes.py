@@ -18,8 +18,11 @@ Parts = dict[str, dict[str, str]]
 
 def split_recipes(table: Table, journal: Journal) -> Table:
     fields = [part for field in table.fields for part in _parts(field, journal)]
-    # A description beside the doses only says them again.
+    # A description beside the doses, or beside a substance and its dose, only says them again.
     typed_out = {field.header.substance for field in table.fields if field.is_numeric and not field.parent} - {None}
+    if any(words.names(field.header.short, "amount") for field in table.fields):
+        listed = (words.substance(text) for field in table.fields for text in field.sample)
+        typed_out |= {substance for substance in listed if substance and substance.kind != "basal"}
     echoes = {
         field.parent
         for field in fields

@@ -26,4 +26,6 @@ def _names_results(field: Field) -> bool:
     if len(field.counts) > FEW or field.is_numeric:
         return False
     measured = [text for text in field.counts if read_header(text).sounds_measured]
-    return words.names(field.name, "trait") or (len(measured) > len(field.counts) / 2 and not field.header.is_familiar)
+    # "Leaf" and "Root" may be kinds of explant, but "Length" is a result under any header.
+    is_sure = not field.header.is_familiar or any(words.has(text, "size") for text in measured)
+    return words.names(field.name, "trait") or (len(measured) > len(field.counts) / 2 and is_sure)

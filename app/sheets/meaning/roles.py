@@ -213,7 +213,7 @@ def _judge_words(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> 
     elif structure.has_labels(field) or len(field.counts) == len(field.cells):
         # Unknown numbers have yet to be judged, and count here as the settings that they most likely are.
         peers = [other for other in uses[: _first_result(uses)] if other.role is None and other.field.is_numeric]
-        peers = [other for other in peers if not structure.is_counter(other.field)]
+        peers = [other for other in peers if not (structure.is_counter(other.field) or _follows_replicate(other, uses))]
         settle_code(use, [*uses, *(Use(other.field, "factor") for other in peers)], journal)
     elif field.counts.total() < len(field.cells) / 2:
         ask_role(use, journal, "ignore")
