@@ -101,3 +101,7 @@ def test_result_copied_to_each_row_of_a_treatment_counts_once():
     trial = ready("\n".join(["BA,Jar,Shoots,Contamination (%)", *rows])).trial
     assert [plain_means(trial, name)[1,].n for name in ("Shoots", "Contamination (%)")] == [3, 1]
     assert plain_means(trial, "Contamination (%)")[1,].mean == 35
+
+
+def test_same_number_infected_in_every_row_may_be_the_total():
+    assert asked(reading("BA,Explants infected,Regenerated\n0,30,3\n1,30,15")) == ["role:Explants infected"]

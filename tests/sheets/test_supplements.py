@@ -359,3 +359,7 @@ def test_other_factors_side_by_side_over_their_levels_are_refused():
 def test_labels_are_not_dropped_for_a_count_after_the_replicate():
     rows = (f"Q{i},{plate},{90 + i * 7 + plate},{plate + i * 5}" for i in (1, 2) for plate in (1, 2))
     assert factors(reading("\n".join(["Partner,Plate,Glomeruli,Protocorms", *rows]))) == ["Partner"]
+
+
+def test_numbered_media_are_not_strengths():
+    assert means(ready("Medium,Shoots\nMS0,1\nMS1,4\nMS2,6"), "Shoots") == {"MS0": 1, "MS1": 4, "MS2": 6}

@@ -1,5 +1,6 @@
 """A whole medium in one cell becomes a column for each thing in it, and "½ MS" becomes a strength."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import replace
@@ -66,7 +67,9 @@ def _may_be_codes(phrases: dict[str, Phrase]) -> bool:
 def _as_strength(field: Field, phrases: dict[str, Phrase | None], journal: Journal, is_known: bool) -> Field:
     strengths, basals = {}, set()
     for text, phrase in phrases.items():
-        if phrase and not phrase.present and (phrase.basal or phrase.strength):
+        # MS1 and MS2 are codes for media.
+        is_code = phrase and phrase.strength and re.fullmatch(r"[A-Za-z]+[ -]?[1-9]", text)
+        if phrase and not phrase.present and not is_code and (phrase.basal or phrase.strength):
             strengths[text] = typed(1 if phrase.strength is None else phrase.strength)
             basals.add(phrase.basal)
         elif not field.values[text].is_numeric:

@@ -16,7 +16,7 @@ def bounds_a_count(field: Field, fields: Sequence[Field]) -> bool:
     """Whether another column counts the cultures that rooted, died or the like, and never exceeds this one."""
     if not field.is_count or field.numbers[0] < 2 or field.header.sounds_set:
         return False
-    if words.has(field.name, "size", "lower", "score", "period"):
+    if words.has(field.name, "size", "score", "period") or (words.has(field.name, "lower") and len(field.numbers) > 1):
         return False
     # A total comes before its counts, under a name of its own, unless its steady numbers give it away.
     later = [] if words.has(field.name, "share") else fields[fields.index(field) + 1 :]
