@@ -103,5 +103,5 @@ def test_result_copied_to_each_row_of_a_treatment_counts_once():
     assert plain_means(trial, "Contamination (%)")[1,].mean == 35
 
 
-def test_same_number_infected_in_every_row_may_be_the_total():
-    assert asked(reading("BA,Explants infected,Regenerated\n0,30,3\n1,30,15")) == ["role:Explants infected"]
+def test_same_number_infected_in_every_row_is_the_total():
+    assert means(ready("BA,Explants infected,Regenerated\n0,30,3\n1,30,15"), "Regenerated") == {0: 10, 1: 50}
