@@ -84,7 +84,8 @@ class Journey:
         watch, home = self.watch, self.home
         self.round = watch.post(f"{home}/next", watch.get(f"{home}/next").form("/next", "post")).path
         setup = watch.get(f"{self.round}/pack")
-        meanings = {f"f{n + 1}-what": f"substance:{name}" for n, name in enumerate(ADDITIVES[: len(self.pick)])}
+        roles = [f"substance:{name}" for name in ADDITIVES] + ["condition:"] * len(self.pick)
+        meanings = {f"f{n + 1}-what": roles[n] for n in range(len(self.pick))}
         watch.post(setup.path, setup.form("") | meanings)
         watch.get(f"{self.round}/pack")
         watch.get(f"{home}/recipe?" + "&".join(f"set={value}" for value in self.pick.values()))
