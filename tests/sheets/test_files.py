@@ -57,6 +57,12 @@ def test_open_quotation_mark_does_not_swallow_rows_in_silence():
         reading('BA,Shoots,Notes\n0,1,\n1,2,"pale\n2,3,\n3,4,\n')
 
 
+def test_a_pasted_cell_may_begin_with_a_quotation():
+    rows = [(name, dose, dose + 2) for name in ('"Gala" apple', '"Fuji ""B"""') for dose in (0, 1, 2)]
+    text = "Cultivar\tBA (mg/L)\tShoots\n" + "".join(f"{name}\t{dose}\t{shoots}\n" for name, dose, shoots in rows)
+    assert {settings[0] for settings in reading(text).trial.treatments()} == {'"Gala" apple', 'Fuji "B"'}
+
+
 def ods(rows):
     def cell(value):
         if isinstance(value, str):

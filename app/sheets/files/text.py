@@ -18,6 +18,8 @@ _SAMPLE = 20_000
 _UNQUOTED_NAME = re.compile(r'("[^"]*")|(?<![^,\n])((?:[^,"\n]*?(?<![\d.])2,4-?[Dd]\b)+[^,"\n]*)')
 # A quotation mark alone in a pasted cell is a ditto, and opens no quotation.
 _LONE_QUOTE = re.compile(r'(?<![^\t\n])"(?=\t)')
+# Excel pastes a cell such as "Gala" apple as it stands.
+_HALF_QUOTED = re.compile(r'(?<![^\t\n])"[^"\t\n]+"[^"\t\n][^\t\n]*')
 _EXCEL_HINT = re.compile(r'\A"?sep=."?[,;\t]*\n', re.IGNORECASE)
 _DOCUMENT = re.compile(r"\s*(%PDF|\{\\rtf|<[?!a-zA-Z])")
 _NO_TABLE = "This is not a spreadsheet or a table of text. It may be a picture or a document."
@@ -69,10 +71,12 @@ def _delimiter(text: str) -> str:
 
 
 def _mended(text: str, delimiter: str) -> str:
-    """The text, less two habits of typing that would put cells in the wrong columns."""
+    """The text, less the habits of typing that would put cells in the wrong columns."""
     if delimiter == "," and "2,4" in text:
         return _UNQUOTED_NAME.sub(lambda match: match[1] or f'"{match[2]}"', text)
-    return _LONE_QUOTE.sub(DITTO, text) if delimiter == "\t" and '"\t' in text else text
+    if delimiter == "\t" and '"' in text:
+        return _HALF_QUOTED.sub(lambda cell: '"{}"'.format(cell[0].replace('"', '""')), _LONE_QUOTE.sub(DITTO, text))
+    return text
 
 
 def _spaced(text: str) -> list[list[str]]:
