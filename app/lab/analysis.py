@@ -90,8 +90,12 @@ class Analysis(BaseModel):
 
 def measured_layout(trial: Trial) -> Layout:
     """The treatments that have a result which counts."""
-    rows = (row for row in trial.observations if any(result.excluded is None for result in row.results.values()))
-    return Layout(trial.factors, sorted({row.settings for row in rows}))
+    measured = [
+        settings
+        for settings, rows in trial.by_treatment.items()
+        if any(result.excluded is None for row in rows for result in row.results.values())
+    ]
+    return Layout(trial.factors, measured)
 
 
 def check_comparable(trial: Trial, layout: Layout) -> None:

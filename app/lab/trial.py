@@ -1,6 +1,7 @@
 """A trial: what was set, what was measured, and every measured row."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 Setting = float | str
@@ -91,9 +92,16 @@ class Trial:
     observations: tuple[Observation, ...] = ()
     blocks: tuple[str, ...] = ()
 
+    @cached_property
+    def by_treatment(self) -> dict[Settings, list[Observation]]:
+        """Sorted by settings, so that nothing depends on the order of the rows."""
+        groups: dict[Settings, list[Observation]] = {}
+        for row in self.observations:
+            groups.setdefault(row.settings, []).append(row)
+        return {settings: groups[settings] for settings in sorted(groups)}
+
     def treatments(self) -> list[Settings]:
-        """The distinct settings, sorted so that nothing depends on the order of the rows."""
-        return sorted({observation.settings for observation in self.observations})
+        return list(self.by_treatment)
 
 
 def column_letters(column: int) -> str:

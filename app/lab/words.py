@@ -69,6 +69,11 @@ def shown(factors: Sequence[Factor], settings: Settings) -> list[tuple[Factor, S
 
 def describe(factors: Sequence[Factor], settings: Settings, with_given: bool = True) -> str:
     """A treatment in a phrase, such as "NaOCl 1.5%, Immersion time 15 min"."""
+    return _described(tuple(factors), tuple(settings), with_given)
+
+
+@lru_cache(maxsize=4096)  # Every chart of a page or a report names the same treatments.
+def _described(factors: tuple[Factor, ...], settings: Settings, with_given: bool) -> str:
     given = [(f, value) for f, value in zip(factors, settings, strict=True) if f.given and with_given]
     return ", ".join(f"{factor.label} {amount(value, factor)}" for factor, value in given + shown(factors, settings))
 

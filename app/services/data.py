@@ -49,8 +49,8 @@ class Choices:
 @lru_cache(maxsize=8)
 def _page_means(workspace: Workspace, experiment_id: int, version: int, page: int) -> dict[str, dict[Settings, Mean]]:
     trial = results.trial(workspace, experiment_id, version)
-    shown = set(trial.treatments()[(page - 1) * PAGE : page * PAGE])
-    part = replace(trial, observations=tuple(row for row in trial.observations if row.settings in shown))
+    shown = list(trial.by_treatment.values())[(page - 1) * PAGE : page * PAGE]
+    part = replace(trial, observations=tuple(row for rows in shown for row in rows))
     return {response.name: plain_means(part, response.name) for response in trial.responses}
 
 

@@ -10,7 +10,7 @@ from app.lab.prediction import predict
 from app.lab.race import OptimizerRow
 from app.lab.replicates import plain_means
 from app.reports.report import report
-from app.services.planning import rounds
+from app.services.planning import planned
 from app.services.reporting import gather
 from app.sheets.answers import Answers
 from app.storage import archive, snapshots, trials
@@ -58,7 +58,7 @@ def _data(db: Session, experiment: Experiment) -> None:
         if round_.number != number or (round_.kind == "validation" and round_.analysis_id is None):
             raise archive.damaged()
         if round_.kind != "uploaded" and not round_.deleted_at:
-            rounds.read(db, round_)
+            planned.read(db, round_)
 
 
 def _analyses(db: Session, experiment: Experiment) -> None:

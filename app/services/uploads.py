@@ -49,8 +49,21 @@ class Check:
         return PureWindowsPath(self.upload.filename).stem.replace("_", " ")
 
 
-# The Check page reads the same cells again at every change, and opening a workbook is the slow part.
-_workbook = lru_cache(maxsize=3)(sheets.load)
+# The Check page reads the same cells again at every change, and Analyse reads them as that page last did.
+_workbook = lru_cache(maxsize=2)(sheets.load)
+
+
+@lru_cache(maxsize=2)
+def _reading(workspace: Workspace, upload_id: int, answers: str, joins: tuple[int, int] | None) -> Reading:
+    """`joins` is an experiment's id and the version of its data."""
+    filename, content = original(workspace, upload_id)
+    known = results.trial(workspace, *joins) if joins else None
+    reading = sheets.understand(_workbook(content, filename), Answers.model_validate_json(answers), known)
+    if known and reading.ready and (again := repeated_rounds(known, reading.trial)):
+        why = f"These results are already in this experiment, as {listed(again)}."
+        fix = "Choose another file or sheet, or leave those rows out, so that they don't count twice."
+        return replace(reading, problems=[ConflictError(why, fix, filename)])
+    return reading
 
 
 def upload(
@@ -75,22 +88,17 @@ def check(workspace: Workspace, upload_id: int) -> Check:
         record = get(db, Upload, upload_id)
         answers = Answers.model_validate(record.answers)
         experiment = get(db, Experiment, record.experiment_id) if record.experiment_id else None
-        known, validation = None, None
+        validation = None
         if experiment and record.for_round and get_round(experiment, record.for_round).kind == "validation":
             validation = record.for_round
-        if experiment and not record.accepted_at:
-            known = results.trial(workspace, experiment.id, experiment.data_version)
+        joins = (experiment.id, experiment.data_version) if experiment and not record.accepted_at else None
         same = (
             select(Experiment)
             .join(Round)
             .join(Upload, Round.upload_id == Upload.id)
             .where(Upload.digest == record.digest, Round.deleted_at.is_(None), Experiment.deleted_at.is_(None))
         )
-        reading = sheets.understand(_workbook(record.content, record.filename), answers, known)
-        if known and reading.ready and (again := repeated_rounds(known, reading.trial)):
-            why = f"These results are already in this experiment, as {listed(again)}."
-            fix = "Choose another file or sheet, or leave those rows out, so that they don't count twice."
-            reading = replace(reading, problems=[ConflictError(why, fix, record.filename)])
+        reading = _reading(workspace, upload_id, answers.model_dump_json(), joins)
         return Check(record, answers, reading, experiment, db.scalars(same.limit(1)).first(), validation)
 
 

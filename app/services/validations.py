@@ -15,7 +15,7 @@ from app.lab.trial import Observation, Settings
 from app.lab.validation import Plan, advise, at_level, likely_control, make_plan
 from app.lab.words import counted
 from app.services import analyses, results, uploads
-from app.services.planning.rounds import controls_of
+from app.services.planning.planned import controls_of
 from app.services.workspace import Workspace, get, get_round, log
 from app.storage import trials, vessels
 from app.storage.tables import Experiment, Round

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, repeat
 from statistics import fmean
 
 from app.sheets import words
@@ -20,7 +20,12 @@ def combinations(fields: Sequence[Field]) -> int:
 
 def determine(fields: Sequence[Field], others: Sequence[Field]) -> bool:
     """Whether rows that agree in `fields` always agree in `others`."""
-    return combinations(fields) == combinations([*fields, *others])
+    keys, values = (zip(*(field.levels for field in each), strict=True) for each in (fields, others))
+    first: dict[object, object] = {}
+    return all(
+        first.setdefault(key, value) == value
+        for key, value in zip(keys if fields else repeat(()), values, strict=False)
+    )
 
 
 def number_pairs(first: Field, second: Field) -> list[tuple[float, float]]:
@@ -40,7 +45,8 @@ def holds_means(means: Sequence[Field], raw: Sequence[Field]) -> bool:
 
 def is_designed(field: Field) -> bool:
     """Few levels, used evenly or in long runs: what is set looks so, and what is measured seldom does."""
-    counts = Counter(level for level in field.levels if level != "")
+    counts = Counter(field.levels)
+    del counts[""]
     rows = counts.total()
     if not 1 < len(counts) <= rows / 2:
         return False

@@ -15,7 +15,7 @@ from app.lab.method import Method
 from app.lab.pick import recommend
 from app.lab.planning.changes import Changes, NewFactor, NewRange
 from app.lab.planning.next_round import Request, next_round
-from app.lab.planning.progress import advise, by_round
+from app.lab.planning.progress import advise, by_round, round_means
 from app.lab.planning.ranges import Range
 from app.lab.trial import Factor, Measurement, Response
 from tests.support import CHRYSANTHEMUM, FAULTS, make_trial, read_trial
@@ -232,7 +232,7 @@ def test_an_impossible_request_says_what_to_do(request_, words):
 
 def test_a_better_second_round_is_a_gain_on_both_goals_the_minimised_one_too():
     trial = read_trial(FAULTS / "better-second-round.csv")
-    first, second = by_round(Criteria(fit(trial), Goals()), trial, {"1": [], "2": []})[""]
+    first, second = by_round(Criteria(fit(trial), Goals()), round_means(trial), {"1": [], "2": []})[""]
     earlier = {name: mean.mean for name, mean in first.means.items()}
     assert not first.over_earlier
     assert second.over_earlier == {"Shoots": 5 - earlier["Shoots"], "Browning (%)": earlier["Browning (%)"] - 20}
@@ -245,14 +245,14 @@ def test_a_treatment_is_never_better_than_itself_before():
     top = max(first, key=lambda row: row.settings)
     again = replace(top, round="2", results={"Shoots": Measurement(12)})
     trial = replace(trial, observations=(*first, again))
-    _, second = by_round(Criteria(fit(trial), Goals()), trial, {"1": [], "2": []})[""]
+    _, second = by_round(Criteria(fit(trial), Goals()), round_means(trial), {"1": [], "2": []})[""]
     assert not second.over_earlier
 
 
 def test_the_gain_over_the_control_is_taken_within_each_round():
     rows = [(0, 2, {"round": "1"}), (1, 5, {"round": "1"}), (0, 6, {"round": "2"}), (2, 7, {"round": "2"})]
     trial = make_trial(["BA"], [SHOOTS], rows)
-    bests = by_round(Criteria(fit(trial), Goals()), trial, {"1": [(0.0,)], "2": [(0.0,)]})[""]
+    bests = by_round(Criteria(fit(trial), Goals()), round_means(trial), {"1": [(0.0,)], "2": [(0.0,)]})[""]
     assert [each.over_control["Shoots"] for each in bests] == [3, 1]
 
 

@@ -111,7 +111,7 @@ def test_only_an_administrator_looks_after_accounts_and_one_always_remains(lab):
     link = re.search(r"/login\?link=[\w-]+", lab.post("/users", {"name": "tech", "role": "technician"}).text)[0]
     lab.post("/login", lab.get(link).form("/login") | {"password": PASSWORD, "again": PASSWORD})
     assert (lab.get("/users").status, lab.post("/users/2", {"role-2": "administrator"}).status) == (403, 403)
-    lab.post("/experiments/1/move", {"shelf": "archived"})
+    lab.post("/experiments/1/move", {"place": "archived"})
     assert ", tech Archived" in lab.get("/experiments/1/data").text
 
 

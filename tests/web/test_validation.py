@@ -105,9 +105,26 @@ def test_a_control_that_was_made_otherwise_is_still_the_control(client, waiting,
 
 
 def test_a_sheet_that_was_printed_before_a_change_of_settings_follows_it(client, waiting):
+    sheet = filled_sheet(client)
     client.post(f"{GRID}/treatments/{CONTROL}", {"made-0": "0.1", "made-1": "0"})
-    client.upload(filled_sheet(client), f"{GRID}/upload", "scores.xlsx")
+    client.upload(sheet, f"{GRID}/upload", "scores.xlsx")
     assert "BA 0.1 mg/L Control" in finish(client, ()).text
+
+
+def test_recipes_and_sheets_follow_a_change_of_settings_and_keep_the_treatments_numbers(client, waiting):
+    client.post(f"{GRID}/treatments/{CONTROL}", {"made-0": "1.9", "made-1": "0"})
+    setup = client.get(f"{GRID}/pack")
+    client.post(setup.path, setup.form(""))
+    book = openpyxl.load_workbook(io.BytesIO(client.request("GET", f"{GRID}/pack.xlsx").content))
+    assert (CONTROL, "BA 1.9 mg/L") in [row[:2] for row in book["Treatments"].values]
+    scoring = openpyxl.load_workbook(io.BytesIO(filled_sheet(client))).worksheets[0]
+    assert [ba for _, number, ba, *_ in scoring.values if number == CONTROL] == [1.9] * 3
+
+
+def test_rows_with_no_vessel_codes_follow_a_change_of_settings_too(client, waiting):
+    client.analyse("BA (mg/L),NAA (mg/L),Shoots\n1.1,0,8\n1.1,0,8.3\n0,0,4\n0,0,4.2\n", f"{GRID}/upload")
+    client.post(f"{GRID}/treatments/{CONTROL}", {"made-0": "0.1", "made-1": "0"})
+    assert "BA 0.1 mg/L Control" in client.get(OWN).text
 
 
 def test_a_vessel_beyond_the_plan_can_be_scored(client, waiting):

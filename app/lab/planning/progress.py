@@ -19,6 +19,7 @@ from app.lab.words import listed
 WORTHWHILE = 0.05
 """A round is advised if it is likely to gain this share of the spread of the results so far."""
 Means = dict[str, Mean]
+RoundMeans = dict[str, dict[Settings, Means]]
 Step = Literal["Go on", "Validate", "Adopt", "Stop", "Wait"]
 
 
@@ -42,15 +43,21 @@ class Advice:
     """The factors whose ranges the next round should go beyond."""
 
 
-def by_round(criteria: Criteria, trial: Trial, rounds: Mapping[str, Sequence[Settings]]) -> dict[str, list[RoundBest]]:
-    """Each round's best treatment by its plain means, for each given level. `rounds` has their controls, in order."""
-    layout = criteria.analysis.layout
-    found: dict[str, dict[Settings, Means]] = {}
-    for name in rounds:
+def round_means(trial: Trial) -> RoundMeans:
+    found: RoundMeans = {}
+    for name in dict.fromkeys(row.round for row in trial.observations):
         part = replace(trial, observations=tuple(row for row in trial.observations if row.round == name))
-        for fit in criteria.analysis.fits:
-            for settings, mean in plain_means(part, fit.name).items():
-                found.setdefault(name, {}).setdefault(settings, {})[fit.name] = mean
+        for response in trial.responses:
+            for settings, mean in plain_means(part, response.name).items():
+                found.setdefault(name, {}).setdefault(settings, {})[response.name] = mean
+    return found
+
+
+def by_round(
+    criteria: Criteria, means: RoundMeans, rounds: Mapping[str, Sequence[Settings]]
+) -> dict[str, list[RoundBest]]:
+    """Each round's best treatment by its plain means, for each given level. `rounds` has their controls, in order."""
+    layout, found = criteria.analysis.layout, {name: means[name] for name in rounds if name in means}
     groups = zip(*np.unique(layout.groups, return_index=True), strict=True)
     return {
         layout.level_name(layout.treatments[first]): list(_bests(criteria, group, found, rounds))
@@ -59,7 +66,7 @@ def by_round(criteria: Criteria, trial: Trial, rounds: Mapping[str, Sequence[Set
 
 
 def _bests(
-    criteria: Criteria, group: int, found: dict[str, dict[Settings, Means]], controls: Mapping[str, Sequence[Settings]]
+    criteria: Criteria, group: int, found: RoundMeans, controls: Mapping[str, Sequence[Settings]]
 ) -> Iterator[RoundBest]:
     analysis, layout = criteria.analysis, criteria.analysis.layout
     rows = np.flatnonzero(layout.groups == group)

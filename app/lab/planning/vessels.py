@@ -23,6 +23,8 @@ class Vessel:
     """Its block's number, or nothing in a round without blocks."""
     position: int
     """Its place on the shelf, from 1 through all the blocks."""
+    planned: Settings | None = None
+    """Where its treatment has been changed since, what that was."""
 
 
 def check_replication(treatments: int, replicates: int, blocks: int = 1) -> None:
@@ -56,4 +58,5 @@ def arrange(treatments: Sequence[Settings], replicates: int, blocks: int, prefix
 
 def treatment_numbers(vessels: Sequence[Vessel]) -> dict[Settings, int]:
     """The number that each treatment goes by within its round, on pages, sheets and labels alike."""
-    return {settings: number for number, settings in enumerate(sorted({v.settings for v in vessels}), 1)}
+    made = {vessel.planned or vessel.settings: vessel.settings for vessel in vessels}
+    return {made[planned]: number for number, planned in enumerate(sorted(made), 1)}

@@ -19,9 +19,10 @@ from app.lab.trial import Factor, Settings, Trial
 from app.lab.words import parse_number
 from app.services.bench import shelves
 from app.services.bench.matching import propose, proposed_basal
+from app.services.planning.planned import vessels_as_made
 from app.services.stamps import check_stamp
 from app.services.workspace import Workspace, get, get_round, log
-from app.storage import trials, vessels
+from app.storage import trials
 from app.storage.bench_tables import SetupRecord
 from app.storage.tables import Experiment, Json, Round
 
@@ -172,7 +173,7 @@ def recipe(found: Desk, settings: Settings, ml: float, soak_ml: float, poured: t
 def round_vessels(workspace: Workspace, experiment_id: int, number: int) -> tuple[Round, list[Vessel]]:
     with workspace.session() as db:
         round_ = get_round(get(db, Experiment, experiment_id), number)
-        if found := vessels.of_round(db, round_):
+        if found := vessels_as_made(db, round_):
             return round_, found
     raise NotFoundError(f"{round_.name} was not planned here, so it has no vessels to make a pack for.")
 

@@ -9,7 +9,7 @@ from app.lab.planning.brief import Brief
 from app.lab.planning.first_round import Proposal
 from app.lab.planning.ranges import Range, first_look
 from app.lab.trial import Setting, Settings, Trial
-from app.services import analyses
+from app.services import analyses, results
 from app.services.planning import rounds
 from app.services.workspace import Workspace, get
 from app.storage import trials
@@ -29,7 +29,7 @@ class Beginning:
 def beginning(workspace: Workspace, experiment_id: int) -> Beginning:
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
-        tested = trials.load(db, experiment).treatments()
+        tested = results.trial(workspace, experiment_id, experiment.data_version).treatments()
         known = tested or sorted(trials.treatments(db, experiment).values())
         columns, ranges = trials.columns(experiment), []
         for index, (factor, record) in enumerate(zip(columns.factors, experiment.factors, strict=True)):

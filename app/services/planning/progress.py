@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 
 from sqlalchemy import select
 
@@ -11,12 +12,12 @@ from app.errors import UserError
 from app.lab.criteria import Criteria
 from app.lab.outcome import Finding
 from app.lab.planning.changes import Changes
-from app.lab.planning.progress import Advice, RoundBest, advise, by_round
+from app.lab.planning.progress import Advice, RoundBest, RoundMeans, advise, by_round, round_means
 from app.lab.planning.prospects import Outlook
 from app.lab.trial import Settings
 from app.lab.words import describe, listed
 from app.services import results, validations
-from app.services.planning.rounds import controls_of
+from app.services.planning.planned import controls_of
 from app.services.planning.suggestions import Footing, suggest
 from app.services.workspace import Workspace, get, log
 from app.storage import trials
@@ -73,8 +74,9 @@ def progress(
     controls, named = {}, [footing.control] if footing.control else []
     for round_ in reversed(rounds):
         controls[round_.name] = named = (round_.kind != "uploaded" and _controls(workspace, round_)) or named
-    trial = results.trial(workspace, experiment.id, experiment.data_version)
-    levels = by_round(criteria, trial, dict(reversed(controls.items())))
+    levels = by_round(
+        criteria, _means(workspace, experiment.id, experiment.data_version), dict(reversed(controls.items()))
+    )
 
     if waiting := [each.name for each in rounds if each.status != "scored"]:
         why = f"The results of {listed(waiting)} will tell whether to go on. You can plan a round beside it if need be."
@@ -87,6 +89,11 @@ def progress(
         outlooks = suggest(workspace, footing, footing.usual_count, Changes(), with_control=True).outlooks
     advice = advise(criteria, result.recommendations, outlooks, outcome.finding if outcome else None, settled)
     return Progress(levels, advice, outlooks, validation)
+
+
+@lru_cache(maxsize=4)
+def _means(workspace: Workspace, experiment_id: int, version: int) -> RoundMeans:
+    return round_means(results.trial(workspace, experiment_id, version))
 
 
 def _controls(workspace: Workspace, round_: Round) -> list[Settings]:

@@ -15,7 +15,7 @@ from app.lab.trial import Measurement, Observation, Settings, Trial
 from app.lab.words import counted, describe, listed
 from app.services import analyses, corrections, uploads
 from app.services.planning import rounds
-from app.services.planning.rounds import Planned
+from app.services.planning.planned import Planned, read
 from app.services.workspace import Workspace, get, log
 from app.sheets import scoring
 from app.storage import trials, vessels
@@ -51,7 +51,7 @@ class _Sheet:
 
 def enter(workspace: Workspace, experiment_id: int, number: int, entries: Entries, then: Then = "save") -> Planned:
     with workspace.changing(experiment_id) as (db, experiment):
-        before = rounds.read(db, rounds.planned_round(experiment, number))
+        before = read(db, rounds.planned_round(experiment, number))
         if not before.by_vessel and entries.results:
             raise ConflictError("This round's results came from a sheet of your own.", "Correct them on the Data page.")
         for (code, name), seen in entries.seen.items():
@@ -62,13 +62,13 @@ def enter(workspace: Workspace, experiment_id: int, number: int, entries: Entrie
         _store(workspace, db, before, entries, {})
         if then != "save" and not entries.overtaken:
             rounds.analyse(workspace, db, before.round, finished=then == "finish")
-        return rounds.read(db, before.round)
+        return read(db, before.round)
 
 
 def made_with(workspace: Workspace, experiment_id: int, number: int, treatment: int, used: Settings) -> None:
     """Say what a treatment was really made with. Its results, scored or still to come, are then of those settings."""
     with workspace.changing(experiment_id) as (db, experiment):
-        before = rounds.read(db, rounds.planned_round(experiment, number))
+        before = read(db, rounds.planned_round(experiment, number))
         settings, stored = before.treatment(treatment), partial(trials.settings_to, experiment)
         if used == before.made[settings]:
             return
@@ -76,8 +76,10 @@ def made_with(workspace: Workspace, experiment_id: int, number: int, treatment: 
         before.round.plan = before.round.plan | {"made": made}
         name = describe(before.columns.factors, used)
         log(db, experiment, f"{before.round.name}: treatment {treatment} was made with {name}")
-        for vessel in (vessel for vessel in before.vessels if vessel.settings == settings):
-            if row := before.scored.get(vessel.code):
+        plan = {vessel.code: vessel.settings for vessel in before.vessels}
+        for row in before.rows:
+            # A row from a sheet of the lab's own has no code, and goes by its settings.
+            if plan[row.vessel] == settings if row.vessel in plan else row.settings == before.made[settings]:
                 record = get(db, ObservationRecord, row.id or 0)
                 corrections.apply(workspace, db, record, corrections.state_of(db, record) | {"settings": stored(used)})
 
@@ -89,7 +91,7 @@ def upload(workspace: Workspace, experiment_id: int, number: int, content: bytes
     if sheet is None:
         return upload_id
     with workspace.changing(experiment_id) as (db, experiment):
-        before, record = rounds.read(db, rounds.planned_round(experiment, number)), get(db, Upload, upload_id)
+        before, record = read(db, rounds.planned_round(experiment, number)), get(db, Upload, upload_id)
         if before.columns != sheet.known:
             raise ConflictError("The experiment changed while this sheet was being read.", "Upload it again.")
         trials.add_columns(db, experiment, sheet.columns, {})
@@ -99,7 +101,7 @@ def upload(workspace: Workspace, experiment_id: int, number: int, content: bytes
         record.accepted_at, record.notes = now(), [*sheet.notes, kept] if replaced else sheet.notes
         before.round.upload = record
         log(db, experiment, f"Added results to {before.round.name} from {record.filename}")
-        after = rounds.read(db, before.round)
+        after = read(db, before.round)
         if scored := {name for row in after.rows for name in row.results}:
             # A response with no value at all may be due at a later scoring.
             finished = not after.waiting and len(scored) == len(after.columns.responses)
@@ -115,15 +117,15 @@ def _own_sheet(planned: Planned, workbook: sheets.Workbook) -> _Sheet | None:
     if causes and not causes.keys() & plan.keys():
         why = f"This sheet is for another round: {planned.round.name} has no vessel {next(iter(causes))}."
         raise UserError(why, "Upload it on that round's page.", workbook.filename)
-    read, lost = reading.trial.observations, {code: cause for code, cause in causes.items() if cause and code in plan}
-    tally = f"Read {counted(len(read), 'vessel')} with results{f', and {len(lost)} lost' if lost else ''}."
-    if causes and not read:
+    filled, lost = reading.trial.observations, {code: cause for code, cause in causes.items() if cause and code in plan}
+    tally = f"Read {counted(len(filled), 'vessel')} with results{f', and {len(lost)} lost' if lost else ''}."
+    if causes and not filled:
         if not lost:
             raise UserError("The sheet holds no result yet.", "Fill it in, save it and upload it.", workbook.filename)
         return _Sheet(known, known, {}, lost, [tally])
-    one_each = len(read) == len({row.vessel for row in read} & plan.keys())
+    one_each = len(filled) == len({row.vessel for row in filled} & plan.keys())
     if reading.ready and reading.trial.factors == then.factors and one_each:
-        rows = {r.vessel: replace(r, settings=(*r.settings, *plan[r.vessel][len(r.settings) :])) for r in read}
+        rows = {r.vessel: replace(r, settings=(*r.settings, *plan[r.vessel][len(r.settings) :])) for r in filled}
         altered = [code for code, row in rows.items() if row.settings not in (plan[code], planned.made[plan[code]])]
         rows |= {
             code: replace(row, settings=planned.made[plan[code]]) for code, row in rows.items() if code not in altered
@@ -144,20 +146,20 @@ def _own_sheet(planned: Planned, workbook: sheets.Workbook) -> _Sheet | None:
 
 
 def _store(
-    workspace: Workspace, db: Session, before: Planned, entries: Entries, read: Mapping[str, Observation]
+    workspace: Workspace, db: Session, before: Planned, entries: Entries, from_sheet: Mapping[str, Observation]
 ) -> list[str]:
-    """`read` has the rows that came from a sheet. Returns the vessels in which a stored value was changed."""
+    """`from_sheet` has the rows that came from a sheet. Returns the vessels in which a stored value was changed."""
     round_, experiment, scored = before.round, before.round.experiment, before.scored
     new, replaced, extended = [], [], False
     for vessel in (vessel for vessel in before.vessels if vessel.code in entries.results):
         typed, old = entries.results[vessel.code], scored.get(vessel.code)
         if old is None:
-            row = read.get(vessel.code) or _empty_row(vessel, before)
+            row = from_sheet.get(vessel.code) or _empty_row(vessel, before)
             new.append(replace(row, results={name: result for name, result in typed.items() if result}))
             continue
         changed = {name: result for name, result in typed.items() if _value(result) != _value(old.results.get(name))}
         merged = {name: result for name, result in (old.results | changed).items() if result}
-        record, settings = get(db, ObservationRecord, old.id or 0), read.get(vessel.code, old).settings
+        record, settings = get(db, ObservationRecord, old.id or 0), from_sheet.get(vessel.code, old).settings
         stored = trials.results_to(trials.response_keys(experiment), merged)
         if changed.keys() & old.results.keys() or settings != old.settings:
             state = (

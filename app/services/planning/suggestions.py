@@ -14,9 +14,10 @@ from app.lab.planning.suggestion import Suggestion
 from app.lab.trial import Settings, Trial
 from app.services import analyses, results
 from app.services.planning import rounds
+from app.services.planning.planned import vessels_as_made
 from app.services.results import Overview
 from app.services.workspace import Workspace, get
-from app.storage import trials, vessels
+from app.storage import trials
 from app.storage.tables import Experiment
 
 USUAL_TREATMENTS = 12
@@ -63,7 +64,7 @@ def footing(workspace: Workspace, overview: Overview) -> Footing | None:
         if stored.data_version != experiment.data_version:
             return None
         waiting = [each for each in stored.rounds if each.status != "scored" and not each.deleted_at]
-        growing = sorted({vessel.settings for each in waiting for vessel in vessels.of_round(db, each)})
+        growing = sorted({vessel.settings for each in waiting for vessel in vessels_as_made(db, each)})
         control = trials.settings_from(stored, stored.control) if stored.control else None
     return Footing(overview, known, tuple(growing), control)
 

@@ -72,7 +72,7 @@ def _delimiter(text: str) -> str:
 
 def _mended(text: str, delimiter: str) -> str:
     """The text, less the habits of typing that would put cells in the wrong columns."""
-    if delimiter == "," and "2,4" in text:
+    if delimiter == "," and re.search("2,4-?[Dd]", text):
         return _UNQUOTED_NAME.sub(lambda match: match[1] or f'"{match[2]}"', text)
     if delimiter == "\t" and '"' in text:
         return _HALF_QUOTED.sub(lambda cell: '"{}"'.format(cell[0].replace('"', '""')), _LONE_QUOTE.sub(DITTO, text))

@@ -13,7 +13,7 @@ from app.lab.planning.suggestion import ROLES
 from app.lab.trial import Measurement, Settings
 from app.services import results
 from app.services.planning import rounds, scoring
-from app.services.planning.rounds import Planned
+from app.services.planning.planned import Planned
 from app.services.planning.scoring import Entries, Then
 from app.services.results import Overview
 from app.web.forms import Posted, Typed
