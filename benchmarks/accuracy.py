@@ -20,11 +20,12 @@ from app.lab.trial import Measurement, Observation, Response, Trial
 from app.resources import EXAMPLES
 
 FEWEST_TREATMENTS = 6
+PAPERS = ("chrysanthemum", "petunia", "cannabis")
 
 
 def measured_trials(extra: Path | None) -> Iterator[tuple[str, Trial, Analysis]]:
     """The papers' trials that are not simulated, and those of a folder that read with no question."""
-    files = [EXAMPLES / f"{name}.csv" for name in ("chrysanthemum", "petunia", "cannabis")]
+    files = [EXAMPLES / f"{name}.csv" for name in PAPERS]
     for file in files + sorted(f for f in (extra.iterdir() if extra else ()) if f.suffix not in (".md", ".json")):
         try:
             reading = sheets.read(file.read_bytes(), file.name)
@@ -38,7 +39,7 @@ def measured_trials(extra: Path | None) -> Iterator[tuple[str, Trial, Analysis]]
 
 def errors(trials: list[tuple[str, Trial, Analysis]], baybe: Baybe) -> None:
     print("Held-out RMSE, on the same folds, with every prediction kept on its scale: Explant, BayBE, GRNN")
-    rows = []
+    rows, in_folder = [], []
     for name, trial, analysis in trials:
         for ours, grnn in zip(analysis.fits, fit(trial, Method(model="grnn")).fits, strict=True):
             if ours.assessment and grnn.assessment:
@@ -48,9 +49,12 @@ def errors(trials: list[tuple[str, Trial, Analysis]], baybe: Baybe) -> None:
                 rows.append(
                     [each.rmse for each in (ours.assessment.held_out_scores, peer, grnn.assessment.held_out_scores)]
                 )
-                print(f"  {name:18} {ours.name[:40]:40}", *(f"{value:9.3f}" for value in rows[-1]), flush=True)
-    means = gmean(rows)
-    print(f"Over {len(rows)} responses: {means[0] / means[1]:.3f} × BayBE, {means[0] / means[2]:.3f} × GRNN")
+                in_folder += rows[-1:] if name not in PAPERS else []
+                print(f"  {name:26} {ours.name[:40]:40}", *(f"{value:9.3f}" for value in rows[-1]), flush=True)
+    for title, own in (("In all", rows), ("In the folder alone", in_folder)):
+        if own:
+            means = gmean(own)
+            print(f"{title}, {len(own)} responses: {means[0] / means[1]:.3f} × BayBE, {means[0] / means[2]:.3f} × GRNN")
 
 
 def coverage(trials: list[tuple[str, Trial, Analysis]]) -> None:

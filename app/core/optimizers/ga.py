@@ -35,15 +35,15 @@ class GeneticAlgorithm(Optimizer):
         return parents.best()
 
     def _cross(self, mothers: Array, fathers: Array, rng: np.random.Generator) -> Array:
-        """Take the father's settings between two cuts, and blend those at the cuts (Haupt and Haupt 2004).
+        """The settings between two cuts move along the line through both parents, and the rest by another share of it.
 
-        Swapping alone would never make a new value.
+        Swapping alone would never make a new value, nor follow a slanting ridge.
         """
         count, size = mothers.shape
-        first, second = rng.integers(size, size=(2, count))
-        place, rows = np.arange(size), np.arange(count)
-        share = ((place < first[:, None]) != (place < second[:, None])).astype(float)
-        share[rows, first], share[rows, second] = rng.uniform(-0.5, 1.5, (2, count))
+        (first, second), place = rng.integers(size, size=(2, count, 1)), np.arange(size)
+        between = ((place < first) != (place < second)) | (place == first)
+        inner, outer = rng.uniform(-1, 2, (2, count, 1))
+        share = np.where(between, inner, outer)
         share[rng.random(count) >= self.crossover] = 0
         children: Array = mothers + share * (fathers - mothers)
         return children
