@@ -1,5 +1,6 @@
 """What each of Explant's processes sets before it starts work."""
 
+import atexit
 import gc
 import os
 
@@ -10,3 +11,4 @@ def tune_process() -> None:
         os.environ.setdefault(variable, "1")
     # A trial is up to millions of small objects. At its usual pace, the collector takes half the time to load them.
     gc.set_threshold(200_000)
+    atexit.register(gc.freeze)  # A last collection would add a tenth of a second to every command.

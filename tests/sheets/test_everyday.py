@@ -13,6 +13,13 @@ def test_names_under_a_crop_are_given(name):
     assert roles(ready(name + CULTIVARS))[name] == "given"
 
 
+def test_places_on_the_plant_under_an_unknown_header_are_a_choice():
+    rows = [f"{t},{layer},{n + t / 10}" for t in (20, 25, 30) for n, layer in enumerate(("outer", "middle", "inner"))]
+    found = reading("Temperature (°C),Scale layer,Bulblets per scale\n" + "\n".join(rows))
+    assert found.ready
+    assert [(factor.kind, factor.given) for factor in found.trial.factors] == [("number", False), ("category", False)]
+
+
 def test_proper_names_under_an_unknown_header_are_asked_about():
     assert asked(reading("Musa" + CULTIVARS)) == ["role:Musa"]
     assert roles(ready("Musa" + CULTIVARS, columns={"Musa": {"role": "given"}}))["Musa"] == "given"
