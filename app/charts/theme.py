@@ -16,9 +16,13 @@ HEAT = [[0, "#f7faf5"], [0.5, "#a9d6c0"], [1, "#3f9b79"]]
 MARGIN = {"l": 8, "r": 12, "t": 8, "b": 8}
 
 
+def _cut(words: str, most: int) -> str:
+    return words if len(words) <= most else words[: most - 1] + "…"
+
+
 def text(words: str, most: int = 60) -> str:
     """Plotly reads its labels as HTML, and users' text must stay text."""
-    return escape(words if len(words) <= most else words[: most - 1] + "…", quote=False)
+    return escape(_cut(words, most), quote=False)
 
 
 def hover(*lines: str, width: int = 48) -> str:
@@ -32,11 +36,7 @@ def hover(*lines: str, width: int = 48) -> str:
 def axis(title: str = "", **more: Any) -> Figure:
     """A long title takes two lines, since Plotly cuts off what doesn't fit."""
     return {
-        "title": {
-            "text": hover(title if len(title) <= 72 else title[:71] + "…", width=38),
-            "font": {"size": 13},
-            "standoff": 8,
-        },
+        "title": {"text": hover(_cut(title, 72), width=38), "font": {"size": 13}, "standoff": 8},
         "gridcolor": LINE,
         "linecolor": GREY,
         "zeroline": False,

@@ -11,16 +11,24 @@ from app.lab.answer import all_notes
 from app.lab.documents import analysis_document, prediction_document, verdicts_document
 from app.lab.pick import recommend
 from app.lab.prediction import Estimates, predict
-from app.lab.trial import Settings
+from app.lab.recommendation import Recommendations
+from app.lab.trial import Settings, Trial
 from app.lab.words import describe, listed, number
 from app.sheets.settings_file import read_treatments
 
 
+def answered(
+    trial: Trial, seed: int, chosen: Chosen, steps: list[str], limits: list[str]
+) -> tuple[Analysis, Recommendations]:
+    """The flags are read first, so that a wrong one is refused before the training."""
+    goals = parse_goals(trial.factors, trial.responses, limits, steps)
+    analysis = fit(trial, chosen.method(trial, seed))
+    return analysis, recommend(analysis, goals)
+
+
 def analyse(source: Source, chosen: Chosen, steps: list[str], limits: list[str]) -> None:
     trial, notes = source.trial()
-    goals = parse_goals(trial.factors, trial.responses, limits, steps)
-    analysis = fit(trial, chosen.method(trial, source.seed))
-    result = recommend(analysis, goals)
+    analysis, result = answered(trial, source.seed, chosen, steps, limits)
     notes = all_notes(analysis, result) + notes
     if source.json:
         print_json(analysis_document(analysis, result) | {"notes": notes})

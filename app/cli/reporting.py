@@ -3,12 +3,10 @@
 from datetime import date
 from pathlib import Path
 
+from app.cli.analysing import answered
 from app.cli.options import Chosen, Source
-from app.cli.parsing import parse_goals
 from app.cli.printing import print_json
 from app.errors import UserError
-from app.lab.analysis import fit
-from app.lab.pick import recommend
 from app.reports.findings import Findings
 from app.reports.methods import methods
 from app.reports.report import report
@@ -19,11 +17,8 @@ def write_report(source: Source, out: Path | None, chosen: Chosen, steps: list[s
     out = out or Path(f"{source.file.stem}-report.html")
     if out.exists() and out.samefile(source.file):
         raise UserError("The report would replace the trial's own file.", "Choose another name with --out.", str(out))
-    goals = parse_goals(trial.factors, trial.responses, limits, steps)
-    analysis = fit(trial, chosen.method(trial, source.seed))
-    findings = Findings(
-        source.file.stem, date.today(), lambda: trial, analysis, recommend(analysis, goals), notes=notes
-    )
+    analysis, result = answered(trial, source.seed, chosen, steps, limits)
+    findings = Findings(source.file.stem, date.today(), lambda: trial, analysis, result, notes=notes)
     try:
         out.write_text(report(findings), "utf-8")
     except OSError as error:

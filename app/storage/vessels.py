@@ -37,21 +37,11 @@ def create(
 def add(db: Session, round_: Round, settings: Settings) -> str:
     """One more vessel, at the end of the shelf. Returns its code."""
     last = records(db, round_)[-1]
-    check_replication(1, last.position + 1)
-    prefix, _, place = last.code.rpartition("-")
-    code, treatment = (
-        f"{prefix}-{last.position + 1:0{len(place)}d}",
-        trials.treatment_ids(db, round_.experiment, [settings]),
-    )
-    db.add(
-        VesselRecord(
-            round_id=round_.id,
-            treatment_id=treatment[settings],
-            code=code,
-            block=last.block,
-            position=last.position + 1,
-        )
-    )
+    position, treatment = last.position + 1, trials.treatment_ids(db, round_.experiment, [settings])[settings]
+    check_replication(1, position)
+    prefix, _, digits = last.code.rpartition("-")
+    code = f"{prefix}-{position:0{len(digits)}d}"
+    db.add(VesselRecord(round_id=round_.id, treatment_id=treatment, code=code, block=last.block, position=position))
     return code
 
 

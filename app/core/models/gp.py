@@ -110,10 +110,13 @@ class GaussianBlend(Model):
 
     def _mean(self, member: Member, placed: Array) -> Array:
         treatments, weights = self._placed(member), member.signal * member.alpha
+        precision: type[np.floating] = np.float64
         # Most of a large trial's time goes here, and single precision is three times as fast.
-        rounding = np.finfo(np.float32).eps * np.linalg.norm(weights) * (1 + (treatments**2).sum(axis=1).max())
-        rough = len(weights) > TUNING_TREATMENTS and rounding < HARMLESS * np.sqrt(member.nugget + self.noise.min())
-        return weighted_correlations(placed, treatments, weights, np.float32 if rough else np.float64)
+        if len(weights) > TUNING_TREATMENTS:
+            rounding = np.finfo(np.float32).eps * np.linalg.norm(weights) * (1 + (treatments**2).sum(axis=1).max())
+            if rounding < HARMLESS * np.sqrt(member.nugget + self.noise.min()):
+                precision = np.float32
+        return weighted_correlations(placed, treatments, weights, precision)
 
     def _matrix(self, member: Member, rows: Indices) -> Array:
         placed = self._placed(member)[rows]

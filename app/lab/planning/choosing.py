@@ -137,7 +137,7 @@ class Chooser:
         for turn in range(min(count, len(x))):
             leads = not turn and not self._bracket and (count > 1 or not visits)
             if leads:
-                # One step from the repeat would only be a second repeat.
+                # Right beside the repeat it would be a second repeat. It may lie closer than the rest, to refine.
                 row = batch.take(-batch.losses[:, 0], familiar, self._gaps(x, tied) >= APART / 2)
             else:
                 apart = gaps >= min(APART, 0.7 * gaps[bracketed].max(initial=0))

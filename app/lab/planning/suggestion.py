@@ -6,7 +6,7 @@ from typing import Literal
 from app.lab.prediction import Estimates
 from app.lab.trial import Settings
 
-Role = Literal["design", "best", "explore", "bracket", "fill", "repeat", "control", "own", "validate"]
+Role = Literal["design", "best", "explore", "bracket", "fill", "repeat", "control", "own"]
 ROLES: dict[Role, str] = {
     "design": "Design",
     "best": "Likely best",
@@ -16,7 +16,6 @@ ROLES: dict[Role, str] = {
     "repeat": "Repeat",
     "control": "Control",
     "own": "Your choice",
-    "validate": "To validate",
 }
 
 

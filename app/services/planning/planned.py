@@ -89,7 +89,7 @@ def _suggestions(round_: Round) -> list[Suggestion]:
     plan, found = Plan.model_validate(round_.plan), []
     for frozen, predicted in zip(plan.treatments, plan.predictions, strict=True):
         settings = trials.widened(experiment, frozen)
-        each = control(settings) if frozen in plan.controls else Suggestion(settings, "validate", "")
+        each = control(settings) if frozen in plan.controls else Suggestion(settings, "design", "")
         found.append(replace(each, predicted=predicted))
     return found
 
@@ -112,7 +112,8 @@ def controls_of(round_: Round) -> list[Settings]:
         planned = [trials.widened(round_.experiment, each) for each in round_.plan["controls"]]
     else:
         planned = [each.settings for each in _suggestions(round_) if each.role == "control"]
-    return [departures(round_).get(settings, settings) for settings in planned]
+    made = departures(round_)
+    return [made.get(settings, settings) for settings in planned]
 
 
 def read(db: Session, round_: Round) -> Planned:

@@ -49,6 +49,17 @@ def test_a_member_predicts_as_scikit_learn_does():
     assert alone.spread(new) == pytest.approx(member.scale * np.sqrt(sd**2 + model.noise[0]))
 
 
+def test_single_precision_in_a_large_trial_stays_within_a_hundredth_of_the_noise():
+    data, new = sample(320), sample(50, seed=1).x
+    model = GaussianBlend.fit(data, 0, Parameters())
+    member = model.members[0]
+    alone = GaussianBlend(**dict(model) | {"members": [member]})
+    scaled = [(x - data.x.min(axis=0)) / np.ptp(data.x, axis=0) for x in (data.x, new)]
+    values = [*member.lengths, member.signal, member.nugget]
+    theirs = peer(values, scaled[0], (data.y - member.centre) / member.scale, model.noise).predict(scaled[1])
+    assert alone.predict(new) == pytest.approx(member.centre + member.scale * theirs, abs=0.001)
+
+
 def test_a_large_trial_is_tuned_on_a_sample_and_conditioned_on_all():
     data, new = sample(320), sample(50, seed=1).x
     model = GaussianBlend.fit(data, 0, Parameters())
