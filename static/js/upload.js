@@ -5,6 +5,10 @@ document.addEventListener("change", ({ target }) => {
   if (target.type === "file" && target.files.length && target.form === zone()) target.form.requestSubmit();
 });
 
+// It may have been chosen before this script arrived. After Back or a reload, it is an old one.
+const fresh = performance.getEntriesByType("navigation")[0]?.type === "navigate";
+if (fresh && zone()?.elements.file.files.length) zone().requestSubmit();
+
 for (const type of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(type, (event) => {
     if (!zone() || !event.dataTransfer.types.includes("Files")) return;

@@ -100,3 +100,20 @@ def test_the_focus_never_rests_under_the_sticky_bar(page):
         box.focus()
         own = box.bounding_box()
         assert own["y"] + own["height"] <= page.locator(".actions").bounding_box()["y"]
+
+
+def test_a_file_that_is_chosen_before_the_scripts_arrive_is_sent_once(page):
+    held = []
+    page.route("**/upload.js", lambda route: held.append(route), times=1)
+    with page.expect_request("**/upload.js"):
+        page.goto("/", wait_until="commit")
+    page.get_by_label("Trial spreadsheet").set_input_files(FILE)
+    held[0].continue_()
+    expect(page.get_by_role("button", name="Analyse")).to_be_visible()
+
+    # The browser puts the file back in its box, and sending it again would undo the Back button.
+    page.goto("/")
+    page.get_by_label("Trial spreadsheet").set_input_files(FILE)
+    expect(page.get_by_role("button", name="Analyse")).to_be_visible()
+    page.go_back(wait_until="networkidle")
+    expect(page.get_by_role("heading", name="Drop a trial spreadsheet here")).to_be_visible()
