@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from app.lab.planning.vessels import BLOCK, Vessel, treatment_numbers
+from app.lab.planning.vessels import BLOCK, Vessel
 from app.lab.trial import Trial
 from app.sheets.files.cells import Row, Workbook
 from app.sheets.headers import with_unit
@@ -14,7 +14,7 @@ VESSEL, LOST = "Vessel", "Lost (cause)"
 
 def scoring_sheet(columns: Trial, vessels: Sequence[Vessel], title: str) -> bytes:
     """Filled in wholly or partly, it reads back with no questions. Every row bears the round's `title`."""
-    numbers, empty = treatment_numbers(vessels), [None] * len(vessels)
+    empty = [None] * len(vessels)
     blocks = {name: OutColumn(block_name(name), "block", empty) for name in columns.blocks if name != BLOCK}
     if any(vessel.block for vessel in vessels):
         blocks[BLOCK] = OutColumn(BLOCK, "block", [vessel.block for vessel in vessels])
@@ -23,7 +23,7 @@ def scoring_sheet(columns: Trial, vessels: Sequence[Vessel], title: str) -> byte
             [
                 OutColumn(VESSEL, "vessel", [vessel.code for vessel in vessels]),
                 *blocks.values(),
-                OutColumn("Treatment", "ignore", [numbers[vessel.settings] for vessel in vessels]),
+                OutColumn("Treatment", "ignore", [vessel.treatment for vessel in vessels]),
                 *factor_columns(columns, [vessel.settings for vessel in vessels]),
                 *(OutColumn(response.name, "response", empty, response) for response in columns.responses),
                 OutColumn(LOST, "ignore", empty),

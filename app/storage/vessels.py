@@ -51,5 +51,8 @@ def records(db: Session, round_: Round) -> Sequence[VesselRecord]:
 
 def of_round(db: Session, round_: Round) -> list[Vessel]:
     """In shelf order. An uploaded round has none."""
-    settings = trials.treatments(db, round_.experiment)
-    return [Vessel(v.code, settings[v.treatment_id], v.block, v.position) for v in records(db, round_)]
+    settings, own = trials.treatments(db, round_.experiment), records(db, round_)
+    numbers = {each: number for number, each in enumerate(sorted({settings[v.treatment_id] for v in own}), 1)}
+    return [
+        Vessel(v.code, settings[v.treatment_id], v.block, v.position, numbers[settings[v.treatment_id]]) for v in own
+    ]

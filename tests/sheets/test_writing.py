@@ -78,7 +78,7 @@ def test_users_text_is_never_a_formula():
 @pytest.mark.parametrize("treatments", [AWKWARD.treatments(), AWKWARD.treatments()[:1] * 2])
 def test_partly_filled_scoring_sheet_reads_back(treatments):
     known = replace(AWKWARD, observations=())
-    vessels = [Vessel(f"R1-{i + 1}", treatments[i // 2], "", i + 1) for i in range(2 * len(treatments))]
+    vessels = [Vessel(f"R1-{i + 1}", treatments[i // 2], "", i + 1, i // 2 + 1) for i in range(2 * len(treatments))]
     data = filled_in(
         scoring_sheet(known, vessels, "Round 1"), {(2, "Shoots"): 3, (3, "Shoots"): 5, (3, "Callus (%)"): "1/4"}
     )

@@ -23,6 +23,8 @@ class Vessel:
     """Its block's number, or nothing in a round without blocks."""
     position: int
     """Its place on the shelf, from 1 through all the blocks."""
+    treatment: int
+    """The number that its treatment goes by on pages, sheets and labels. It never changes."""
     planned: Settings | None = None
     """Where its treatment has been changed since, what that was."""
 
@@ -43,7 +45,10 @@ def check_replication(treatments: int, replicates: int, blocks: int = 1) -> None
 
 
 def arrange(treatments: Sequence[Settings], replicates: int, blocks: int, prefix: str, seed: int) -> list[Vessel]:
-    """Randomised complete blocks: every block holds every treatment equally often, in an order of its own."""
+    """Randomised complete blocks: every block holds every treatment equally often, in an order of its own.
+
+    Treatments are numbered from 1, in the order given.
+    """
     check_replication(len(treatments), replicates, blocks)
     rng, digits = np.random.default_rng(seed), max(len(str(len(treatments) * replicates)), 2)
     vessels: list[Vessel] = []
@@ -52,7 +57,9 @@ def arrange(treatments: Sequence[Settings], replicates: int, blocks: int, prefix
         for index in rng.permutation(len(treatments) * copies) % len(treatments):
             position = len(vessels) + 1
             label = str(block + 1) if blocks > 1 else ""
-            vessels.append(Vessel(f"{prefix}-{position:0{digits}d}", treatments[index], label, position))
+            vessels.append(
+                Vessel(f"{prefix}-{position:0{digits}d}", treatments[index], label, position, int(index) + 1)
+            )
     return vessels
 
 

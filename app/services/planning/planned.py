@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError
 from app.lab.planning.suggestion import Suggestion, control
-from app.lab.planning.vessels import Vessel, treatment_numbers
+from app.lab.planning.vessels import Vessel
 from app.lab.trial import Observation, Settings, Trial
 from app.lab.validation import Plan
 from app.lab.words import counted, listed
@@ -34,7 +34,7 @@ class Planned:
 
     @property
     def numbers(self) -> dict[Settings, int]:
-        return treatment_numbers(self.vessels)
+        return dict(sorted((vessel.settings, vessel.treatment) for vessel in self.vessels))
 
     def treatment(self, number: int) -> Settings:
         if number not in self.treatments:
@@ -118,7 +118,7 @@ def controls_of(round_: Round) -> list[Settings]:
 
 def read(db: Session, round_: Round) -> Planned:
     experiment, own, found = round_.experiment, vessels.of_round(db, round_), _suggestions(round_)
-    numbers = treatment_numbers(own)
+    numbers = dict(sorted((vessel.settings, vessel.treatment) for vessel in own))
     trial = trials.load(db, experiment, round_id=round_.id)
     return Planned(
         round=round_,
