@@ -158,6 +158,9 @@ def reset(workspace: Workspace, name: str) -> str:
         user = db.scalars(select(User).filter_by(login=_login(name))).first()
         if user is None:
             raise UserError(f'There is no account called "{name}".')
+        if user.disabled:
+            fix = "An administrator must first enable it on the Accounts page."
+            raise ConflictError(f'The account "{user.name}" is disabled, so a link would not work.', fix)
         user.password_hash = None
         db.execute(delete(Credential).filter_by(user_id=user.id))
         return _issue(db, "link", user)

@@ -1,6 +1,7 @@
 """Who may do what. Every request passes here, so a new route is closed until it is listed as open."""
 
 import logging
+import re
 import socket
 import time
 from urllib.parse import urlencode, urlsplit
@@ -19,7 +20,7 @@ from app.services.workspace import AUTHOR, Workspace
 from app.settings import is_loopback
 from app.storage.archive import MOST_UNPACKED
 from app.storage.server_tables import User
-from app.web.pages import failure, redirect
+from app.web.pages import PLOTLY_URL, failure, redirect
 
 MAX_BODY = MAX_BYTES + 64 * 1024
 COOKIE = "explant_session"
@@ -31,6 +32,15 @@ HEADERS = {
     "Referrer-Policy": "same-origin",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
+# Logging out is open, so that a second click, whose session has just ended, also leads to the login page.
+OPEN_PATHS = ("/login", "/account/logout", "/health")
+QUESTIONS = re.compile(r"/api/experiments/[^/]+/predictions")
+"""Paths that are posted to only because the question is too long for an address. They change nothing."""
+PROXY_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via", "cf-connecting-ip")
+FORWARDED = (
+    "This request came through a proxy, and this Explant has no accounts, so anyone could get in. "
+    "Set EXPLANT_URL to the address that users open, start Explant again, and run: explant user add NAME"
+)
 logger = logging.getLogger(__name__)
 
 
@@ -49,7 +59,11 @@ class Guard:
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
-                MutableHeaders(scope=message).update(self.headers)
+                headers = MutableHeaders(scope=message)
+                headers.update(self.headers)
+                if request.state.user and scope["path"] != PLOTLY_URL:
+                    # Or Back would show it to the next person at this computer, after logging out.
+                    headers["Cache-Control"] = "no-store"
                 if not scope["path"].startswith(("/static/", "/health", "/jobs/")):
                     # The query is left out, since a one-time link is a secret.
                     took = 1000 * (time.perf_counter() - started)
@@ -90,18 +104,18 @@ class Guard:
 
     async def _unauthorised(self, request: Request) -> Response | None:
         path = request.scope["path"]
-        if path in ("/login", "/health") or path.startswith("/static/"):
+        if path in OPEN_PATHS or path.startswith("/static/"):
             return None
         user = request.state.user = await run_in_threadpool(self._identify, request)
         if not self.locked:
-            return None
+            return PlainTextResponse(FORWARDED, 403) if _is_forwarded(request) else None
         if user is None and (path.startswith("/api/") or not _only_reads(request)):
             return failure(request, 401, "You are not logged in. Log in in another tab and try again, or send a token.")
         if user is None:
             return redirect("/login?" + urlencode({"then": f"{path}?{request.url.query}".removesuffix("?")}))
         if path.startswith("/users") and user.role != "administrator":
             return failure(request, 403, "Only an administrator can look after accounts.")
-        if user.role == "viewer" and not _only_reads(request) and not path.startswith("/account/"):
+        if user.role == "viewer" and not _viewer_may(request):
             return failure(request, 403, "A viewer can look, but can't change anything.")
         return None
 
@@ -128,6 +142,16 @@ def is_secure(origin: str | None) -> bool:
 
 def _only_reads(request: Request) -> bool:
     return request.method in ("GET", "HEAD")
+
+
+def _viewer_may(request: Request) -> bool:
+    path: str = request.scope["path"]
+    return _only_reads(request) or path.startswith("/account/") or QUESTIONS.fullmatch(path) is not None
+
+
+def _is_forwarded(request: Request) -> bool:
+    # Left to its defaults, nginx adds no header, but it speaks HTTP/1.0, which no browser does.
+    return request.scope["http_version"] == "1.0" or any(name.startswith(PROXY_HEADERS) for name in request.headers)
 
 
 def _too_large(request: Request, most: int) -> Response | None:

@@ -23,7 +23,9 @@ XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 def _moment(when: datetime) -> str:
     local = when.astimezone()
-    return f"{day(local)}, {local:%H:%M}"
+    # A server that was never told the lab's zone keeps UTC, which would pass for the lab's own time.
+    zone = "" if local.utcoffset() else " UTC"
+    return f"{day(local)}, {local:%H:%M}{zone}"
 
 
 def _numbered(labels: Iterable[str]) -> dict[int, str]:

@@ -12,6 +12,7 @@ from app.services import accounts
 from app.services.workspace import Workspace
 from app.storage.server_tables import Credential, Guesses
 from app.storage.tables import now
+from app.web.pages import PLOTLY_URL
 from tests.support import PEAKED, LocalApp, stored_records
 
 PASSWORD = "a long test password"
@@ -49,7 +50,7 @@ def test_nothing_but_login_health_and_static_files_answers_without_an_account(la
     lab.http.cookies.clear()
     for method, path in routes:
         response = lab.request(method, path)
-        if path not in ("/login", "/health", "/static"):
+        if path not in ("/login", "/account/logout", "/health", "/static"):
             assert response.status_code == 401 or response.headers["location"].startswith("/login?"), (method, path)
     assert [lab.request("GET", path).status_code for path in ("/login", "/health", "/static/icon.svg")] == [200] * 3
 
@@ -58,11 +59,54 @@ def test_a_viewer_can_change_nothing(lab, routes):
     join(lab, "visitor", "viewer")
     before = stored_records(lab.workspace.engine)
     for method, path in routes:
-        if path != "/login" and not path.startswith("/account/"):
+        if path not in ("/login", "/api/experiments/1/predictions") and not path.startswith("/account/"):
             status = lab.request(method, path).status_code
             assert status == 403 if method not in ("GET", "HEAD") else status < 500, (method, path)
     assert stored_records(lab.workspace.engine) == before
     assert "Reliable" in lab.get("/experiments/1").text
+
+
+def test_a_viewer_gets_the_same_predictions_from_the_api_and_stores_nothing(lab):
+    path, question = "/api/experiments/1/predictions", {"treatments": [{"BA (mg/L)": 1, "NAA (mg/L)": 0.25}]}
+    expected = lab.request("POST", path, json=question).json()
+    join(lab, "visitor", "viewer")
+    before = stored_records(lab.workspace.engine)
+    answer = lab.request("POST", path, json=question)
+    assert (answer.status_code, answer.json()) == (200, expected)
+    assert stored_records(lab.workspace.engine) == before
+
+
+def test_without_accounts_a_forwarded_request_is_refused_and_told_what_to_set(client):
+    for header in ("Forwarded", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP", "Via"):
+        for method, path in (("GET", "/"), ("GET", "/api/experiments"), ("POST", "/uploads")):
+            refused = client.request(method, path, headers={header: "proxy"})
+            assert (refused.status_code, "Set EXPLANT_URL" in refused.text) == (403, True), (header, path)
+    assert client.get("/health", headers={"Via": "proxy"}).status == 200
+    join(client, "admin", "administrator")
+    assert client.get("/", headers={"Via": "proxy"}).status == 200
+
+
+def test_the_browser_keeps_nothing_that_needed_a_login(lab, routes):
+    kept = {
+        path
+        for method, path in routes
+        if method == "GET" and lab.request(method, path).headers.get("cache-control") != "no-store"
+    }
+    assert kept == {"/health", PLOTLY_URL}
+
+
+def test_logging_out_twice_ends_on_the_login_page(lab):
+    ended = {"Cookie": f"explant_session={lab.http.cookies['explant_session']}"}
+    pages = [lab.post("/account/logout", headers=headers) for headers in (ended, ended, {})]
+    assert [(page.status, page.path) for page in pages] == [(200, "/login")] * 3
+
+
+def test_resetting_a_disabled_account_says_so_and_gives_no_link(lab):
+    accounts.invite(lab.workspace, "tech", "technician")
+    accounts.change(lab.workspace, 2, "technician", disabled=True)
+    page = lab.post("/users", {"reset": "tech"})
+    assert '"tech" is disabled' in page.text
+    assert "/login?link=" not in page.text
 
 
 @pytest.mark.parametrize("with_accounts", [False, True])
