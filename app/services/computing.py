@@ -31,6 +31,15 @@ class CancelledError(Exception):
 
 def run(workspace: Workspace, job_id: str) -> bool:
     """Whether the job came to an end. If the database failed it didn't, and is worth another try."""
+    try:
+        _run_or_fail(workspace, job_id)
+    except OperationalError as error:
+        logger.warning("Job %s lost the database: %s", job_id, error.orig)
+        return False
+    return True
+
+
+def _run_or_fail(workspace: Workspace, job_id: str) -> None:
     started = time.monotonic()
     try:
         with workspace.session() as db:
@@ -43,9 +52,8 @@ def run(workspace: Workspace, job_id: str) -> bool:
         )
     except CancelledError:
         pass
-    except OperationalError as error:
-        logger.warning("Job %s lost the database: %s", job_id, error.orig)
-        return False
+    except OperationalError:
+        raise  # No fault of the job's.
     except UserError as error:
         jobs.fail(workspace, job_id, str(error))
     except Exception:
@@ -53,7 +61,6 @@ def run(workspace: Workspace, job_id: str) -> bool:
         jobs.fail(
             workspace, job_id, "Something went wrong inside Explant. Your data is safe; the worker's log has details."
         )
-    return True
 
 
 def _reporter(workspace: Workspace, job_id: str) -> Progress:

@@ -21,6 +21,9 @@ QUEUES: dict[JobKind, str] = {
 """Comparisons have a queue of their own, so that they never delay a recommendation."""
 ANSWERING: tuple[JobKind, ...] = ("analyse", "recommend")
 TIME_LIMIT = timedelta(hours=2)
+"""Of work. The worker counts it, since the queue's own limit runs on while the computer is off."""
+OUT_OF_TIME = "It ran out of time."
+NO_DATABASE = "The result couldn't be saved: the database wasn't answering, or its disk was full. Your data is safe."
 GAVE_UP = "The work was interrupted several times, perhaps for lack of memory or disk space. Your data is safe."
 NO_WORKER = "No worker is running. The work starts when one does: run `explant worker` on the server."
 ACTIVE = Job.status.in_(("queued", "running"))
@@ -44,12 +47,7 @@ def enqueue(
 def send(workspace: Workspace, db: Session, job: Job) -> None:
     workspace.queue.enqueue_in_transaction(
         db,
-        {
-            "queue_name": QUEUES[job.kind],
-            "workflow_name": WORKFLOW,
-            "workflow_id": job.id,
-            "workflow_timeout": TIME_LIMIT.total_seconds(),
-        },
+        {"queue_name": QUEUES[job.kind], "workflow_name": WORKFLOW, "workflow_id": job.id},
         job.id,
         QUEUES[job.kind],
     )
@@ -76,8 +74,11 @@ def sweep(workspace: Workspace) -> None:
         active = list(db.scalars(select(Job.id).where(ACTIVE).order_by(Job.created_at).limit(500)))
     found = workspace.queue.list_workflows(workflow_ids=active, load_input=False, load_output=False) if active else []
     for state in found:
-        if state.status not in ("ENQUEUED", "PENDING"):
-            fail(workspace, state.workflow_id, "It ran out of time." if state.status == "CANCELLED" else GAVE_UP)
+        if state.status == "CANCELLED":
+            # Release 0.1.0 gave each job a deadline, which may have passed while Explant was closed.
+            workspace.queue.resume_workflow(state.workflow_id, queue_name=state.queue_name)
+        elif state.status not in ("ENQUEUED", "PENDING"):
+            fail(workspace, state.workflow_id, GAVE_UP)
 
 
 def cancel(workspace: Workspace, job_id: str) -> Job:

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 from collections.abc import Callable
+from enum import Enum, auto
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -10,6 +11,15 @@ from app.settings import Installation
 from app.worker.processes import spawn, start_logging
 
 GRACE_SECONDS = 1.0
+
+
+class Attempt(Enum):
+    """How one try at a job went."""
+
+    ENDED = auto()
+    LOST_DATABASE = auto()
+    INTERRUPTED = auto()
+    """Its process crashed, or was stopped."""
 
 
 def _compute(installation: Installation, log_level: int, pipe: Any) -> None:
@@ -41,8 +51,8 @@ class Computer:
             theirs.close()
         return self._process
 
-    def run(self, job_id: str, wanted: Callable[[], bool]) -> bool:
-        """Whether the job came to an end. If not, its process crashed, or was stopped, or lost the database."""
+    def run(self, job_id: str, wanted: Callable[[], bool]) -> Attempt:
+        """Do a job, for as long as it is wanted."""
         process = self.start()
         try:
             self._pipe.send(job_id)
@@ -50,9 +60,9 @@ class Computer:
                 # A cancelled job stops by itself at its next report, which saves starting a new process.
                 if not wanted() and not self._pipe.poll(GRACE_SECONDS):
                     raise EOFError
-            return bool(self._pipe.recv())
+            return Attempt.ENDED if self._pipe.recv() else Attempt.LOST_DATABASE
         except (EOFError, OSError):
             process.kill()
             process.join()
             self.start()
-            return False
+            return Attempt.INTERRUPTED

@@ -2,7 +2,8 @@
 
 import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import count
 from uuid import uuid4
 
@@ -14,11 +15,11 @@ from app.services import jobs
 from app.services.heartbeats import Pulse
 from app.services.workspace import Workspace
 from app.settings import Installation
+from app.worker.attempts import TRIES, see_through
 from app.worker.computer import Computer
 
 # DBOS strands interrupted jobs whenever this changes, and by default it changes with the source.
 APPLICATION_VERSION = "1"
-TRIES = 3
 logger = logging.getLogger(__name__)
 
 
@@ -47,24 +48,47 @@ def _is_wanted(workspace: Workspace, job_id: str, worker: str) -> bool:
             time.sleep(1)
 
 
+class Holdings:
+    """The jobs that this worker is really working on.
+
+    When the queue can't write, as on a full disk, it drops a job and still lists it as this worker's.
+    """
+
+    def __init__(self, worker: str) -> None:
+        self._worker = worker
+        self._held: set[str] = set()
+        self._idle: set[str] = set()
+
+    @contextmanager
+    def holding(self, job_id: str) -> Iterator[None]:
+        self._held.add(job_id)
+        try:
+            yield
+        finally:
+            self._held.discard(job_id)
+
+    def requeue_dropped(self) -> None:
+        """A job must be idle at two calls in a row, since at one it may be only starting or ending."""
+        ours = DBOS.list_workflows(status="PENDING", executor_id=self._worker, load_input=False, load_output=False)
+        queues = {state.workflow_id: state.queue_name for state in ours}
+        idle_before, self._idle = self._idle, queues.keys() - self._held
+        for job_id in idle_before & self._idle:
+            DBOS.resume_workflow(job_id, queue_name=queues[job_id])
+
+
 def take_jobs(installation: Installation, computers: Mapping[str, Computer]) -> None:
     workspace = Workspace(installation)
     name, _held = _claim_name(installation)
     pulse = Pulse(workspace, name)
     pulse.beat()
+    holdings = Holdings(name)
 
     @DBOS.step()
     def compute(job_id: str, queue: str) -> None:
-        def wanted() -> bool:
-            return _is_wanted(workspace, job_id, name)
-
-        for attempt in range(TRIES):
-            time.sleep(attempt)
-            if not wanted() or computers[queue].run(job_id, wanted):
-                return
-            logger.warning("Job %s was interrupted", job_id)
-        if wanted():
-            jobs.fail(workspace, job_id, jobs.GAVE_UP)
+        with holdings.holding(job_id):
+            reason = see_through(computers[queue], job_id, lambda: _is_wanted(workspace, job_id, name))
+            if reason:
+                jobs.fail(workspace, job_id, reason)
 
     @DBOS.workflow(name=jobs.WORKFLOW, max_recovery_attempts=TRIES - 1)
     def run_job(job_id: str, queue: str) -> None:
@@ -91,6 +115,7 @@ def take_jobs(installation: Installation, computers: Mapping[str, Computer]) -> 
                 logger.warning("Worker %s is silent, so its jobs go back in the queue", dead)
                 DBOS.recover_workflows([dead])
                 pulse.forget(dead)
+            holdings.requeue_dropped()
             jobs.sweep(workspace)
         except OperationalError as error:
             logger.warning("The database can't be written to: %s", error.orig)
