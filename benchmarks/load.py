@@ -92,8 +92,7 @@ def _drain(workspace: Workspace, workers: int) -> float:
 
 def load() -> None:
     """On SQLite, or on the empty Postgres database that EXPLANT_DATABASE_URL names."""
-    with TemporaryDirectory() as folder:
-        workspace = open_workspace(Path(folder))
+    with TemporaryDirectory() as folder, open_workspace(Path(folder)) as workspace:
         _fill(workspace)
         one, two = _drain(workspace, 1), _drain(workspace, 2)
         print(
@@ -113,4 +112,3 @@ def load() -> None:
         half, most = 1000 * np.quantile(seconds, [0.5, 0.95])
         print(f"{len(seconds)} requests by {USERS} users, {int((1 - fine).sum())} errors, {left} jobs left")
         print(f"Half within {half:.0f} ms, 95% within {most:.0f} ms")
-        workspace.engine.dispose()

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import signal
 import socket
 import sys
 import threading
@@ -9,42 +10,74 @@ import time
 import webbrowser
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from app import worker
-from app.cli.commands.administering import link
+from app.cli.links import password_link, remember_address
 from app.errors import UserError
 from app.services.workspace import Workspace, load_installation, open_workspace
 from app.settings import Installation, is_loopback
 
+if TYPE_CHECKING:
+    import uvicorn
+
 
 def serve(host: str, port: int, data: Path | None, browser: bool, with_worker: bool) -> None:
+    """Run the web app until it is told to stop."""
     _check_port(host, port)
-    workspace = open_workspace(data)
-    shared = not is_loopback(host) or workspace.installation.url is not None
-    level = logging.INFO if shared else logging.WARNING
-    worker.start_logging(level)
-    working = _supervised_worker(workspace.installation, level) if with_worker else contextlib.nullcontext()
-    with working, contextlib.suppress(KeyboardInterrupt):
-        import uvicorn
-
-        from app.web import create_app
-
-        # Uvicorn's access log would print one-time links, so the app keeps its own.
-        app = create_app(workspace, shared)
-        config = uvicorn.Config(app, host, port, log_level="warning", access_log=False, timeout_graceful_shutdown=2)
-        server = uvicorn.Server(config)
+    with _until_stopped(), open_workspace(data) as workspace:
+        installation = workspace.installation
+        shared = not is_loopback(host) or installation.url is not None
+        level = logging.INFO if shared else logging.WARNING
+        worker.start_logging(level)
         name = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        address = workspace.installation.origin or f"http://{name}:{port}"
+        address = installation.origin or f"http://{name}:{port}"
+        remember_address(installation, address)
+        with _supervised_worker(installation, level) if with_worker else contextlib.nullcontext():
+            server = web_server(workspace, host, port, shared)
 
-        def announce() -> None:
-            while not server.started:
-                time.sleep(0.02)
-            _announce(workspace, address, shared)
-            if browser and not shared:
-                webbrowser.open(address)
+            def announce() -> None:
+                while not server.started:
+                    time.sleep(0.02)
+                _announce(workspace, address, shared)
+                if browser and not shared:
+                    webbrowser.open(address)
 
-        threading.Thread(target=announce, daemon=True).start()
-        server.run()
+            threading.Thread(target=announce, daemon=True).start()
+            server.run()
+
+
+def web_server(workspace: Workspace, host: str, port: int, shared: bool) -> "uvicorn.Server":
+    """The app in its server, not yet started."""
+    # Imported once the worker has started, so that the two load side by side.
+    import uvicorn
+
+    from app.web import create_app
+
+    config = uvicorn.Config(
+        create_app(workspace, shared),
+        host,
+        port,
+        # Windows' default loop stops listening when a client gives up while connecting (CPython issue 93821).
+        loop="asyncio:SelectorEventLoop",
+        log_level="warning",
+        access_log=False,  # It would print one-time links, so the app keeps its own.
+        timeout_graceful_shutdown=2,
+    )
+    return uvicorn.Server(config)
+
+
+@contextlib.contextmanager
+def _until_stopped() -> Iterator[None]:
+    """Make a service manager's stop, and a closed terminal, as orderly as Ctrl-C."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for name in ("SIGHUP", "SIGBREAK"):
+        # Each system has only one of these, and `nohup` asks for the first to be ignored.
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, lambda *_: signal.raise_signal(signal.SIGTERM))
+    with contextlib.suppress(KeyboardInterrupt):
+        yield
 
 
 def _announce(workspace: Workspace, address: str, shared: bool) -> None:
@@ -54,13 +87,14 @@ def _announce(workspace: Workspace, address: str, shared: bool) -> None:
     print(f"Explant is at {address}, with its data in {place}. Ctrl-C stops it.", flush=True)
     if shared and not accounts.exist(workspace):
         # A link is a secret, so it goes to a person's screen and never to a log.
-        how = link(address, accounts.first_link(workspace)) if sys.stdout.isatty() else "Run: explant user add NAME"
+        how = "Run: explant user add NAME"
+        if sys.stdout.isatty():
+            how = password_link(workspace.installation, accounts.first_link(workspace))
         print(f"There is no administrator yet. {how}", flush=True)
 
 
 def work(data: Path | None) -> None:
-    installation = open_workspace(data).installation
-    with _supervised_worker(installation, logging.INFO), contextlib.suppress(KeyboardInterrupt):
+    with _until_stopped(), open_workspace(data) as workspace, _supervised_worker(workspace.installation, logging.INFO):
         print("The worker is waiting for jobs. Ctrl-C stops it.", flush=True)
         while True:
             time.sleep(1)

@@ -1,5 +1,6 @@
 """An open installation: its database and its queue."""
 
+import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -10,12 +11,12 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from filelock import FileLock
 from pydantic import ValidationError
 from sqlalchemy import update
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy.exc import DatabaseError, OperationalError
 from sqlalchemy.orm import Session, sessionmaker
 
 from app.errors import NotFoundError, UserError
 from app.settings import Installation
-from app.storage.database import database_url, exclusive, open_engine, upgrade
+from app.storage.database import cause, close_engine, database_url, exclusive, open_engine, revision, upgrade
 from app.storage.tables import Edit, Experiment, Record, Round, now
 
 if TYPE_CHECKING:
@@ -37,12 +38,15 @@ class Workspace:
     def url(self) -> str:
         return self.engine.url.render_as_string(hide_password=False)
 
-    def prepare(self) -> None:
+    def prepare(self, must_exist: bool = False) -> None:
         """Create or upgrade the database. Run before the web app or a worker starts."""
         from dbos import DBOS  # The process that trains models never needs it, and it is slow to import.
 
         folder = self.installation.data
         try:
+            # A mistyped folder or URL would otherwise give a backup of nothing.
+            if must_exist and revision(self.engine) is None:
+                raise self._no_database()
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             with FileLock(folder / "upgrade.lock"), exclusive(self.engine):
                 upgrade(self.engine)
@@ -50,9 +54,15 @@ class Workspace:
         except OSError as error:
             why = f"The data folder can't be used ({error.strerror})."
             raise UserError(why, "Choose another with --data.", str(folder)) from None
-        except DatabaseError as error:
-            why = f"The database can't be opened ({str(error.orig).splitlines()[0]})."
-            raise UserError(why, "Check that it is running, and EXPLANT_DATABASE_URL or --data.") from None
+        except (DatabaseError, sqlite3.Error) as error:
+            fix = "Check that it is running and its disk has room, and EXPLANT_DATABASE_URL or --data."
+            raise UserError(f"The database can't be opened ({cause(error)}).", fix) from None
+
+    def _no_database(self) -> UserError:
+        why = "There is no Explant database here."
+        if self.installation.database_url:
+            return UserError(why, "Check the database's name and host.", "EXPLANT_DATABASE_URL")
+        return UserError(why, "Name its folder with --data.", str(self.installation.data.resolve()))
 
     @cached_property
     def queue(self) -> "DBOSClient":
@@ -86,14 +96,18 @@ def load_installation(data: Path | None) -> Installation:
         raise UserError(f"{first['msg']}.", where=f"EXPLANT_{first['loc'][0]}".upper()) from None
 
 
-def open_workspace(data: Path | None, must_exist: bool = False) -> Workspace:
+@contextmanager
+def open_workspace(data: Path | None, must_exist: bool = False) -> Iterator[Workspace]:
+    """The installation, for as long as a command runs."""
     workspace = Workspace(load_installation(data))
-    file = workspace.engine.url.database or ""
-    # A mistyped folder would otherwise give a backup of nothing.
-    if must_exist and workspace.engine.dialect.name == "sqlite" and not Path(file).exists():
-        raise UserError("There is no Explant database here.", "Name its folder with --data.", str(Path(file).parent))
-    workspace.prepare()
-    return workspace
+    workspace.prepare(must_exist)
+    try:
+        yield workspace
+    except OperationalError as error:
+        why = f"The database failed ({cause(error)}), so nothing was changed."
+        raise UserError(why, "Check that it is running and its disk has room, and try again.") from None
+    finally:
+        close_engine(workspace.engine)
 
 
 def get(db: Session, kind: type[Stored], id_: int | str) -> Stored:

@@ -1,5 +1,6 @@
 """Opening the database, and bringing its schema up to date."""
 
+import logging
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from alembic import command
 from alembic.config import Config
@@ -14,13 +16,14 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from pydantic_core import from_json
 from sqlalchemy import URL, Engine, create_engine, event, func, make_url, select
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from app.errors import UserError
 from app.resources import MIGRATIONS
 from app.settings import Installation
 
 UPGRADE_LOCK = int.from_bytes(b"explant")
+logger = logging.getLogger(__name__)
 
 
 def database_url(installation: Installation) -> URL:
@@ -41,7 +44,8 @@ def open_engine(url: URL) -> Engine:
     # Pydantic's parser is twice as fast as the standard library's.
     create = partial(create_engine, url, hide_parameters=True, json_deserializer=from_json)
     if url.get_backend_name() != "sqlite":
-        return create(pool_pre_ping=True, pool_size=10, max_overflow=30)
+        # Otherwise the driver takes the database's encoding, and for SQL_ASCII gives bytes in place of text.
+        return create(connect_args={"client_encoding": "utf8"}, pool_pre_ping=True, pool_size=10, max_overflow=30)
     engine = create(connect_args={"timeout": 60}, pool_size=20, max_overflow=-1)
 
     @event.listens_for(engine, "connect")
@@ -50,6 +54,56 @@ def open_engine(url: URL) -> Engine:
         connection.execute("PRAGMA journal_mode = WAL")  # Pages go on reading while a worker writes.
 
     return engine
+
+
+def close_engine(engine: Engine) -> None:
+    """Close every connection, and move SQLite's log into its main file, so that a copy of that file is whole."""
+    if engine.dialect.name == "sqlite":
+        try:
+            with engine.connect() as connection:
+                # Another process that holds it up is still running, and does the same when it stops.
+                connection.exec_driver_sql("PRAGMA busy_timeout = 2000")
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+        except DBAPIError as error:
+            logger.warning("Keep %s-wal, which holds the latest changes (%s).", engine.url.database, cause(error))
+    engine.dispose()
+
+
+def cause(error: DBAPIError | sqlite3.Error) -> str:
+    """The database's own reason for a failure, in one line."""
+    return str(error.orig if isinstance(error, DBAPIError) else error).partition("\n")[0]
+
+
+def revision(engine: Engine) -> str | None:
+    """The version of the database's schema, or None if Explant has never used it."""
+    # Connecting would create the file.
+    if engine.dialect.name == "sqlite" and not Path(str(engine.url.database)).exists():
+        return None
+    with engine.connect() as connection:
+        return MigrationContext.configure(connection).get_current_revision()
+
+
+def _require_unicode(engine: Engine) -> None:
+    with engine.connect() as connection:
+        encoding = connection.scalar(select(func.current_setting("server_encoding")))
+    if encoding != "UTF8":
+        why = f"This database's encoding is {encoding}, and Explant needs UTF8 for characters such as µ and ≤."
+        fix = "Make one with: createdb --encoding=UTF8 --locale=C --template=template0 NAME"
+        raise UserError(why, fix, "EXPLANT_DATABASE_URL")
+
+
+def copy_sqlite(source: Path, target: Path) -> None:
+    """Copy a SQLite database, with the changes that are still in its -wal file. A failure leaves no half copy."""
+    source = source.resolve(strict=True)
+    has_log = Path(f"{source}-wal").exists()
+    # "immutable" also works in a folder that can't be written to, and leaves no files there.
+    address = f"file:{quote(bytes(source))}?{'mode=ro' if has_log else 'immutable=1'}"
+    try:
+        with closing(sqlite3.connect(address, uri=True)) as original, closing(sqlite3.connect(target)) as copy:
+            original.backup(copy)
+    except sqlite3.Error:
+        target.unlink(missing_ok=True)
+        raise
 
 
 @contextmanager
@@ -78,16 +132,16 @@ def upgrade(engine: Engine, migrations: Path = MIGRATIONS) -> None:
     """Migrate to this release's schema, after copying a SQLite file. A newer database is left untouched."""
     config = alembic_config(migrations)
     known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
-    with engine.connect() as connection:
-        current = MigrationContext.configure(connection).get_current_revision()
+    current = revision(engine)
     if current == known[0]:
         return
     if current and current not in known:
         raise UserError("The database was written by a newer Explant.", "Upgrade Explant to open it.")
     if current and engine.dialect.name == "sqlite":
         path = str(engine.url.database)
-        with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(f"{path}.{current}.backup")) as copy:
-            source.backup(copy)
+        copy_sqlite(Path(path), Path(f"{path}.{current}.backup"))
+    if not current and engine.dialect.name == "postgresql":
+        _require_unicode(engine)  # Only of a new database: one that holds a lab's data must go on opening.
     with engine.begin() as connection:
         if engine.dialect.name == "sqlite":
             connection.exec_driver_sql("BEGIN IMMEDIATE")  # Its driver would commit each schema change alone.

@@ -18,7 +18,8 @@ def backup(file: Path, data: Data = None) -> None:
     """Copy everything to a new file. The app may be running."""
     from app.services import backups, workspace
 
-    backups.back_up(workspace.open_workspace(data, must_exist=True), file)
+    with workspace.open_workspace(data, must_exist=True) as opened:
+        backups.back_up(opened, file)
     print(f"Backed up to {file}.")
 
 
@@ -27,7 +28,8 @@ def restore(file: Path, data: Data = None) -> None:
     """Fill an empty installation, on SQLite or Postgres, from a backup."""
     from app.services import backups, workspace
 
-    backups.restore(workspace.open_workspace(data), file)
+    with workspace.open_workspace(data) as opened:
+        backups.restore(opened, file)
     print(f"Restored from {file}.")
 
 
@@ -38,20 +40,23 @@ def add(
     data: Data = None,
 ) -> None:
     """Add an account, and print the link that sets its password. The first is an administrator, others technicians."""
+    from app.cli.links import password_link
     from app.services import accounts, workspace
 
-    opened = workspace.open_workspace(data)
-    secret = accounts.invite(opened, name, role or ("technician" if accounts.exist(opened) else "administrator"))
-    print(link(opened.installation.origin, secret))
+    with workspace.open_workspace(data) as opened:
+        secret = accounts.invite(opened, name, role or ("technician" if accounts.exist(opened) else "administrator"))
+    print(password_link(opened.installation, secret))
 
 
 @user.command()
 def reset(name: str, data: Data = None) -> None:
     """End an account's password, sessions and tokens, and print the link that sets a new password."""
+    from app.cli.links import password_link
     from app.services import accounts, workspace
 
-    opened = workspace.open_workspace(data, must_exist=True)
-    print(link(opened.installation.origin, accounts.reset(opened, name)))
+    with workspace.open_workspace(data, must_exist=True) as opened:
+        secret = accounts.reset(opened, name)
+    print(password_link(opened.installation, secret))
 
 
 @user.command("list")
@@ -59,11 +64,6 @@ def list_users(data: Data = None) -> None:
     """List the accounts."""
     from app.services import accounts, workspace
 
-    found = accounts.users(workspace.open_workspace(data, must_exist=True))
-    print_table(["Name", "Role"], ([each.name, "disabled" if each.disabled else each.role] for each in found))
-
-
-def link(origin: str | None, secret: str) -> str:
-    return (
-        f"Open this link to set the password. It works once.\n{origin or 'http://127.0.0.1:8000'}/login?link={secret}"
-    )
+    with workspace.open_workspace(data, must_exist=True) as opened:
+        users = accounts.users(opened)
+    print_table(["Name", "Role"], ([each.name, "disabled" if each.disabled else each.role] for each in users))
