@@ -46,7 +46,7 @@ class Check:
 
     @property
     def suggested_name(self) -> str:
-        return PureWindowsPath(self.upload.filename).stem.replace("_", " ")
+        return self.answers.name or PureWindowsPath(self.upload.filename).stem.replace("_", " ")
 
 
 # The Check page reads the same cells again at every change, and Analyse reads them as that page last did.
@@ -107,6 +107,15 @@ def answer(workspace: Workspace, upload_id: int, amend: Callable[[Answers], Answ
         record = get(db, Upload, upload_id)
         if not record.accepted_at:
             record.answers = amend(Answers.model_validate(record.answers)).model_dump(exclude_defaults=True)
+
+
+def keep_answers_that_apply(workspace: Workspace, upload_id: int) -> None:
+    """After a change of sheets or header rows, which makes other columns, sort out what was said of the columns."""
+    checked = check(workspace, upload_id)
+    everything = checked.answers.with_all_restored().model_dump_json()
+    joins = (checked.experiment.id, checked.experiment.data_version) if checked.experiment else None
+    columns = {column.name for column in _reading(workspace, upload_id, everything, joins).columns}
+    answer(workspace, upload_id, lambda answers: answers.with_all_restored().limited_to(columns))
 
 
 def accept(workspace: Workspace, checked: Check, name: str = "", example: str | None = None, credit: str = "") -> int:

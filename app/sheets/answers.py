@@ -1,8 +1,9 @@
 """What a person says about a file, on the Check page or with flags. Stored beside the upload."""
 
-from typing import Literal
+from collections.abc import Collection
+from typing import Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from app.lab.trial import Goal
 
@@ -36,20 +37,45 @@ class ColumnAnswer(BaseModel):
     """For outcomes in words: those that count as success."""
 
 
-class Answers(BaseModel):
+class AnswersByColumn(BaseModel):
+    """The answers that name columns, and so apply only while the table has those columns."""
+
     columns: dict[str, ColumnAnswer] = {}
     """By column name."""
+    leave_out: dict[str, list[str]] = {}
+    """Row filter: by column name, the values whose rows are skipped."""
+    codes: dict[str, dict[str, str]] = {}
+    """Settings typed for bare treatment codes: by new factor's header, then by code."""
+    combined: dict[str, list[str]] = {}
+    """New responses such as "Clean and alive": by name, the outcome columns that must all have gone well."""
+
+
+class Answers(AnswersByColumn):
     only_named_factors: bool = False
     only_named_responses: bool = False
     """The command line's rule: naming one factor, or one response, leaves no other to be guessed."""
     sheets: list[str] | None = None
     header_rows: dict[str, int] = {}
     """By sheet name, counted from 1."""
-    leave_out: dict[str, list[str]] = {}
-    """Row filter: by column name, the values whose rows are skipped."""
     replies: dict[str, str] = {}
     """By question key."""
-    codes: dict[str, dict[str, str]] = {}
-    """Settings typed for bare treatment codes: by new factor's header, then by code."""
-    combined: dict[str, list[str]] = {}
-    """New responses such as "Clean and alive": by name, the outcome columns that must all have gone well."""
+    name: str = Field(default="", pattern=r"^[^\x00]*$")
+    """For the new experiment."""
+    set_aside: AnswersByColumn = AnswersByColumn()
+    """About columns that went with another choice of sheets or header rows. They apply again if those come back."""
+
+    def with_all_restored(self) -> Self:
+        """With nothing set aside."""
+        merged = {kind: aside | getattr(self, kind) for kind, aside in self.set_aside}
+        return self.model_copy(update=merged | {"set_aside": AnswersByColumn()})
+
+    def limited_to(self, columns: Collection[str]) -> Self:
+        """With the answers about any other column set aside."""
+        possible = (name for name, parts in self.combined.items() if all(part in columns for part in parts))
+        present = {*columns, *possible}
+        kept, aside = {}, {}
+        for kind in AnswersByColumn.model_fields:
+            by_name = getattr(self, kind)
+            kept[kind] = {name: answer for name, answer in by_name.items() if name in present}
+            aside[kind] = {name: answer for name, answer in by_name.items() if name not in present}
+        return self.model_copy(update=kept | {"set_aside": AnswersByColumn(**aside)})

@@ -52,36 +52,46 @@ def check(request: Request, lab: Lab, upload_id: int) -> Response:
     return _show(request, checked, Typed())
 
 
-def _show(request: Request, checked: Check, typed: Typed, name: str = "") -> Response:
+def _show(request: Request, checked: Check, typed: Typed) -> Response:
     trial = checked.reading.trial
     means = {response: plain_means(trial, response.name) for response in trial.responses[:MOST_CHARTS]}
     charts = {r.label: means_chart(trial.factors, r, found) for r, found in means.items() if found and trial.factors}
-    return page(
-        request, "check.html", typed, check=checked, name=name, roles=ROLES, charts=charts, letters=column_letters
-    )
+    return page(request, "check.html", typed, check=checked, roles=ROLES, charts=charts, letters=column_letters)
 
 
 @router.post("/uploads/{upload_id}")
 def correct(request: Request, lab: Lab, upload_id: int, typed: Posted) -> Response:
     uploads.answer(lab, upload_id, lambda answers: _read_answers(typed, answers))
+    layout_boxes = ["sheets", *(f"header-{index}" for index in range(len(typed.all("sheet"))))]
+    if any(_changed(typed, name) for name in layout_boxes):
+        uploads.keep_answers_that_apply(lab, upload_id)
     checked = uploads.check(lab, upload_id)
     if typed.text("action") == "analyse" and not typed.errors:
         with typed.catching():
             experiment_id = uploads.accept(lab, checked, typed.text("name"))
             validation = f"/validation/{checked.validation}" if checked.validation else ""
             return redirect(f"/experiments/{experiment_id}{validation}")
+    if not typed.errors:
+        return redirect(f"/uploads/{upload_id}")
     # The columns may have changed, so the form shows the new reading, and only wrong boxes keep what was typed.
-    return _show(request, checked, typed.only_errors(), typed.text("name"))
+    return _show(request, checked, typed.only_errors())
 
 
 def _changed(typed: Typed, name: str) -> bool:
-    """Only what the user changed becomes an answer, so that the other guesses can follow from it."""
-    return f"{name}-was" in typed and shown_json(typed.all(name)) != typed.text(f"{name}-was")
+    """Only what the user changed becomes an answer, so that the other guesses can follow from it.
+
+    live.js also names each control that was touched, since one that was changed and changed back looks untouched.
+    """
+    if f"{name}-was" not in typed:
+        return False
+    return name in typed.all("touched") or shown_json(typed.all(name)) != typed.text(f"{name}-was")
 
 
 def _read_answers(typed: Typed, answers: Answers) -> Answers:
     if typed.text("action") == "reset":
         return Answers()
+    if _changed(typed, "name"):
+        answers.name = typed.text("name")
     for index, name in enumerate(typed.all("column")):
         _read_column(typed, f"c{index}", name, answers)
     for index, key in enumerate(typed.all("question")):
@@ -92,7 +102,6 @@ def _read_answers(typed: Typed, answers: Answers) -> Answers:
     if typed.text("combined-name") and typed.all("combined"):
         answers.combined[" ".join(typed.text("combined-name").split())] = typed.all("combined")
 
-    layout = answers.sheets, dict(answers.header_rows)
     if _changed(typed, "sheets"):
         answers.sheets = typed.all("sheets") or None
     for index, sheet in enumerate(typed.all("sheet")):
@@ -100,9 +109,6 @@ def _read_answers(typed: Typed, answers: Answers) -> Answers:
             answers.header_rows.pop(sheet, None)
             if row := typed.whole(f"header-{index}", "Header row", 1, 100_000):
                 answers.header_rows[sheet] = row
-    if layout != (answers.sheets, answers.header_rows):
-        # Other cells make other columns, of which the earlier answers say nothing.
-        return Answers(sheets=answers.sheets, header_rows=answers.header_rows)
     return answers
 
 

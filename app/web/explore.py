@@ -9,9 +9,11 @@ from app.charts.slices import contour_chart, curve_charts
 from app.lab.exploring import curves, slider_doses, sliding_factors, surface
 from app.lab.pick import own_choice
 from app.lab.recommendation import Point
+from app.services import analyses
 from app.services.results import Result
-from app.web.forms import Asked, Typed, parse_settings
-from app.web.pages import Opened, page
+from app.services.workspace import LARGEST_ID
+from app.web.forms import Asked, Posted, Typed, parse_settings
+from app.web.pages import Lab, Opened, page, redirect
 
 router = APIRouter(prefix="/experiments/{experiment_id}/explore")
 MOST_CURVES = 12
@@ -26,6 +28,7 @@ def _point(typed: Typed, result: Result) -> Point:
     if "f-0" in typed:
         moved = typed.settings("f", analysis.factors, "Settings", analysis.treatments)
         settings = settings if typed.errors else moved
+        typed.kept.update(f"f-{index}" for index in range(len(analysis.factors)))
     return own_choice(analysis, found, settings, "model")
 
 
@@ -51,6 +54,19 @@ def explore(
             contour = contour_chart(analysis, fit, point.settings, surface(analysis, fit, point.settings, across, up))
             context |= {"contour": contour, "across": across, "up": up}
     return page(request, "explore.html", typed.only_errors(), overview=overview, **context)
+
+
+@router.post("")
+def choose(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
+    """Make the settings in the boxes a recommendation."""
+    analysis = overview.analysed.analysis
+    settings = typed.settings("f", analysis.factors, "Settings", analysis.treatments)
+    shown_analysis = typed.whole("shown-analysis", "Analysis", 1, LARGEST_ID, required=True)
+    if shown_analysis and not typed.errors:
+        with typed.catching():
+            analyses.choose(lab, overview.experiment.id, shown_analysis, settings)
+            return redirect(f"/experiments/{overview.experiment.id}#choices")
+    return explore(request, overview, typed)
 
 
 @router.get("/prediction")

@@ -36,7 +36,7 @@ def test_a_slider_moves_the_prediction_and_the_point_can_be_recommended(page, an
     page.goto(f"{analysed}/explore")
     page.get_by_label("BA (mg/L), slider").press("End")
     expect(page.get_by_label("BA (mg/L)", exact=True)).to_have_value("2")
-    expect(page.locator("#prediction input[name=settings]")).to_have_value("[2.0,0.0]")
+    expect(page.locator("#prediction .badge").first).to_have_text("Tested")
     page.get_by_label("NAA (mg/L)", exact=True).fill("3")
     page.keyboard.press("Tab")
     expect(page.locator("#prediction")).to_contain_text("Untested region")

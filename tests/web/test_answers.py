@@ -85,8 +85,8 @@ def test_a_cancelled_analysis_stores_nothing_and_can_be_run_again(client):
 
 
 def test_any_point_can_become_a_recommendation(client, analysed):
-    form = client.get(f"{analysed.path}/explore?f-0=3&f-1=0,1").form("/choices")
-    page = client.post(f"{analysed.path}/choices", form)
+    form = client.get(f"{analysed.path}/explore?f-0=3&f-1=0,1").form("/explore")
+    page = client.post(f"{analysed.path}/explore", form)
     assert "Your own choices Choice 1 BA 3 mg/L NAA 0.1 mg/L" in page.text
     assert "outside what was tested" in page.text
     assert "BA 3 mg/L, NAA 0.1 mg/L" in client.get(f"{analysed.path}/validation/new").text
