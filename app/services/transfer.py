@@ -1,57 +1,83 @@
 """Exporting an experiment whole, and importing it on another installation."""
 
 import logging
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO
 
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DataError
 from sqlalchemy.orm import Session
 
-from app.errors import TooLargeError, UnreadableFileError
+from app import capped
+from app.errors import TooLargeError, UserError
 from app.lab.bench.setup import Setup
 from app.lab.bench.shelf import Shelf
 from app.lab.bench.travelling import adopt, definitions
 from app.services.bench import shelves
 from app.services.bench.recipes import stored_setup
-from app.services.trying_out import try_out
+from app.services.import_check import try_out
 from app.services.workspace import Workspace, get
-from app.storage import archive
+from app.storage import archive, scratch
 from app.storage.tables import Experiment
 
 SUFFIX = ".explant"
+SECONDS = 300.0
+"""For unpacking a file, and as long again for trying it out."""
 
 
-def export(workspace: Workspace, experiment_id: int) -> tuple[bytes, str]:
-    """The file, and a name for it."""
-    with workspace.session() as db:
-        # The lock keeps a change from landing between two tables. It is rolled back, since nothing has changed.
-        updated_at = get(db, Experiment, experiment_id).updated_at
-        experiment = workspace.lock(db, experiment_id)
-        experiment.updated_at = updated_at
-        db.flush()
-        name, tables, record = experiment.name, archive.dump(db, experiment_id), stored_setup(db, experiment_id)
+def export(workspace: Workspace, experiment_id: int) -> tuple[IO[bytes], str]:
+    """A temporary file, which goes when the caller closes it, and a name for it."""
+    with workspace.session() as db, ExitStack() as on_failure:
+        # One moment's state, while others go on writing.
+        if workspace.engine.dialect.name == "sqlite":
+            db.connection().exec_driver_sql("BEGIN")
+        else:
+            db.connection(execution_options={"isolation_level": "REPEATABLE READ"})
+        name, record = get(db, Experiment, experiment_id).name, stored_setup(db, experiment_id)
         brought = definitions(shelves.load(db), Setup.model_validate(record.content)) if record else Shelf()
-    return archive.pack(
-        tables, brought.model_dump(mode="json", include={"substances", "media", "groups"})
-    ), name + SUFFIX
+        shelf = brought.model_dump(mode="json", include={"substances", "media", "groups"})
+        file = on_failure.enter_context(TemporaryFile())
+        archive.write(db.connection(), experiment_id, shelf, file)
+        on_failure.pop_all()
+    file.seek(0)
+    return file, name + SUFFIX
 
 
-def import_(workspace: Workspace, data: bytes) -> int:
+def import_(workspace: Workspace, upload: IO[bytes]) -> int:
     """Add the file's experiment beside the others, or change nothing. Returns its id."""
-    tables, brought = archive.unpack(data)
+    with TemporaryDirectory(prefix="explant-import-", ignore_cleanup_errors=True) as folder:
+        file, database = Path(folder, "upload.explant"), Path(folder, "scratch.sqlite3")
+        with file.open("wb") as copy:
+            shutil.copyfileobj(upload, copy)
+        _prepare(file, database)
+        with scratch.opened(database) as engine, Session(engine) as source, workspace.session.begin() as db:
+            try:
+                experiment_id = archive.copy_experiment(source.connection(), db.connection())
+            except DataError as error:  # Postgres is stricter than SQLite.
+                raise archive.damaged() from error
+            _adopt(db, experiment_id, shelves.load(source))
+            return experiment_id
+
+
+def _prepare(file: Path, database: Path) -> None:
+    """Make a scratch database of the file and try it out, in a child process."""
     try:
-        try_out(tables)
-        with workspace.session.begin() as db:
-            experiment = get(db, Experiment, archive.restore(db, tables))
-            _adopt(db, experiment, Shelf.model_validate(brought))
-            return experiment.id
-    except (UnreadableFileError, TooLargeError, OperationalError):
-        raise
-    except Exception as error:  # A file can be wrong in any way that the code which reads it can fail.
-        logging.getLogger(__name__).info("An import was refused", exc_info=True)
+        capped.call(scratch.unpack, file, database, seconds=SECONDS)
+        capped.call(try_out, database, seconds=SECONDS)
+    except capped.CapExceededError as error:
+        why = f"The file is damaged, or too large to import within the limits of {SECONDS / 60:g} minutes and 1 GB."
+        raise TooLargeError(why, "Export it again, or copy the whole data folder instead.") from error
+    except capped.ChildError as error:  # A file can be wrong in any way that the code which reads it can fail.
+        logging.getLogger(__name__).info("An import was refused: %s", error)
+        if "database or disk is full" in str(error):
+            raise UserError("The server's disk has no room to unpack the file.", "Free some, and try again.") from error
         raise archive.damaged() from error
 
 
-def _adopt(db: Session, experiment: Experiment, brought: Shelf) -> None:
-    record = stored_setup(db, experiment.id)
+def _adopt(db: Session, experiment_id: int, brought: Shelf) -> None:
+    record = stored_setup(db, experiment_id)
     if record is None:
         return
 

@@ -1,83 +1,139 @@
-"""One experiment as one file, and back. docs/reports.md describes the format, which every later release must open.
+"""One experiment's rows: which they are, writing them as a file, and copying them to another database.
 
-The tables come from the schema, by following foreign keys from `experiments`, so a new table needs no change here.
+docs/reports.md describes the file, and `scratch` reads it. The tables come from the schema, by following foreign keys
+from `experiments`, so a new table needs no change here.
 """
 
 import base64
 import gzip
 import json
-import zlib
-from collections.abc import Callable
-from datetime import date, datetime
-from functools import cache
-from typing import Any, get_args, get_type_hints
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import IO
 
-from pydantic import ConfigDict, TypeAdapter
-from sqlalchemy import Column, ColumnElement, Table, insert, or_, select
-from sqlalchemy.orm import Session
+from alembic.migration import MigrationContext
+from sqlalchemy import (
+    JSON,
+    ColumnElement,
+    Connection,
+    MetaData,
+    Table,
+    TableClause,
+    column,
+    insert,
+    or_,
+    select,
+    table,
+    update,
+)
 
 from app import __version__
 from app.errors import TooLargeError, UnreadableFileError
 from app.storage.tables import Json, Record
 
-FORMAT, VERSION = "explant-experiment", 1
+FORMAT, VERSION = "explant-experiment", 2
 MOST_UNPACKED = 256 * 1024**2
 ROOT = "experiments"
-_LEFT_BEHIND = ("jobs",)
-_AGAIN = "Export the experiment again, and import that file unchanged."
+LEFT_BEHIND = ("jobs",)
+BATCH_ROWS, BATCH_BYTES = 1000, 4 * 1024**2
 
 
 def damaged() -> UnreadableFileError:
-    return UnreadableFileError("The file is damaged, so nothing was imported.", _AGAIN)
+    fix = "Export the experiment again, and import that file unchanged."
+    return UnreadableFileError("The file is damaged, so nothing was imported.", fix)
 
 
-def _newer() -> UnreadableFileError:
-    return UnreadableFileError("The file was exported by a newer Explant.", "Upgrade this one to import it.")
-
-
-def _too_large() -> TooLargeError:
+def too_large() -> TooLargeError:
     why = f"Unpacked, the experiment is larger than the limit of {MOST_UNPACKED // 1024**2} MB."
     return TooLargeError(why, "Copy the whole data folder instead.")
 
 
-@cache
-def _tables() -> dict[str, Table]:
-    """Each after those that it refers to."""
-    found: dict[str, Table] = {}
-    for table in Record.metadata.sorted_tables:
-        belongs = table.name == ROOT or any(key.column.table.name in found for key in table.foreign_keys)
-        if belongs and table.name not in _LEFT_BEHIND:
-            found[table.name] = table
-    return found
-
-
-def _parents(table: Table) -> dict[str, str]:
-    """The table that each column of ids refers to."""
-    return {key.parent.name: key.column.table.name for key in table.foreign_keys}
-
-
-def _owned(table: Table, experiment_id: int) -> ColumnElement[bool]:
-    if table.name == ROOT:
-        return table.c.id == experiment_id
-    parents = {column: _tables()[name] for column, name in _parents(table).items() if name in _tables()}
-    required = {column: parent for column, parent in parents.items() if not table.c[column].nullable}
-    # One link that every row has is enough.
-    links = list(required.items())[:1] or list(parents.items())
-    return or_(*(table.c[column].in_(select(up.c.id).where(_owned(up, experiment_id))) for column, up in links))
-
-
-def dump(db: Session, experiment_id: int) -> Json:
-    """Every row of the experiment. A row has no id: others refer to it by its place in its table, from 0."""
-    places: dict[str, dict[int, int]] = {}
-    tables = {}
-    for name, table in _tables().items():
-        rows = db.execute(select(table).where(_owned(table, experiment_id)).order_by(table.c.id)).mappings().all()
-        places[name] = {row["id"]: place for place, row in enumerate(rows)}
-        links = {column: places.get(parent, {}) for column, parent in _parents(table).items()}
-        columns = [column.name for column in table.c if column.name != "id"]
-        cells = [[links[c].get(row[c]) if c in links else _plain(row[c]) for c in columns] for row in rows]
-        tables[name] = {"columns": columns, "rows": cells}
+def experiment_tables(schema: MetaData = Record.metadata) -> dict[str, Table]:
+    """The tables that travel, each after those that it belongs to."""
+    tables: dict[str, Table] = {}
+    for each in schema.sorted_tables:
+        belongs = each.name == ROOT or any(parent in tables for parent in parents(each).values())
+        if belongs and each.name not in LEFT_BEHIND:
+            tables[each.name] = each
     return tables
+
+
+def parents(child: Table) -> dict[str, str]:
+    """The name of the table that each column of ids refers to."""
+    return {each.name: key.column.table.name for each in child.c for key in each.foreign_keys}
+
+
+def batches(rows: Iterable[Json]) -> Iterator[list[Json]]:
+    """Many small rows or a few large ones at a time: observations are many, and an upload is megabytes."""
+    batch: list[Json] = []
+    size = 0
+    for row in rows:
+        batch.append(row)
+        size += sum(len(cell) for cell in row.values() if isinstance(cell, str | bytes))
+        if len(batch) >= BATCH_ROWS or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def untyped_json(original: Table) -> TableClause:
+    """The table, with its JSON going in and out as text. Copying needs no parser."""
+    columns = (column(each.name, None if isinstance(each.type, JSON) else each.type) for each in original.c)
+    return table(original.name, *columns)
+
+
+def _owned(child: Table, experiment_id: int) -> ColumnElement[bool]:
+    if child.name == ROOT:
+        return child.c.id == experiment_id
+    tables = experiment_tables()
+    earlier = list(tables)[: list(tables).index(child.name)]
+    links = [(child.c[name], tables[parent]) for name, parent in parents(child).items() if parent in earlier]
+    # One link that every row has is enough.
+    links = [(link, parent) for link, parent in links if not link.nullable][:1] or links
+    return or_(*(link.in_(select(parent.c.id).where(_owned(parent, experiment_id))) for link, parent in links))
+
+
+def _ids(connection: Connection, child: Table, experiment_id: int) -> list[int]:
+    return list(connection.scalars(select(child.c.id).where(_owned(child, experiment_id)).order_by(child.c.id)))
+
+
+def write(connection: Connection, experiment_id: int, shelf: Json, file: IO[bytes]) -> None:
+    """Write the experiment as a file, a few rows at a time. The connection must see one moment's state."""
+    with gzip.GzipFile("", "wb", 6, file, mtime=0) as packed:
+        for piece in _document(connection, experiment_id, shelf):
+            packed.write(piece.encode())
+            if packed.tell() > MOST_UNPACKED:
+                raise too_large()
+
+
+def _document(connection: Connection, experiment_id: int, shelf: Json) -> Iterator[str]:
+    """The JSON, in pieces. A row has no id: others refer to it by its place in its table, from 0."""
+    revision = MigrationContext.configure(connection).get_current_revision()
+    head = {"format": FORMAT, "version": VERSION, "revision": revision, "program": __version__, "shelf": shelf}
+    tables = experiment_tables()
+    places = {
+        name: {id_: place for place, id_ in enumerate(_ids(connection, each, experiment_id))}
+        for name, each in tables.items()
+    }
+    yield _json(head).removesuffix("}") + ',"tables":{'
+    for name, each in tables.items():
+        columns = [stored for stored in each.c if stored.name != "id"]
+        links = {link: places.get(parent, {}) for link, parent in parents(each).items()}
+        query = select(*columns).where(_owned(each, experiment_id)).order_by(each.c.id)
+        # A table of few rows may have large ones.
+        query = query.execution_options(yield_per=1 + len(places[name]) // 500)
+        yield "" if name == ROOT else ","
+        yield f'{_json(name)}:{{"columns":{_json([stored.name for stored in columns])},"rows":['
+        for place, row in enumerate(connection.execute(query).mappings()):
+            cells = [links[key].get(cell) if key in links else _plain(cell) for key, cell in row.items()]
+            yield ("," if place else "") + _json(cells)
+        yield "]}"
+    yield "}}"
+
+
+def _json(value: object) -> str:
+    return json.dumps(value, allow_nan=False, separators=(",", ":"))
 
 
 def _plain(value: object) -> object:
@@ -86,82 +142,33 @@ def _plain(value: object) -> object:
     return value.isoformat() if isinstance(value, date) else value
 
 
-def pack(tables: Json, shelf: Json) -> bytes:
-    document = {"format": FORMAT, "version": VERSION, "program": __version__, "shelf": shelf, "tables": tables}
-    text = json.dumps(document, allow_nan=False, separators=(",", ":")).encode()
-    if len(text) > MOST_UNPACKED:
-        raise _too_large()
-    return gzip.compress(text, 6, mtime=0)
-
-
-def unpack(data: bytes) -> tuple[Json, Json]:
-    """The tables, and the entries of the shelf that came with them."""
-    foreign = UnreadableFileError(
-        "This is not an experiment that Explant exported.", "Choose a .explant file. A spreadsheet goes on Home."
-    )
-    if not data.startswith(b"\x1f\x8b"):
-        raise foreign
-    try:
-        inflater = zlib.decompressobj(wbits=31)
-        text = inflater.decompress(data, MOST_UNPACKED + 1)
-    except zlib.error:
-        raise damaged() from None
-    if len(text) > MOST_UNPACKED:
-        raise _too_large()
-    if not inflater.eof:
-        raise damaged()
-    try:
-        document = json.loads(text)
-        # NaN, 1e999 and half a character get past the parser, and no page could show them.
-        json.dumps(document, allow_nan=False, ensure_ascii=False).encode()
-    except (ValueError, RecursionError):
-        raise foreign from None
-    if not isinstance(document, dict) or document.get("format") != FORMAT:
-        raise foreign
-    version, tables, shelf = document.get("version"), document.get("tables"), document.get("shelf")
-    if isinstance(version, int) and version > VERSION:
-        raise _newer()
-    if version != VERSION or not isinstance(tables, dict) or not isinstance(shelf, dict):
-        raise damaged()
-    return tables, shelf
-
-
-def restore(db: Session, tables: Json) -> int:
-    """Store the rows as a new experiment, and give its id. Misshapen rows raise whatever error they meet."""
-    if set(tables) - set(_tables()):
-        raise _newer()
-    if len(tables[ROOT]["rows"]) != 1:
-        raise damaged()
-    ids: dict[str, dict[int, int]] = {}
-    for name, table in _tables().items():
-        stored = tables.get(name, {"columns": [], "rows": []})
-        if set(stored["columns"]) - {column.name for column in table.c if column.name != "id"}:
-            raise _newer()
-        readers = {column: _reader(table, table.c[column], ids) for column in stored["columns"]}
-        rows = [{c: read(v) for (c, read), v in zip(readers.items(), row, strict=True)} for row in stored["rows"]]
+def copy_experiment(source: Connection, target: Connection) -> int:
+    """Add the one experiment of a scratch database to another, under new ids, and give its id. The caller commits."""
+    new_ids: dict[str, dict[int, int]] = {}
+    tables = experiment_tables()
+    # A link to a row of the same table, or of a later one, is filled in once that row has its id.
+    later_links = []
+    for name, each in tables.items():
+        links = {link: new_ids.get(parent, {}) for link, parent in parents(each).items()}
+        later_links += [(each, link) for link, parent in parents(each).items() if parent in tables.keys() - new_ids]
+        old_ids = list(source.scalars(select(each.c.id).order_by(each.c.id)))
+        plain = untyped_json(each)
+        rows = source.execute(select(plain).order_by(plain.c.id)).mappings()
+        relinked = (_relinked(dict(row), links) for row in rows)
         if name == ROOT:
-            ids[ROOT] = {0: db.execute(insert(table).values(rows[0]).returning(table.c.id)).scalar_one()}
-            continue
-        if rows:
-            db.execute(insert(table), rows)
-        new = db.scalars(select(table.c.id).where(_owned(table, ids[ROOT][0])).order_by(table.c.id)).all()
-        if len(new) != len(rows):
+            experiment_id: int = target.execute(insert(plain).returning(plain.c.id), next(relinked)).scalar_one()
+        for batch in batches(relinked):
+            target.execute(insert(plain), batch)
+        added = _ids(target, each, experiment_id)
+        if len(added) != len(old_ids):
             raise damaged()
-        ids[name] = dict(enumerate(new))
-    return ids[ROOT][0]
+        new_ids[name] = dict(zip(old_ids, added, strict=True))
+    for each, link in later_links:
+        parent_ids = new_ids[parents(each)[link]]
+        for id_, parent_id in source.execute(select(each.c.id, each.c[link]).where(each.c[link].is_not(None))):
+            target.execute(update(each).filter_by(id=new_ids[each.name][id_]).values({link: parent_ids[parent_id]}))
+    return experiment_id
 
 
-def _reader(table: Table, column: Column[Any], ids: dict[str, dict[int, int]]) -> Callable[[Any], Any]:
-    """Checks a cell against the type that its record declares. SQLite itself would store anything."""
-    if parent := _parents(table).get(column.name):
-        return lambda place: None if place is None else ids[parent][place]
-    record = next(mapper.class_ for mapper in Record.registry.mappers if mapper.local_table is table)
-    (declared,) = get_args(get_type_hints(record)[column.name])
-    check = TypeAdapter(declared, config=ConfigDict(strict=True, allow_inf_nan=False)).validate_python
-    parsers: dict[type, Callable[[str], object]] = {
-        datetime: datetime.fromisoformat,
-        date: date.fromisoformat,
-        bytes: lambda text: base64.b64decode(text, validate=True),
-    }
-    parse = next((parsers[kind] for kind in parsers if kind is declared or kind in get_args(declared)), None)
-    return lambda cell: check(parse(cell) if parse and cell is not None else cell)
+def _relinked(row: Json, links: dict[str, dict[int, int]]) -> Json:
+    return {name: links[name].get(cell) if name in links else cell for name, cell in row.items() if name != "id"}

@@ -1,7 +1,10 @@
 """Reports, tables, and whole experiments in and out."""
 
+from collections.abc import Iterator
+from typing import IO
+
 from fastapi import APIRouter, Request
-from fastapi.responses import Response
+from fastapi.responses import Response, StreamingResponse
 
 from app.errors import UserError
 from app.services import reporting, transfer
@@ -23,7 +26,18 @@ def table(lab: Lab, experiment_id: int, name: str, kind: str, analysis: int | No
 
 @router.get("/experiments/{experiment_id}/export")
 def export(lab: Lab, experiment_id: int) -> Response:
-    return download(*transfer.export(lab, experiment_id))
+    file, name = transfer.export(lab, experiment_id)
+    return StreamingResponse(_chunks(file), headers=_without_length(download(b"", name)))
+
+
+def _without_length(response: Response) -> dict[str, str]:
+    return {name: value for name, value in response.headers.items() if name != "content-length"}
+
+
+def _chunks(file: IO[bytes]) -> Iterator[bytes]:
+    with file:
+        while chunk := file.read(2**20):
+            yield chunk
 
 
 @router.get("/import")
@@ -34,7 +48,7 @@ def import_form(request: Request) -> Response:
 @router.post("/import")
 def import_experiment(request: Request, lab: Lab, typed: Posted) -> Response:
     with typed.catching("file"):
-        if not (file := typed.file()):
+        if not (file := typed.upload()):
             raise UserError("No file is chosen.", f"Choose one that ends in {transfer.SUFFIX}.")
-        return redirect(f"/experiments/{transfer.import_(lab, file[0])}")
+        return redirect(f"/experiments/{transfer.import_(lab, file.file)}")
     return page(request, "import.html", typed)

@@ -47,10 +47,15 @@ class Typed:
         """The stamp of what the form showed, from `ui.stamp`."""
         return self.text("seen")
 
+    def upload(self, name: str = "file") -> UploadFile | None:
+        """A chosen file, unread. A large one is on disk."""
+        value = self.values.get(name)
+        return value if isinstance(value, UploadFile) and value.filename else None
+
     def file(self, name: str = "file") -> tuple[bytes, str] | None:
         """A chosen file's bytes and name."""
-        value = self.values.get(name)
-        return (value.file.read(), value.filename) if isinstance(value, UploadFile) and value.filename else None
+        upload = self.upload(name)
+        return (upload.file.read(), upload.filename or "") if upload else None
 
     def number(
         self, name: str, where: str, low: float | None = None, high: float | None = None, required: bool = False

@@ -1,6 +1,7 @@
 """An experiment exported whole, and imported on another installation."""
 
 import gzip
+import io
 import json
 
 import pytest
@@ -9,7 +10,7 @@ from sqlalchemy import func, select
 from app.errors import UserError
 from app.services import transfer
 from app.services.workspace import Workspace
-from app.storage import archive
+from app.storage import archive, scratch
 from app.storage.tables import Record
 from tests.bench.flows import DOSES, MARKUP, add_a_factor, awkward_experiment, on_both_databases, submit
 from tests.support import DATA, LocalApp
@@ -117,7 +118,13 @@ def cell(table, column, value):
 @pytest.mark.parametrize(
     ("change", "words"),
     [
-        (lambda d: d.update(version=2), "newer"),
+        (lambda d: d.update(version=3), "newer"),
+        (lambda d: d.update(revision="9999"), "newer"),
+        (lambda d: d.pop("revision"), "damaged"),
+        (lambda d: d["tables"]["experiments"]["rows"].extend(d["tables"]["experiments"]["rows"]), "damaged"),
+        (cell("uploads", "experiment_id", None), "damaged"),
+        (cell("uploads", "notes", ["\ud800"]), "damaged"),
+        (cell("uploads", "notes", {}), "damaged"),
         (lambda d: d["tables"].update(photos={"columns": [], "rows": []}), "newer"),
         (lambda d: d["tables"]["rounds"]["columns"].append("colour"), "newer"),
         (lambda d: d.update(format="other"), "not an experiment"),
@@ -128,7 +135,7 @@ def cell(table, column, value):
         (cell("observations", "treatment_id", 999), "damaged"),
         (cell("observations", "treatment_id", -1), "damaged"),
         (cell("observations", "results", {"r1": {"value": "many"}}), "damaged"),
-        (cell("observations", "results", {"r1": {"value": float("inf")}}), "not an experiment"),
+        (cell("observations", "results", {"r1": {"value": float("inf")}}), "damaged"),
         (cell("treatments", "settings", {"f1": 1, "f2": "a", "f3": 1}), "damaged"),
         (cell("rounds", "kind", "odd"), "damaged"),
         (cell("rounds", "plan", {}), "damaged"),
@@ -145,12 +152,12 @@ def test_a_file_that_would_break_a_page_is_refused_and_changes_nothing(exported,
     document, before = json.loads(gzip.decompress(exported)), sizes(workspace)
     change(document)
     with pytest.raises(UserError, match=words):
-        transfer.import_(workspace, gzip.compress(json.dumps(document).encode()))
+        transfer.import_(workspace, io.BytesIO(gzip.compress(json.dumps(document).encode())))
     assert sizes(workspace) == before
     assert transfer.shelves.shelf(workspace).substances == ()
 
 
-def test_other_files_get_a_plain_error(exported, client, monkeypatch):
+def test_other_files_get_a_plain_error(exported, client):
     flipped = exported[:500] + bytes([exported[500] ^ 1]) + exported[501:]
     for content, words in (
         (DOSES, "not an experiment"),
@@ -161,5 +168,35 @@ def test_other_files_get_a_plain_error(exported, client, monkeypatch):
         page = client.upload(content, "/import")
         assert (page.status, words in page.text) == (422, True)
     assert "No file is chosen" in client.post("/import").text
+
+
+def test_no_file_is_written_or_read_past_the_unpacked_limit(source, exported, monkeypatch, tmp_path):
     monkeypatch.setattr(archive, "MOST_UNPACKED", 1000)
-    assert "larger than the limit" in client.upload(exported, "/import").text
+    assert "larger than the limit" in source.get("/experiments/1/export").text
+    (tmp_path / "file").write_bytes(exported)
+    with pytest.raises(UserError, match="larger than the limit"):
+        scratch.unpack(tmp_path / "file", tmp_path / "scratch")
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        '"shelf":[',
+        '"other":[',
+        '"tables":{"experiments":{"columns":[],"rows":[',
+        '"tables":{"experiments":{"columns":["name"],"rows":[',
+        '"tables":{"experiments":{"columns":["blocks"],"rows":[[[',
+    ],
+)
+def test_a_small_file_of_endless_empty_lists_is_refused_long_before_its_end(start, tmp_path):
+    head = gzip.compress(('{"format":"explant-experiment","version":1,' + start).encode())
+    # Reading it to the end would pass the limit, which has another message.
+    (tmp_path / "file").write_bytes(head + gzip.compress(b"[]," * 2**20) * 100)
+    with pytest.raises(UserError, match="The file is damaged, so"):
+        scratch.unpack(tmp_path / "file", tmp_path / "scratch")
+
+
+def test_the_first_version_opens_with_its_keys_in_another_order(client):
+    document = json.loads(gzip.decompress((DATA / "bench" / "version-1.explant").read_bytes()))
+    content = gzip.compress(json.dumps(document, sort_keys=True, indent=1).encode())
+    assert "1 mL BA stock" in client.get(client.upload(content, "/import").path + RECIPE).text

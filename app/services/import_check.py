@@ -1,37 +1,56 @@
 """Reading an imported experiment as its pages will, so that one which would break them is refused."""
 
+from pathlib import Path
+
 from pydantic import BaseModel
-from sqlalchemy import create_engine, select
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from app.errors import TooLargeError, UserError
+from app.lab.bench.setup import Setup
+from app.lab.bench.shelf import Shelf
+from app.lab.bench.travelling import adopt
 from app.lab.comparison import Importance, ModelRow
 from app.lab.method import Method
 from app.lab.prediction import predict
 from app.lab.race import OptimizerRow
 from app.lab.replicates import plain_means
 from app.reports.report import report
+from app.services.bench import shelves
+from app.services.bench.recipes import stored_setup
 from app.services.planning import planned
 from app.services.reporting import gather
 from app.sheets.answers import Answers
-from app.storage import archive, snapshots, trials
+from app.storage import archive, scratch, snapshots, trials
 from app.storage.goals import column_keys, load_goals
-from app.storage.tables import AnalysisRecord, ComparisonRecord, Experiment, Json, RecommendationRecord, Record, Upload
+from app.storage.tables import AnalysisRecord, ComparisonRecord, Experiment, RecommendationRecord, Upload
 
+MOST_SHELF_ENTRIES = 300
+"""Far more than one experiment's recipes name. The web process adds them one by one."""
 _COMPARISONS: dict[str, type[BaseModel]] = {"model": ModelRow, "importance": Importance, "optimizer": OptimizerRow}
 
 
-def try_out(tables: Json) -> None:
-    """In a database of its own, so that nobody waits for it. Raises whatever error the reading meets."""
-    engine = create_engine("sqlite://")
-    try:
-        Record.metadata.create_all(engine)
-        with Session(engine) as db:
-            experiment = db.get_one(Experiment, archive.restore(db, tables))
+def try_out(database: Path) -> None:
+    """Read the one experiment of a scratch database. Raises whatever error the reading meets."""
+    with scratch.opened(database) as engine, Session(engine) as db:
+        experiment = db.scalars(select(Experiment)).one()
+        try:
             _columns(experiment)
+            _recipes(db, experiment)
             _data(db, experiment)
             _analyses(db, experiment)
-    finally:
-        engine.dispose()
+        except TooLargeError:
+            raise
+        except UserError as error:  # Its advice is for someone who is filling in a form.
+            raise archive.damaged() from error
+
+
+def _recipes(db: Session, experiment: Experiment) -> None:
+    brought = shelves.load(db)
+    if len(brought.substances) + len(brought.media) + len(brought.groups) > MOST_SHELF_ENTRIES:
+        raise archive.damaged()
+    if record := stored_setup(db, experiment.id):
+        adopt(Shelf(), brought, Setup.model_validate(record.content))
 
 
 def _columns(experiment: Experiment) -> None:
@@ -44,7 +63,7 @@ def _columns(experiment: Experiment) -> None:
 def _data(db: Session, experiment: Experiment) -> None:
     trials.check_size(db, experiment)
     trial = trials.load(db, experiment)
-    snapshots.load(snapshots.dump(trial))
+    snapshots.check(trial)
     kinds = [str if factor.kind == "category" else int | float for factor in trial.factors]
     control = [trials.settings_from(experiment, experiment.control)] if experiment.control else []
     for settings in (*trials.treatments(db, experiment).values(), *control):
