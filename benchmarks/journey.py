@@ -6,7 +6,7 @@ from typing import Any
 
 from stopwatch import Stopwatch
 
-from app.lab.bench.substances import built_in_substances
+from app.lab.chemistry.catalogue import built_in_substances
 from app.reports.tables import TABLES
 from tests.support import Page
 

@@ -17,10 +17,10 @@ from app.lab.bench.recipe import SOAK_ML, Bench, Recipe, make_recipe
 from app.lab.bench.setup import Base, Match, Setup
 from app.lab.bench.shelf import Bottle, Shelf, Stock
 from app.lab.bench.steps import Step
+from app.lab.chemistry import units
 from app.lab.trial import Factor, Setting, Settings
 from app.lab.words import number, parse_number
 from app.services.bench.matching import basal_level, propose, proposed_basal
-from app.sheets import units
 from app.sheets.headers import read_header
 
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,]+(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL)

@@ -4,7 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from app.sheets import units, words
+from app.lab.chemistry import units
+from app.lab.chemistry.catalogue import Entry
+from app.sheets import words
 
 RESULT_WORDS = ("higher", "lower", "unsure")
 _LAYOUT_WORDS = ("code", "replicate", "vessel", "explant", "block", "round", "period", "date", "note", "given")
@@ -22,7 +24,7 @@ class Header:
     out_of: float | None = None
 
     @property
-    def substance(self) -> words.Substance | None:
+    def substance(self) -> Entry | None:
         found = words.substances_in(self.short)
         additives = [entry for entry in found if entry.kind != "basal"] or list(found)
         return additives[0] if len(additives) == 1 else None

@@ -5,7 +5,8 @@ import re
 import unicodedata
 from typing import Literal, NamedTuple
 
-from app.sheets import units, words
+from app.lab.chemistry import units
+from app.sheets import words
 
 Kind = Literal["blank", "number", "fraction", "dash", "missing", "date", "range", "text", "raised"]
 """A cell is "raised" once it is the subject of a question or a problem."""

@@ -1,39 +1,23 @@
-"""The words and substances that the reader knows, from the files in `data`."""
+"""The words that the reader knows, from `data/words.toml`, and beside them the catalogue's substances."""
 
-import csv
 import re
 import tomllib
 import unicodedata
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+
+from app.lab.chemistry.catalogue import substance as substance
+from app.lab.chemistry.catalogue import substance_pattern as substance_pattern
+from app.lab.chemistry.catalogue import substances_in as substances_in
+from app.lab.folding import fold as fold
+from app.lab.folding import unaccented as unaccented
 
 DATA = Path(__file__).parent / "data"
-
-
-class Substance(NamedTuple):
-    name: str
-    kind: str
-    """An additive, a sterilant or a basal medium."""
-    molar_mass: float | None
 
 
 def collapse(text: str) -> str:
     """One space between words, and one way of writing an accent, since macOS has another."""
     return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def unaccented(text: str) -> str:
-    if text.isascii():
-        return text
-    return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-
-
-@lru_cache(maxsize=4096)
-def fold(text: str) -> str:
-    """Lower-case words without accents or punctuation: "ShootLength_2" is "shoot length 2"."""
-    spaced = re.sub(r"(?:(?<=[a-z]{2})|(?<=\bn))(?=[A-Z][a-z])", " ", unaccented(text))
-    return " ".join(re.findall(r"[a-z]+|\d+|[^\W\d_a-z]+", spaced.casefold()))
 
 
 @cache
@@ -86,51 +70,6 @@ def without(text: str, *groups: str) -> str:
 def names(text: str, *groups: str) -> bool:
     """Whether the text is an entry of one of these lists and no more than filler: "Jar no." names a vessel."""
     return any(has(text, group) and not without(text, group, "filler") for group in groups)
-
-
-def _key(alias: str) -> str:
-    return fold(alias).replace(" ", "")
-
-
-@cache
-def _aliases() -> dict[str, Substance]:
-    found: dict[str, Substance] = {}
-    for row in csv.DictReader((DATA / "substances.csv").read_text("utf-8").splitlines()):
-        entry = Substance(row["name"], row["kind"], float(row["molar_mass"]) if row["molar_mass"] else None)
-        found |= dict.fromkeys(filter(None, [row["name"], *row["aliases"].split("|")]), entry)
-    return found
-
-
-@cache
-def _substances() -> dict[str, Substance]:
-    return {_key(alias): entry for alias, entry in _aliases().items()}
-
-
-@cache
-def substance_pattern() -> re.Pattern[str]:
-    """Finds substances in unaccented text, even against a number, as in "6-BA1.0"."""
-    forms = []
-    for alias in sorted(map(unaccented, _aliases()), key=len, reverse=True):
-        form = re.sub(r"\\[- ]", "[-_ ]?", re.escape(alias))
-        # The 6 of "0.6 BA" is a dose and not the start of 6-BA; nor is the 3 of "GA30" the end of GA3.
-        before = r"(?<![\d.])(?<!\d,)" if alias[0].isdigit() else ""
-        if re.match(r"\d-[A-Za-z]{2}", alias):
-            form = alias[:2] + form[len("6[-_ ]?") :]
-        forms.append(before + form + (r"(?![.,]?\d)" if alias[-1].isdigit() else ""))
-    return re.compile(r"(?<![a-z])(?:" + "|".join(forms) + r")(?![a-z])", re.IGNORECASE)
-
-
-def substance(text: str) -> Substance | None:
-    """The substance that the whole text names."""
-    return _substances().get(_key(text))
-
-
-@lru_cache(maxsize=4096)
-def substances_in(text: str) -> tuple[Substance, ...]:
-    if whole := substance(text):
-        return (whole,)
-    found = (substance(name) for name in substance_pattern().findall(unaccented(text)))
-    return tuple(dict.fromkeys(filter(None, found)))
 
 
 def spelling(label: str) -> str:

@@ -6,9 +6,9 @@ from collections import Counter
 
 from app.cli.recipes import bench_from
 from app.lab.bench.keeping import put
+from app.lab.bench.media import DATA
 from app.lab.bench.recipe import make_recipe
 from app.lab.bench.shelf import Shelf
-from app.lab.bench.substances import DATA
 
 # IUPAC's abridged weights, so that nothing here depends on the library that the app uses.
 _WEIGHTS = """H 1.008 B 10.81 C 12.011 N 14.007 O 15.999 Na 22.990 Mg 24.305 P 30.974 S 32.06 Cl 35.45 K 39.098

@@ -9,7 +9,7 @@ from app.lab.bench.pack import make_pack
 from app.lab.bench.recipe import Bench, make_recipe
 from app.lab.bench.setup import Base, Dose, Level, Match, Setup
 from app.lab.bench.shelf import Bottle, Powder, Shelf, Stock
-from app.lab.bench.substances import Substance
+from app.lab.chemistry.substances import Substance
 from app.lab.planning.vessels import arrange
 from app.lab.trial import Factor
 from app.services.bench.matching import propose

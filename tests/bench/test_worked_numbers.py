@@ -8,7 +8,8 @@ from app.errors import UserError
 from app.lab.bench.ions import profile
 from app.lab.bench.premixes import powder_g_per_l
 from app.lab.bench.shelf import Bottle, MixedStock, Powder, Shelf, Stock
-from app.lab.bench.substances import built_in_substances, checked_formula
+from app.lab.chemistry.catalogue import built_in_substances
+from app.lab.chemistry.formulas import checked_formula
 from tests.bench.helpers import per_litre, recipe, shelf_with, weight, written
 from tests.support import DATA
 

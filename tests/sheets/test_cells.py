@@ -1,7 +1,7 @@
 import pytest
 
+from app.lab.chemistry import units
 from app.lab.replicates import plain_means
-from app.sheets import units
 from app.sheets.headers import read_header
 from app.sheets.values import read_value
 from tests.sheets.helpers import asked, goals, means, noted, reading, ready

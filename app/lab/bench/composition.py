@@ -8,8 +8,8 @@ from app.lab.bench import ions
 from app.lab.bench.doses import MILLIMOLAR, TIMES, basal_in, check_unit, is_multiple, per_litre
 from app.lab.bench.setup import SCOPES, Base, Scope, in_scope
 from app.lab.bench.shelf import Amounts, Shelf
-from app.lab.bench.substances import ORDER_OF_WORK, Form, Substance
 from app.lab.bench.treatment import Meaning, about
+from app.lab.chemistry.substances import ORDER_OF_WORK, Form, Substance
 from app.lab.words import listed, number
 
 MOST_SOLIDS = 500_000

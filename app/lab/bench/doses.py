@@ -2,13 +2,15 @@
 
 from app.errors import UserError
 from app.lab.bench.shelf import Bottle, Shelf
-from app.lab.bench.substances import Substance, molar_mass
+from app.lab.chemistry import units
+from app.lab.chemistry.formulas import molar_mass
+from app.lab.chemistry.substances import Substance
 from app.lab.words import listed, number
 
-MG_PER_L = {"mg/L": 1.0, "g/L": 1e3, "µg/L": 1e-3, "%": 1e4}
-MILLIMOLAR = {"µM": 1e-3, "mM": 1.0, "M": 1e3, "nM": 1e-6}
-ML_PER_L = {"mL/L": 1.0, "µL/L": 1e-3, "%": 10.0}
-MINUTES = {"s": 1 / 60, "min": 1.0, "h": 60.0}
+MG_PER_L = units.sizes("mg/L", "mass_concentration", "percentage")
+MILLIMOLAR = units.sizes("mM", "molar_concentration")
+ML_PER_L = units.sizes("mL/L", "volume_concentration", "percentage")
+MINUTES = {unit: minutes for unit, minutes in units.sizes("min", "time").items() if minutes <= 60}
 TIMES = "×"
 OF_BOTTLE, AS_CHLORINE = "% of the bottle", "% available chlorine"
 BLEACH = "NaOCl"

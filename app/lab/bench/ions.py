@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from app.errors import UserError
 from app.lab.bench.shelf import Amounts, Shelf
-from app.lab.bench.substances import Substance
+from app.lab.chemistry.substances import Substance
 from app.lab.words import listed, number
 
 IONS = ("NH4", "NO3", "K", "Ca", "Mg", "PO4", "SO4", "Cl", "Na", "Fe")

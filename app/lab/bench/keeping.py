@@ -10,8 +10,10 @@ from app.lab.bench.measures import own_stock
 from app.lab.bench.media import Basal, Group
 from app.lab.bench.premixes import from_mixed_stock, from_powder
 from app.lab.bench.shelf import Bottle, MixedStock, Powder, Shelf, Stock, merged
-from app.lab.bench.substances import Stored, Substance, checked_formula, spelling
 from app.lab.bench.treatment import about
+from app.lab.chemistry.formulas import is_readable
+from app.lab.chemistry.substances import Substance, spelling
+from app.lab.stored import Stored
 
 Model = TypeVar("Model", bound=Stored)
 Item = Stock | MixedStock | Powder | Bottle | Substance | Basal | Group
@@ -100,11 +102,8 @@ def _check(shelf: Shelf, item: Item) -> None:
 
 
 def _check_substance(substance: Substance) -> None:
-    if (
-        substance.hydrates
-        or substance.ions
-        or (substance.formula and checked_formula(substance.formula) != substance.formula)
-    ):
+    # A mistyped character that an earlier release accepted stops only the recipes that use it.
+    if substance.hydrates or substance.ions or (substance.formula and not is_readable(substance.formula)):
         raise UserError("Its formula is not in the usual spelling.", "Enter the substance again.")
     if substance.kind == "gel" and (substance.filtered or substance.liquid):
         raise UserError("A gelling agent is a solid that is autoclaved.", "Change its kind.")

@@ -5,7 +5,7 @@ from math import ceil, floor, log10
 
 from app.errors import UserError
 from app.lab.bench.shelf import Shelf, Stock
-from app.lab.bench.substances import Form, Kind, Substance
+from app.lab.chemistry.substances import Form, Kind, Substance
 from app.lab.words import number
 
 MOST_STOCK = 0.1

@@ -3,10 +3,13 @@
 import csv
 import tomllib
 from functools import cache
+from pathlib import Path
 
 from pydantic import Field
 
-from app.lab.bench.substances import DATA, Stored
+from app.lab.stored import Stored
+
+DATA = Path(__file__).parent / "data"
 
 
 class Ingredient(Stored):

@@ -13,8 +13,9 @@ from app.lab.bench.recipe import Bench, check_volume, hazards
 from app.lab.bench.shelf import Shelf
 from app.lab.bench.steps import Batch, NoRoomError, Step
 from app.lab.bench.sterilising import Sterilisation
-from app.lab.bench.substances import ORDER_OF_WORK, Form, built_in_substances
 from app.lab.bench.treatment import about
+from app.lab.chemistry.catalogue import built_in_substances
+from app.lab.chemistry.substances import ORDER_OF_WORK, Form
 from app.lab.planning.vessels import Vessel, treatment_numbers
 from app.lab.trial import Settings
 from app.lab.words import number

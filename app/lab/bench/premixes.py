@@ -7,7 +7,7 @@ from app.errors import UserError
 from app.lab.bench.composition import Composition, with_own_iron
 from app.lab.bench.measures import Measure, Source, from_stock, measure, pipette, weigh
 from app.lab.bench.shelf import Amounts, MixedStock, Powder, Shelf
-from app.lab.bench.substances import ORDER_OF_WORK, Form
+from app.lab.chemistry.substances import ORDER_OF_WORK, Form
 from app.lab.words import listed, number
 
 Portions = dict[Source | Form, float]

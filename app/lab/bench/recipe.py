@@ -14,8 +14,8 @@ from app.lab.bench.setup import Factors, Setup
 from app.lab.bench.shelf import Shelf
 from app.lab.bench.steps import Batch, Step
 from app.lab.bench.sterilising import Sterilisation, sterilise
-from app.lab.bench.substances import Form
 from app.lab.bench.treatment import conditions, meanings
+from app.lab.chemistry.substances import Form
 from app.lab.trial import Settings
 from app.lab.words import amount, counted, describe, listed
 

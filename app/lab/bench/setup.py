@@ -5,7 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from app.lab.bench.substances import Kind, Stored
+from app.lab.chemistry.substances import Kind
+from app.lab.stored import Stored
 from app.lab.trial import Factor
 
 Factors = Mapping[str, Factor]

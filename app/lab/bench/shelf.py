@@ -8,7 +8,9 @@ from pydantic import Field
 
 from app.errors import UserError
 from app.lab.bench.media import Basal, Group, built_in_groups, built_in_media
-from app.lab.bench.substances import Form, Stored, Substance, built_in_substances, spelling, spellings
+from app.lab.chemistry.catalogue import built_in_substances
+from app.lab.chemistry.substances import Form, Substance, spelling, spellings
+from app.lab.stored import Stored
 from app.lab.words import listed
 
 Amounts = dict[Substance, float]
@@ -95,7 +97,8 @@ class Shelf(Stored):
     def _index(self) -> dict[str, tuple[Substance, int | None]]:
         index = {key: (s, water) for s in reversed(self.all_substances) for key, water in spellings(s).items()}
         # The lab's names keep their meaning, whatever a later release builds in.
-        return index | {spelling(each.name): (each, None) for each in self.substances}
+        own = {key: (each, None) for each in reversed(self.substances) for key in map(spelling, each.aliases)}
+        return index | own | {spelling(each.name): (each, None) for each in self.substances}
 
     def find(self, text: str) -> Substance | None:
         found = self._index.get(spelling(text))

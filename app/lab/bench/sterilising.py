@@ -9,8 +9,8 @@ from app.lab.bench.measures import Measure, Source, measure, pipette, significan
 from app.lab.bench.setup import Base, Dose
 from app.lab.bench.shelf import Shelf
 from app.lab.bench.steps import NoRoomError, Step
-from app.lab.bench.substances import Form, Substance
 from app.lab.bench.treatment import Meaning, about
+from app.lab.chemistry.substances import Form, Substance
 from app.lab.words import counted, number
 
 BEFORE = "Wash and trim the explants as in the trial, with any pre-treatment that all its treatments had."

@@ -8,7 +8,7 @@ from app.lab.bench.keeping import put
 from app.lab.bench.media import Basal, Group
 from app.lab.bench.setup import Setup
 from app.lab.bench.shelf import Shelf
-from app.lab.bench.substances import Substance
+from app.lab.chemistry.substances import Substance
 
 Definition = Substance | Basal | Group
 

@@ -7,11 +7,13 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 
 from app.lab.bench import doses, ions
+from app.lab.bench.media import DATA
 from app.lab.bench.setup import Factors, Level, Match
 from app.lab.bench.shelf import Shelf
-from app.lab.bench.substances import DATA, spelling
+from app.lab.chemistry import units
+from app.lab.chemistry.substances import spelling
 from app.lab.trial import Factor
-from app.sheets import units, words
+from app.sheets import words
 
 _AMOUNTS = (None, *units.DOSES, "percentage", "strength")
 _OTHER_SCRIPT = re.compile(r"[\u0400-\u1fff\u2e80-\ud7ff]+")

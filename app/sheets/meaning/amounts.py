@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from app.sheets import units, words
+from app.lab.chemistry import units
+from app.sheets import words
 from app.sheets.files.cells import Workbook
 from app.sheets.journal import Journal, cell_place, quoted, rows_with
 from app.sheets.meaning.uses import Use

@@ -3,8 +3,9 @@
 import re
 from typing import cast
 
+from app.lab.chemistry import units
 from app.lab.trial import Goal
-from app.sheets import units, words
+from app.sheets import words
 from app.sheets.headers import read_header
 from app.sheets.journal import Journal
 

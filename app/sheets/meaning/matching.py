@@ -1,7 +1,8 @@
 """A later file's columns, matched to the experiment that it joins."""
 
+from app.lab.chemistry import units
 from app.lab.trial import Factor, Quantity, Response, Setting, Trial
-from app.sheets import units, words
+from app.sheets import words
 from app.sheets.answers import Answers, Role
 from app.sheets.headers import identity, read_header
 from app.sheets.journal import Journal

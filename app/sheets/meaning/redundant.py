@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from app.sheets import structure, units, words
+from app.lab.chemistry import units
+from app.sheets import structure, words
 from app.sheets.headers import identity
 from app.sheets.journal import Journal
 from app.sheets.meaning.uses import DERIVED, FACTOR_ROLES, Use, fields_of

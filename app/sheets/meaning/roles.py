@@ -2,7 +2,8 @@
 
 from itertools import pairwise
 
-from app.sheets import structure, units, words
+from app.lab.chemistry import units
+from app.sheets import structure, words
 from app.sheets.journal import Journal
 from app.sheets.meaning.asking import ask_role
 from app.sheets.meaning.codes import settle_code

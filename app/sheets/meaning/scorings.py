@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import date
 
+from app.lab.chemistry import units
 from app.lab.trial import Measurement, Observation
 from app.lab.words import counted
-from app.sheets import units, words
+from app.sheets import words
 from app.sheets.journal import Journal, quoted
 from app.sheets.meaning.results import ResultColumn
 from app.sheets.table import Field, Origin

@@ -89,9 +89,7 @@ def _dose(use: Use, value: Value, tested: list[float], journal: Journal) -> floa
 def _hidden_percent(use: Use, amounts: Amounts, unit: str | None) -> tuple[float, str | None]:
     """Older workbook formats give 0.005 for a cell that shows 0.5%."""
     numbers, substance = use.field.numbers, use.field.header.substance
-    could_be = unit == "%" or (
-        unit is None and (substance is None or substance.kind == "sterilant" or substance.name == "sucrose")
-    )
+    could_be = unit == "%" or (unit is None and (substance is None or substance.washes or substance.name == "sucrose"))
     if amounts.workbook.percent_formats_known or not could_be or not numbers or not 0 < numbers[-1] <= 0.3:
         return 1, unit
     question = f'Does {typed(numbers[-1])} in "{use.name}" show as {typed(numbers[-1] * 100)}% in the sheet?'

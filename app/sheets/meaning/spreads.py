@@ -4,7 +4,8 @@ import re
 from itertools import pairwise
 from math import sqrt
 
-from app.sheets import units, words
+from app.lab.chemistry import units
+from app.sheets import words
 from app.sheets.journal import Journal, quoted
 from app.sheets.meaning.amounts import Amounts
 from app.sheets.meaning.companions import Companions, Numbers, read_numbers

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from app.lab.bench import doses, ions
 from app.lab.bench.setup import SCOPES, Factors, Match
 from app.lab.bench.shelf import Shelf
-from app.lab.bench.substances import Kind, Substance
+from app.lab.chemistry.substances import Kind, Substance
 
 Choices = dict[str, str]
 KINDS: dict[Kind, str] = {

@@ -8,7 +8,8 @@ from app.errors import UserError
 from app.lab.bench.keeping import Item, Model, Section, valid
 from app.lab.bench.media import Basal, Group, Ingredient
 from app.lab.bench.shelf import Bottle, BottleUnit, MixedStock, Powder, Shelf, Stock
-from app.lab.bench.substances import Substance, checked_formula
+from app.lab.chemistry.formulas import checked_formula
+from app.lab.chemistry.substances import Substance
 from app.web.bench.choices import KINDS
 from app.web.forms import Typed
 

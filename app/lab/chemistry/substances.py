@@ -1,27 +1,18 @@
 """Substances, their hydrates and their molar masses."""
 
-import csv
 import re
 import unicodedata
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from pathlib import Path
 from typing import Literal, get_args
 
-from molmass import Formula
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
-from app.errors import UserError
+from app.lab.chemistry.formulas import is_organic, molar_mass
+from app.lab.stored import Stored
 
-DATA = Path(__file__).parent / "data"
 Kind = Literal["macro", "micro", "iron", "vitamin", "sugar", "additive", "regulator", "gel", "sterilant"]
 ORDER_OF_WORK: tuple[Kind, ...] = get_args(Kind)
 _PREFIXES = {1: "mono", 2: "di", 3: "tri", 4: "tetra", 5: "penta", 6: "hexa", 7: "hepta", 10: "deca"}
-
-
-class Stored(BaseModel):
-    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
 
 
 class Substance(Stored):
@@ -103,27 +94,6 @@ class Form:
         return molar_mass(self.formula) / molar_mass(self.substance.formula) if self.water else 1.0
 
 
-@lru_cache(maxsize=512)
-def molar_mass(formula: str) -> float:
-    # Left to itself, molmass reads NAA as a peptide.
-    parsed = Formula(formula, parse_groups=False, parse_oligos=False, parse_fractions=False, allow_empty=False)
-    return float(parsed.mass)
-
-
-def checked_formula(text: str) -> str:
-    """A typed formula in the spelling that molmass reads rightly."""
-    formula = re.sub(r"[\s·•∙⋅*.]+(\d*)\s*H2O$", r".\1H2O", unicodedata.normalize("NFKC", text).strip())
-    formula = re.sub(r"\s*[·•∙⋅*]\s*", ".", formula)
-    # Abbreviations such as KIN and CPPU are also strings of elements.
-    is_abbreviation = formula.isalpha() and formula.isupper()
-    if not is_abbreviation and re.fullmatch(r"[A-Z(][A-Za-z\d()]{0,60}(\.\d{0,2}[A-Z]\w{0,9}){0,3}", formula):
-        with suppress(ValueError):
-            if 1 <= molar_mass(formula) <= 1e7:
-                return formula
-    fix = "Type it as in C12H11N5 or MgSO4.7H2O, or give the molar mass from the label instead."
-    raise UserError(f'"{text}" is not a formula that can be read.', fix)
-
-
 def spelling(name: str) -> str:
     """What is left of a name without case, spacing and punctuation."""
     plain = unicodedata.normalize("NFKC", name).casefold().replace("sulph", "sulf")
@@ -132,25 +102,13 @@ def spelling(name: str) -> str:
 
 def spellings(substance: Substance) -> dict[str, int | None]:
     """Every way to name it, with the water that each states, if it does."""
-    # Isomers share a formula, so only that of an inorganic substance is a name.
-    is_organic = re.match(r"C\d", substance.formula)
-    names = [substance.name, *substance.aliases, *([] if is_organic else [substance.formula])]
-    found: dict[str, int | None] = {}
+    names = [substance.name, *substance.aliases, "" if is_organic(substance.formula) else substance.formula]
+    waters: dict[str, int | None] = {}
     for name in filter(None, names):
-        found[spelling(name)] = None
+        waters[spelling(name)] = None
         for form in substance.forms if substance.hydrates else ():
             ends = [form.name.removeprefix(substance.name), f"{form.water}H2O", form.suffix or "anhydrous"]
-            found |= {spelling(name + end): form.water for end in ends}
+            waters |= {spelling(name + end): form.water for end in ends}
             if not form.water:
-                found[spelling("anhydrous" + name)] = 0
-    return found
-
-
-@cache
-def built_in_substances() -> tuple[Substance, ...]:
-    separators = {"aliases": "|", "hydrates": "|", "ions": " "}
-    rows = csv.DictReader((DATA / "substances.csv").read_text("utf-8").splitlines())
-    return tuple(
-        Substance.model_validate({k: v.split(separators[k]) if k in separators else v for k, v in row.items() if v})
-        for row in rows
-    )
+                waters[spelling("anhydrous" + name)] = 0
+    return waters

@@ -1,0 +1,1 @@
+"""The substances and units that both the sheet reader and recipes know."""
