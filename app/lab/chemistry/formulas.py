@@ -20,7 +20,7 @@ _LOOK_ALIKES = {
     r"C(1)(?!\d)|(?<=[A-Za-z\d])C(1)\d(?![\dH])": 'a one, "1", where a small "l" belongs, as in Cl',
     r"C(U)": 'a capital "U", where a small "u" belongs, as in Cu',
     r"^N(I)": 'a capital "I", where a small "i" belongs, as in Ni',
-    r"^C(O)(?=Cl|SO|\()": 'a capital "O", where a small "o" belongs, as in Co',
+    r"^C(O)(?=Cl|SO|\(NO)": 'a capital "O", where a small "o" belongs, as in Co',
 }
 
 

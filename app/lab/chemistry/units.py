@@ -51,10 +51,13 @@ def dimension(unit: str | None) -> str | None:
     return _units()[unit].dimension if unit in _units() else None
 
 
+def of(*dimensions: str | None) -> list[str]:
+    return [name for name, unit in _units().items() if unit.dimension in dimensions]
+
+
 def sizes(target: str, *dimensions: str) -> dict[str, float]:
     """Each unit of these dimensions, and how many of `target` it is."""
-    own = (name for name, unit in _units().items() if unit.dimension in dimensions)
-    return {name: size for name in own if (size := ratio(name, target))}
+    return {name: size for name in of(*dimensions) if (size := ratio(name, target))}
 
 
 def ratio(source: str, target: str, molar_mass: float | None = None) -> float | None:

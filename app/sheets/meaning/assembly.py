@@ -41,6 +41,7 @@ class Assembly:
         matching.match_by_name(self.uses, self.known, self.journal)
         assign_roles(self.uses, self.journal)
         self._is_matched = matching.match_by_asking(self.uses, self.known, self.journal)
+        self.known = matching.with_earlier_units(self.uses, self.known, self.journal)
         companions = find_companions(self.uses, self.amounts)
         self.results = [read_results(use, found, self.amounts) for use, found in companions.items()]
         watch_restated(self.results, self.journal)

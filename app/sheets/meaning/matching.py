@@ -1,5 +1,8 @@
 """A later file's columns, matched to the experiment that it joins."""
 
+from dataclasses import replace
+from typing import TypeVar
+
 from app.lab.chemistry import units
 from app.lab.trial import Factor, Quantity, Response, Setting, Trial
 from app.sheets import words
@@ -12,6 +15,7 @@ from app.sheets.table import SPLIT
 from app.sheets.values import clean, read_value
 
 _MATCHED = "as in earlier rounds"
+_Known = TypeVar("_Known", Factor, Response)
 
 
 def role_of(quantity: Factor | Response) -> Role:
@@ -95,6 +99,47 @@ def _could_be(use: Use, quantity: Factor | Response) -> bool:
         return False
     own, other = use.field.header.substance, read_header(quantity.name).substance
     return own == other if own and other else _fits(use, quantity)
+
+
+def with_earlier_units(uses: list[Use], known: Trial, journal: Journal) -> Trial:
+    """Ask for the unit of each earlier column that had none, where this file gives one to convert from."""
+
+    def with_unit(quantity: _Known) -> _Known:
+        use = next((use for use in uses if use.known is quantity), None)
+        if use is None or quantity.unit or use.role not in ("factor", "response"):
+            return quantity
+        unit = _own_unit(use, journal)
+        if unit is None:
+            return quantity
+        choices = _units_like(unit, use)
+        question = f'"{use.name}" is in {unit}, and "{quantity.name}" of the earlier rounds has no unit. What was it?'
+        earlier = journal.ask(f"earlier unit:{quantity.name}", question, choices) if len(choices) > 1 else unit
+        use.known = settled = replace(quantity, unit=earlier)
+        return settled
+
+    factors, responses = tuple(map(with_unit, known.factors)), tuple(map(with_unit, known.responses))
+    return replace(known, factors=factors, responses=responses)
+
+
+def _own_unit(use: Use, journal: Journal) -> str | None:
+    """The unit that the user, the header or the cells give a column that joins one with no unit."""
+    if chosen := journal.answer(use.name).unit:
+        return units.usual(chosen, use.field.header.is_dose or None) or words.collapse(chosen)
+    if use.field.header.unit:
+        # Under the same header as before, it was the user who took the unit away.
+        return None if use.known and use.known.name == use.name else use.field.header.unit
+    # Beside a result, a letter may mark significance.
+    return min((value.unit for value in use.field.values.values() if value.unit and use.is_factor), default=None)
+
+
+def _units_like(unit: str, use: Use) -> dict[str, str]:
+    """The units that the same thing could have been written in, this one first."""
+    dimension = units.dimension(unit)
+    is_dose = dimension in units.DOSES or (
+        use.is_factor and use.field.header.is_dose and dimension in (None, "percentage")
+    )
+    alike = units.of(*units.DOSES, "percentage") if is_dose else units.of(dimension)
+    return {each: each for each in (unit, *alike)}
 
 
 def ask_setting(factor: Factor, key: str, question: str, levels: list[Setting], journal: Journal) -> Setting | None:
