@@ -9,6 +9,10 @@ x-explant: &explant
     EXPLANT_URL: ${EXPLANT_URL:?Set EXPLANT_URL to the address that users will open}
     EXPLANT_DATABASE_URL: postgresql://explant@db/explant
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD}
+    # The lab's time zone: TZ from .env, such as Europe/Lisbon, or else this machine's.
+    TZ: ${TZ:-/etc/host-localtime}
+  volumes:
+    - /etc/localtime:/etc/host-localtime:ro
   depends_on:
     db:
       condition: service_healthy

@@ -12,6 +12,7 @@ from sqlalchemy import func, select, text
 from app.lab.method import Method
 from app.services import analyses, heartbeats, jobs, results, uploads
 from app.storage.tables import AnalysisRecord, Experiment, Job, ObservationRecord, Upload
+from app.worker.attempts import TRIES
 from tests.support import CHRYSANTHEMUM, PEAKED, has_ended, wait_until
 
 SLOW = Method(folds=5, repeats=6)
@@ -44,6 +45,12 @@ def wait_for(workspace, status, experiment=1, kind="analyse"):
 def worker_of(server):
     """The worker is the one child that has children of its own."""
     return wait_until(lambda: next((c for c in psutil.Process(server.process.pid).children() if c.children()), None))
+
+
+def change_the_queue(workspace, assignments):
+    schema = "dbos." if workspace.installation.database_url else ""
+    with workspace.engine.begin() as connection:
+        connection.execute(text(f"UPDATE {schema}workflow_status SET {assignments}"))
 
 
 def upload_by_api(server, content=PEAKED):
@@ -130,8 +137,10 @@ def test_postgres_can_crash_and_restart_under_a_running_job(workspace, start, po
 def fill_the_disk(workspace, server, full):
     if workspace.engine.dialect.name == "sqlite":
         # A file size limit makes writes fail inside the system call, as a full disk does.
+        # It leaves room for the server's short log, and none for the database's, which is longer already.
+        most = 20_000 if full else psutil.RLIM_INFINITY
         for process in (psutil.Process(server.process.pid), *server.children()):
-            process.rlimit(psutil.RLIMIT_FSIZE, (1 if full else psutil.RLIM_INFINITY, psutil.RLIM_INFINITY))
+            process.rlimit(psutil.RLIMIT_FSIZE, (most, psutil.RLIM_INFINITY))
         return
     body = "RAISE disk_full;" if full else "RETURN NEW;"
     with workspace.engine.begin() as connection:
@@ -145,7 +154,7 @@ def fill_the_disk(workspace, server, full):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can limit another process's files")
-def test_a_full_disk_refuses_cleanly_and_no_job_runs_for_ever(workspace, start):
+def test_a_full_disk_refuses_cleanly_and_the_job_is_tried_again_when_there_is_room(workspace, start):
     server = start()
     waiting = server.http.post("/api/uploads", files={"file": ("trial.csv", PEAKED.encode())}).json()["id"]
     queue(workspace, SLOW)
@@ -154,14 +163,35 @@ def test_a_full_disk_refuses_cleanly_and_no_job_runs_for_ever(workspace, start):
     refused = server.http.post(f"/api/uploads/{waiting}/analyse")
     assert (refused.status_code, "disk is full" in refused.json()["error"]) == (503, True)
     assert (count(workspace, Experiment), count(workspace, ObservationRecord)) == (1, 77)
-    if workspace.engine.dialect.name != "sqlite":
-        wait_for(workspace, "failed")
+    wait_until(lambda: server.log.read_text("utf-8").count("lost the database") > TRIES, 180)
     fill_the_disk(workspace, server, False)
     wait_for(workspace, "done", server.http.post(f"/api/uploads/{waiting}/analyse").json()["id"])
-    wait_until(lambda: not job(workspace).active)
+    wait_for(workspace, "done")
     assert count(workspace, ObservationRecord) == 77 + 36
     with workspace.session() as db:
         assert count(workspace, AnalysisRecord) == len(db.scalars(select(Job).filter_by(status="done")).all())
+
+
+def test_a_job_has_no_deadline_and_one_that_passed_an_earlier_releases_is_still_done(workspace, start):
+    queue(workspace, content=PEAKED.encode())
+    assert [state.workflow_timeout_ms for state in workspace.queue.list_workflows()] == [None]
+    overdue = "status = 'PENDING', executor_id = 'closed', application_version = '1', workflow_timeout_ms = 7200000"
+    change_the_queue(workspace, f"{overdue}, workflow_deadline_epoch_ms = 1")
+    (workspace.installation.data / "worker-1.name").write_text("closed")
+    start("worker")
+    wait_for(workspace, "done")
+
+
+def test_a_job_that_the_queue_dropped_is_taken_up_again_without_a_restart(workspace, start):
+    queue(workspace, content=PEAKED.encode())
+    change_the_queue(workspace, "status = 'PENDING', executor_id = 'nobody', application_version = '1'")
+    start("worker")
+    queue(workspace, content=PEAKED.encode())
+    wait_for(workspace, "done", experiment=2)
+    assert job(workspace).status == "queued"
+    worker = (workspace.installation.data / "worker-1.name").read_text()
+    change_the_queue(workspace, f"executor_id = '{worker}'")
+    wait_for(workspace, "done")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows can't send Ctrl-C to a process group from a test")

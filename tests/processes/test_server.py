@@ -23,14 +23,20 @@ def test_no_password_has_a_default_and_the_database_is_not_published():
     assert [name for name, service in SERVICES.items() if "ports" in service] == ["web"]
 
 
+def test_the_containers_take_the_labs_time_zone_or_else_the_machines():
+    for name in ("web", "worker"):
+        default = re.fullmatch(r"\$\{TZ:-(.+)}", SERVICES[name]["environment"]["TZ"])[1]
+        assert f"/etc/localtime:{default}:ro" in SERVICES[name]["volumes"]
+
+
 def test_the_compose_services_serve_a_lab(postgres, tmp_path):
     web, database = Server(tmp_path), postgres.new_database().partition("@")[2]
-    given = {"EXPLANT_URL": web.url, "POSTGRES_PASSWORD": PASSWORD}
+    given = {"EXPLANT_URL": web.url, "POSTGRES_PASSWORD": PASSWORD, "TZ": "Asia/Kolkata"}
 
     def local(text):
         """What Compose would fill in, with this machine's addresses for the containers'."""
         text = text.replace("0.0.0.0", "127.0.0.1").replace("8000", str(web.port)).replace("db/explant", database)
-        return re.sub(r"\$\{(\w+):\?.*}", lambda match: given[match[1]], text)
+        return re.sub(r"\$\{(\w+):[?-].*}", lambda match: given[match[1]], text)
 
     def run(service, command):
         program = COMMAND if command[0] == "explant" else [sys.executable]
