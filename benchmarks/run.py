@@ -17,7 +17,19 @@ for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "
 
 sys.path.append(str(Path(__file__).parents[1]))  # The tests' way of reading a page is used here too.
 
-PARTS = ("accuracy", "ranges", "noise", "speed", "large", "optimizers", "pages", "commands", "reading", "load")
+PARTS = (
+    "accuracy",
+    "ranges",
+    "noise",
+    "speed",
+    "large",
+    "optimizers",
+    "pages",
+    "commands",
+    "reading",
+    "load",
+    "limits",
+)
 
 
 def main() -> None:
@@ -55,6 +67,7 @@ def main() -> None:
         "commands": lambda: pages.commands(given.at_limits),
         "reading": lambda: script("reading.py"),
         "load": load.load,
+        "limits": lambda: script("limits.py", "parsers", "inputs", *(["export"] if given.at_limits else [])),
     }
     for part in given.parts or PARTS:
         print(f"\n{part}", flush=True)

@@ -2,42 +2,51 @@
 
 from app.lab.trial import Trial
 from app.sheets.answers import Answers
-from app.sheets.files import load
+from app.sheets.files import load, load_for_command, within_limits
 from app.sheets.files.cells import Workbook
 from app.sheets.journal import quoted
 from app.sheets.layouts import tidy
 from app.sheets.legend import apply_legend
 from app.sheets.meaning.assembly import NOTHING, Assembly
 from app.sheets.meaning.matching import open_journal
+from app.sheets.names import refuse_long_names
 from app.sheets.reading import Reading
-from app.sheets.views import column_view, sheet_view
+from app.sheets.views import column_view, sheet_views
 
 __all__ = ["Answers", "Reading", "Workbook", "load", "read", "understand"]
 
 
 def read(data: bytes, filename: str, answers: Answers | None = None, known: Trial | None = None) -> Reading:
-    """Read a file. It raises a user's error only where there is nothing to show; all else is in the reading."""
-    return understand(load(data, filename), answers, known)
+    """Read a file for a command. A server calls `load` and `understand`, which can't hold its process.
+
+    It raises a user's error only where there is nothing to show; all else is in the reading.
+    """
+    return _understand(load_for_command(data, filename), answers, known)
 
 
 def understand(workbook: Workbook, answers: Answers | None = None, known: Trial | None = None) -> Reading:
-    """The trial in these cells. `known` is the experiment that it joins, if any."""
+    """The trial in these cells, worked out in a capped process. `known` is the experiment that it joins, if any."""
+    return within_limits(workbook.filename, _understand, workbook, answers, known)
+
+
+def _understand(workbook: Workbook, answers: Answers | None, known: Trial | None) -> Reading:
     known = known or NOTHING
     workbook, answers = apply_legend(workbook, answers or Answers())
     journal = open_journal(answers, workbook.filename, known)
     table = tidy(workbook, journal)
     if table is None:
         empty = Trial(known.factors, known.responses, (), known.blocks)
-        sheets = [sheet_view(sheet, journal, None) for sheet in workbook.sheets]
+        sheets = sheet_views(workbook, journal, None)
         return Reading(empty, [], sheets, journal.notes, list(journal.questions.values()), journal.problems)
     named = {*journal.columns, *journal.left_out} - set(journal.answers.combined)
     for name in sorted(named - set(table.names)):
         journal.problem(f'There is no column "{name}".', f"The columns are {quoted(table.names, 40)}.")
     assembly = Assembly(table, workbook, known, journal)
+    refuse_long_names(assembly.trial, known, workbook, journal)
     return Reading(
         trial=assembly.trial,
         columns=[column_view(use, assembly, journal.unfiltered) for use in assembly.uses],
-        sheets=[sheet_view(sheet, journal, assembly) for sheet in workbook.sheets],
+        sheets=sheet_views(workbook, journal, assembly),
         notes=journal.notes,
         questions=list(journal.questions.values()),
         problems=journal.problems,

@@ -3,7 +3,7 @@
 from app.errors import UnreadableFileError
 from app.lab.trial import Settings, Trial
 from app.sheets.answers import Answers
-from app.sheets.files import load
+from app.sheets.files import load_for_command
 from app.sheets.files.cells import Workbook
 from app.sheets.headers import identity
 from app.sheets.journal import quoted
@@ -23,7 +23,7 @@ _TOP = 10
 
 def read_treatments(data: bytes, filename: str, known: Trial) -> list[Settings]:
     """Each row's settings of the known factors, in order. Other columns are ignored."""
-    workbook, answers = apply_legend(load(data, filename), Answers())
+    workbook, answers = apply_legend(load_for_command(data, filename), Answers())
     journal = matching.open_journal(answers, filename, known)
     listed = _plain_list(workbook, known)
     table = fill_groups(listed, journal) if listed else tidy(workbook, journal)

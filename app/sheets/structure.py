@@ -11,7 +11,7 @@ from app.sheets.table import FEW, Field, rows_of
 from app.sheets.values import yes_or_no
 
 _ROUNDING = 0.051
-_LABEL = re.compile(r"[^\W\d]{0,12}[\s#._-]*\d+[\w./-]*|[A-Za-z]|[IVX]{1,4}")
+_LABEL = re.compile(r"[^\W\d]{0,12}[\s#._-]*\d[\w./-]*|[A-Za-z]|[IVX]{1,4}")
 
 
 def combinations(fields: Sequence[Field]) -> int:

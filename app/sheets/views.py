@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import islice
 
-from app.sheets.files.cells import Sheet
+from app.sheets.files.cells import Sheet, Workbook
 from app.sheets.journal import Journal
 from app.sheets.meaning.assembly import Assembly
 from app.sheets.meaning.shares import PER_EXPLANT
@@ -13,7 +13,10 @@ from app.sheets.table import FEW, Origin
 from app.sheets.values import DITTO
 
 GRID_ROWS = 60
+GRID_CELLS = 30_000
+"""In all sheets together. A workbook of many wide sheets shows fewer rows of each."""
 _SAMPLES = 5
+_SHOWN_CHARACTERS = 200
 
 
 def column_view(use: Use, assembly: Assembly, unfiltered: dict[str, list[str]]) -> Column:
@@ -27,7 +30,7 @@ def column_view(use: Use, assembly: Assembly, unfiltered: dict[str, list[str]]) 
         name=use.name,
         role=use.role or "ignore",
         reason=use.reason,
-        samples=levels[:_SAMPLES],
+        samples=[_cut(text) for text in levels[:_SAMPLES]],
         unit=unit,
         goal=result.response.goal if result and f"goal:{use.name}" not in assembly.journal.open_keys else None,
         target=result.response.target if result else None,
@@ -37,10 +40,20 @@ def column_view(use: Use, assembly: Assembly, unfiltered: dict[str, list[str]]) 
     )
 
 
-def sheet_view(sheet: Sheet, journal: Journal, assembly: Assembly | None) -> SheetView:
+def _cut(text: str) -> str:
+    return text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…"
+
+
+def sheet_views(workbook: Workbook, journal: Journal, assembly: Assembly | None) -> list[SheetView]:
+    columns = sum(max(map(len, sheet.rows[:GRID_ROWS]), default=0) for sheet in workbook.sheets)
+    top = min(GRID_ROWS, 1 + GRID_CELLS // max(columns, 1))
+    return [_sheet_view(sheet, top, journal, assembly) for sheet in workbook.sheets]
+
+
+def _sheet_view(sheet: Sheet, top: int, journal: Journal, assembly: Assembly | None) -> SheetView:
     """The top of the sheet, and the rows further down that have a problem."""
     faulty = {(origin.row, column) for origin, column in journal.faulty if origin.sheet == sheet.name}
-    shown = {*range(1, min(len(sheet.rows), GRID_ROWS) + 1), *sorted({row for row, _ in faulty if row})[:GRID_ROWS]}
+    shown = {*range(1, min(len(sheet.rows), top) + 1), *sorted({row for row, _ in faulty if row})[:top]}
     taken: dict[int, set[int | None]] = defaultdict(set)
     if assembly:
         used = [use.field for use in assembly.uses if use.role != "ignore"]
@@ -57,7 +70,7 @@ def sheet_view(sheet: Sheet, journal: Journal, assembly: Assembly | None) -> She
             is_taken = (column in taken[number] or origin in journal.taken_whole) and not reason
             plain: Mark = "header" if origin in journal.header_rows else "taken" if is_taken else "skipped"
             marks.append("problem" if (number, column) in faulty else plain)
-        padded = (*cells, *[""] * (width - len(cells)))
+        padded = (*map(_cut, cells), *[""] * (width - len(cells)))
         rows.append(GridRow(number, list(zip(padded, marks, strict=True)), reason and f"Skipped as {reason}"))
     header = journal.first_headers.get(sheet.name)
     return SheetView(sheet.name, sheet.name in journal.used_sheets, header, rows, len(sheet.rows))

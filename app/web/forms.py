@@ -9,11 +9,18 @@ from fastapi import Depends, Request
 from starlette.datastructures import FormData, ImmutableMultiDict, UploadFile
 
 from app.errors import NotFoundError, UserError
-from app.lab.capacity import MAX_BYTES
+from app.lab.capacity import MAX_BYTES, MAX_CELL, MAX_NAME, check_length
 from app.lab.trial import Factor, Response, Settings
 from app.lab.words import number, parse_number
 
 Choice = TypeVar("Choice")
+MAX_HIDDEN = 500_000
+LONG_BOXES = {
+    "cells": MAX_BYTES,
+    **dict.fromkeys(["levels", "members", "note", "notes", "reason", "why"], MAX_CELL),
+    **dict.fromkeys(["at", "seen", "settings", "then", "was"], MAX_HIDDEN),
+}
+"""The boxes that may hold more than a name, by the last word of their own name: prose, lists, and what pages write."""
 
 
 class Typed:
@@ -24,16 +31,27 @@ class Typed:
         self.kept: set[str] = set()
         """Boxes that `only_errors` keeps beside the wrong ones."""
         self._whole = bool(self.values)
+        # The form's own lookup goes through every box, and a grid has tens of thousands.
+        self._texts: dict[str, list[str]] = {}
+        for name, value in self.values.multi_items():
+            if isinstance(value, str):
+                # Postgres can't store a NUL, and nobody types one.
+                self._texts.setdefault(name, []).append(value.replace("\0", ""))
 
     def __contains__(self, name: str) -> bool:
         return name in self.values
 
     def text(self, name: str) -> str:
-        return next(reversed(self.all(name)), "").strip()
+        """What a box holds. More than a name's length is refused, unless the box is one of LONG_BOXES."""
+        text = self.shown(name).strip()
+        check_length(text, LONG_BOXES.get(name.rpartition("-")[2], MAX_NAME))
+        return text
 
     def all(self, name: str) -> list[str]:
-        # Postgres can't store a NUL, and nobody types one.
-        return [value.replace("\0", "") for value in self.values.getlist(name) if isinstance(value, str)]
+        """The values of ticks and lists. They repeat what the page offered, which may be a whole cell."""
+        for text in self._texts.get(name, ()):
+            check_length(text, MAX_CELL)
+        return list(self._texts.get(name, ()))
 
     def choice(self, name: str, choices: Sequence[Choice], otherwise: Choice | None = None) -> Choice:
         """One of a list's values. Only a page that is out of date can send another."""
@@ -62,6 +80,7 @@ class Typed:
     ) -> float | None:
         """None if the box is empty or wrong. A wrong one leaves an error."""
         with self.catching(name):
+            check_length(self.shown(name), MAX_NAME, where)
             if not self.text(name):
                 if required:
                     raise UserError("This is empty.", "Type a number.", where)
@@ -82,11 +101,12 @@ class Typed:
 
     def result(self, name: str, response: Response, where: str) -> tuple[float, float | None] | None:
         """A measured value and, for a percentage typed as 7/20, its total."""
-        count, slash, total = self.text(name).partition("/")
+        count, slash, total = self.shown(name).partition("/")
         if not slash or response.unit != "%":
             value = self.number(name, where, response.low, response.high)
             return None if value is None else (value, None)
         with self.catching(name):
+            check_length(self.shown(name), MAX_NAME, where)
             part, whole = parse_number(count, where), parse_number(total, where)
             if not 0 <= part <= whole or not whole:
                 raise UserError(f'"{self.text(name)}" is not a share.', "Type it as 7/20.", where)
@@ -102,7 +122,10 @@ class Typed:
             if factor.kind == "number":
                 low = 0 if all(float(value) >= 0 for value in known) else None
                 values.append(self.number(name, place, low, required=True) or 0.0)
-            elif label := " ".join(self.text(name).split()):
+            elif label := " ".join(self.shown(name).split()):
+                if label not in known:
+                    with self.catching(name):
+                        check_length(label, MAX_NAME, place)
                 spelt = (each for each in sorted(known) if str(each).casefold() == label.casefold())
                 values.append(label if label in known else next(spelt, label))
             else:
@@ -123,7 +146,7 @@ class Typed:
     def shown(self, name: str, stored: object = "") -> str:
         """What a box holds: what was typed, or else the stored value."""
         if name in self:
-            return next(reversed(self.all(name)), "")
+            return self._texts.get(name, [""])[-1]
         return _as_text(stored)
 
     def ticked(self, name: str, value: object, stored: bool) -> bool:
@@ -131,7 +154,8 @@ class Typed:
 
     def only_errors(self) -> "Typed":
         """For a form whose right answers have been stored, and are shown from there."""
-        rest = Typed(FormData([item for item in self.values.multi_items() if item[0] in {*self.errors, *self.kept}]))
+        names = {*self.errors, *self.kept}
+        rest = Typed(FormData([item for item in self.values.multi_items() if item[0] in names]))
         rest.errors, rest._whole = self.errors, False
         return rest
 
@@ -149,7 +173,7 @@ def parse_settings(text: str, factors: Sequence[Factor]) -> Settings:
     """Settings from a link or a button, as `words.settings_json` wrote them."""
     try:
         return checked_settings(json.loads(text, parse_int=float), factors)
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, RecursionError):
         raise UserError("Those settings don't fit this analysis.", "Load the page again, and choose anew.") from None
 
 

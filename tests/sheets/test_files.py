@@ -7,9 +7,8 @@ import pytest
 
 from app.errors import TooLargeError, UnreadableFileError
 from app.lab.capacity import MAX_BYTES
-from app.sheets import load, understand
+from app.sheets import files, load, understand
 from app.sheets.answers import Answers
-from app.sheets.files import workbooks
 from tests.sheets.helpers import SAMPLES, asked, factors, means, noted, reading, ready, workbook
 
 ROWS = [["BAP (µM)", "Brotação (%)"], ["0", "12.5"], ["2.2", "40"], ["4.4", "85.5"]]
@@ -174,7 +173,7 @@ def test_file_past_a_limit_is_refused_by_name(make, limit):
 
 
 def test_workbook_that_takes_too_long_is_refused(monkeypatch):
-    monkeypatch.setattr(workbooks, "SECONDS", 0.001)
+    monkeypatch.setattr(files, "SECONDS", 0.001)
     with pytest.raises(TooLargeError, match="seconds"):
         reading(workbook({"A": ROWS}))
 

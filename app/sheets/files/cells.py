@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from app.lab.capacity import CAPACITY, check_capacity
+from app.lab.capacity import CAPACITY, MAX_CELL, check_capacity, check_length
+from app.lab.trial import place
 from app.sheets.words import collapse
 
 Row = tuple[str, ...]
@@ -48,19 +49,23 @@ class _Texts(dict[str, str]):
     """Tidies each distinct text once, and lets equal cells share it."""
 
     def __missing__(self, raw: str) -> str:
-        text = collapse(raw if raw.isascii() else raw.replace("\u200b", "").replace("\ufeff", ""))
+        # Postgres can't store a NUL, and nobody sees one.
+        text = collapse(raw.replace("\0", "").replace("\u200b", "").replace("\ufeff", ""))
         # Exports put an apostrophe before text that a spreadsheet would run as a formula.
         self[raw] = text = text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
         return text
 
 
-def tidy_rows(raw_rows: Iterable[Sequence[str]], where: str) -> list[Row]:
-    """The rows with their white space tidied, unless there are too many of them or they are too wide."""
+def tidy_rows(raw_rows: Iterable[Sequence[str]], where: str, sheet: str = "") -> list[Row]:
+    """The rows with their white space tidied, unless they are too many, too wide, or have too long a cell."""
     tidy = _Texts().__getitem__
     rows: list[Row] = []
     source = iter(raw_rows)
     filled = 0
     for raw in source:
+        if sum(map(len, raw)) > MAX_CELL:
+            longest = max(raw, key=len)
+            check_length(longest, MAX_CELL, f"{where}, {place(sheet, len(rows) + 1, raw.index(longest))}")
         cells = list(map(tidy, raw))
         while cells and not cells[-1]:
             cells.pop()

@@ -28,9 +28,10 @@ _SAVE_AGAIN = 'Open your results in a spreadsheet program, and save them as .xls
 
 def load_text(data: bytes, filename: str) -> Workbook:
     text = _decode(data, filename).replace("\r\n", "\n").replace("\r", "\n")
-    if _DOCUMENT.match(text) or "\0" in text:
+    if _DOCUMENT.match(text) or text.count("\0") > len(text) / 10:
         raise UnreadableFileError(_NO_TABLE, _SAVE_AGAIN, filename)
     text = _EXCEL_HINT.sub("", text)
+    csv.field_size_limit(MAX_BYTES)  # Our own limit names the cell.
     delimiter = _delimiter(text)
     text = _mended(text, delimiter)
     try:
@@ -55,19 +56,25 @@ def _decode(data: bytes, filename: str) -> str:
 
 
 def _delimiter(text: str) -> str:
-    """The sniffer is slow to import and takes a decimal comma for a delimiter, so it only chooses among rivals."""
+    """Of the marks that most lines have, the one that gives the best table. `csv.Sniffer` trips on decimal commas."""
     sample = text[:_SAMPLE]
     lines = re.findall(".+", re.sub(r"(?<=\d),(?=\d)", ".", sample))
     counts = {mark: sum(mark in line for line in lines) for mark in "\t;|,"}
     usual = [mark for mark in counts if counts[mark] > max(counts.values()) / 2]
     # The few commas of a title or a footnote part no cells.
     marks = [mark for mark in usual if sample.count(mark) > len(lines) / 3] or [" "]
-    if len(marks) == 1:
-        return marks[0]
-    import clevercsv
+    return max(marks, key=lambda mark: _table_score(sample, mark, marks))
 
-    dialect = clevercsv.Sniffer().sniff(sample, delimiters=marks)
-    return str((dialect and dialect.delimiter) or marks[0])
+
+def _table_score(sample: str, delimiter: str, rivals: list[str]) -> float:
+    """From 0 to 1: the share of rows that have the usual width, times the share of cells that hold no rival."""
+    rows = [row for row in csv.reader(io.StringIO(_mended(sample, delimiter)), delimiter=delimiter) if row]
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    cells = [cell for row in rows for cell in row]
+    # A comma within a number or before a space is at home in a cell.
+    bare = (re.sub(r"(?<=\d),(?=\d)|, ", "", cell) for cell in cells)
+    clean = sum(not any(mark in cell for mark in rivals if mark != delimiter) for cell in bare)
+    return max(widths.values()) / len(rows) * clean / len(cells) if widths else 0.0
 
 
 def _mended(text: str, delimiter: str) -> str:
@@ -81,12 +88,12 @@ def _mended(text: str, delimiter: str) -> str:
 
 def _spaced(text: str) -> list[list[str]]:
     """Columns set apart by spaces: by wide gaps if that gives a table, so that names may hold single spaces."""
-    lines = [re.sub(r" *(±|\+/-) *", "±", line.strip()) for line in text.split("\n")]
+    lines = [re.sub(r"(?:(?<! ) +)?(?:±|\+/-) *", "±", line.strip()) for line in text.split("\n")]
     wide = [re.split(r" {2,}", line) for line in lines]
     widths = Counter(len(row) for row in wide if any(row))
     if widths and widths[1] < widths.total() / 2 and max(widths.values()) >= 0.7 * widths.total():
         return wide
-    cell = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^)\]]*[)\]])?)')
+    cell = re.compile(r'"([^"]*)"|(\S+(?: [(\[][^)\]]{0,200}[)\]])?)')
     return [[quoted or bare for quoted, bare in cell.findall(line)] for line in lines]
 
 

@@ -1,5 +1,6 @@
 """From cells to one tidy table. Each kind of layout is a step, in a file of its own."""
 
+from app.errors import TooLargeError
 from app.lab.capacity import check_capacity
 from app.lab.words import listed
 from app.sheets.files.cells import Sheet, Workbook
@@ -10,7 +11,7 @@ from app.sheets.layouts.coded import drop_codes
 from app.sheets.layouts.extraction import find_tables
 from app.sheets.layouts.filters import leave_out, leave_out_flagged
 from app.sheets.layouts.groups import fill_groups
-from app.sheets.layouts.keys import find_link, join_footnote, join_key, join_typed
+from app.sheets.layouts.keys import find_keys, find_link, join_footnote, join_key, join_typed
 from app.sheets.layouts.pairs import split_pairs
 from app.sheets.layouts.recipes import split_recipes
 from app.sheets.layouts.samples import split_samples
@@ -27,6 +28,7 @@ EACH_TABLE = (*_ROWS, *_COLUMNS)
 # Rows are filtered before a recipe is split, so that one odd medium can be left out, and after, by its parts.
 WHOLE_TABLE = (spread_traits, join_typed, leave_out, split_recipes, leave_out)
 _MOST_TABLES = 200
+_MOST_TABLES_IN_ALL = 1000
 
 
 def tidy(workbook: Workbook, journal: Journal) -> Table | None:
@@ -39,6 +41,9 @@ def tidy(workbook: Workbook, journal: Journal) -> Table | None:
         if sheet.name in asides
         for table in _tables(sheet, workbook, asides[sheet.name])
     ]
+    if len(tables) > _MOST_TABLES_IN_ALL:
+        why = f"There are {len(tables):,} separate tables, and the limit is {_MOST_TABLES_IN_ALL:,}."
+        raise TooLargeError(why, "Put the results under one header.", workbook.filename)
     for aside in asides.values():
         journal.header_rows |= aside.header_rows
         journal.first_headers |= aside.first_headers
@@ -51,7 +56,7 @@ def tidy(workbook: Workbook, journal: Journal) -> Table | None:
             "Put a name above each column, such as BA (mg/L) and Shoots, and a row for each result below.",
         )
         return None
-    keys = [key for key in tables if any(find_link(table, key, journal) for table in candidates if table is not key)]
+    keys = find_keys(tables, candidates, journal)
     chosen = one_trial(
         with_results([table for table in candidates if table not in keys] or candidates, journal), journal
     )

@@ -169,7 +169,7 @@ def _subject(table: Table) -> str:
         table.sheet,
         *table.captions,
     ):
-        name = re.sub(r"^\w+\.? ?\d+\s*[.:–-]\s*", "", text)
+        name = re.sub(r"^\w{1,30}\.? ?\d+\s*[.:–-]\s*", "", text)
         name = re.split(r"\s(?:on|sobre)\s(?:the\s|el\s|la\s|[oa]\s)?", name)[-1]
         name = re.split(r"[,;]|\.\s*$|\s(?:at|after|by|as|with|for|in)\s", name)[0]
         if read_header(name).sounds_measured and len(name) < 80:

@@ -19,7 +19,7 @@ Kind = Literal["replicate", "scoring", "level", "heading"]
 _COUNTED = ("replicate", "vessel", "explant", "block", "round")
 _AXES = {"s": "Time", "min": "Time", "°C": "Temperature", "mg/L": "Dose", "g/L": "Dose", "µM": "Dose", "mM": "Dose"}
 _WORD_NUMBER = re.compile(
-    r"([^\W\d_]+)[\s._#-]*(?:no\.?\s*)?(\d+|(?<=\s)(?:[IVX]+|[A-H]))(?![^\W_]|[.,]\d)", re.IGNORECASE
+    r"(?<![^\W\d_])([^\W\d_]+)[\s._#-]*(?:no\.?\s*)?(\d+|(?<=\s)(?:[IVX]+|[A-H]))(?![^\W_]|[.,]\d)", re.IGNORECASE
 )
 _NUMBER_WORD = re.compile(r"(?<![\w.,])(\d+)(?:st|nd|rd|th|[ºª°])?[\s_-]*([^\W\d_]+)(?![^\W_])")
 _NAME_NUMBER = re.compile(r"(.*?[^\W\d_]\)?)[\s._#-]*(\d{1,2})(\s*\(.*\)|)")
@@ -148,7 +148,7 @@ def _grow(fields: Sequence[Field]) -> bool:
 def split_corner(fields: Sequence[Field]) -> tuple[str, str] | None:
     """ "BA \\ NAA" names the rows and the columns."""
     for field in fields[:2]:
-        parts = re.split(r"\s*\\\s*|\s*/\s*(?![^(]*\))", field.name)
+        parts = re.split(r"\s*\\\s*|\s*/\s*(?![^(]{0,200}\))", field.name)
         if len(parts) == 2 and all(parts) and ("\\" in field.name or all(read_header(p).sounds_set for p in parts)):
             return parts[0], parts[1]
     return None

@@ -1,11 +1,17 @@
 """Which of a workbook's tables hold the trial."""
 
+from itertools import takewhile
+from typing import NamedTuple
+
 from app.sheets import words
 from app.sheets.headers import identity
 from app.sheets.journal import Journal
 from app.sheets.layouts.hints import describes_layout, is_result
 from app.sheets.structure import holds_means
 from app.sheets.table import Table
+
+Rows = tuple[tuple[str, ...], ...]
+_FEWEST_COPIED = 6
 
 
 def label(table: Table) -> str:
@@ -38,31 +44,50 @@ def with_results(tables: list[Table], journal: Journal) -> list[Table]:
         largest not in named and len(largest) > 3 * max(map(len, found)) and not largest.fields[-1].header.sounds_set
     ):
         found = [table for table in tables if table.names[-1] == largest.names[-1]] if not named or found else named
-    by_size = sorted(found, key=lambda table: -len(table) * len(table.fields))
-    found = [table for table in found if not any(_is_copy(table, other) for other in by_size[: by_size.index(table)])]
-    return [table for table in found if not any(_summarises(table, other, journal) for other in found)]
+    copies = _copies(found)
+    found = [table for table in found if table not in copies]
+    longest_first = sorted(found, key=len, reverse=True)
+    return [table for table in found if not _is_summary(table, longest_first, journal)]
 
 
 def _is_aside(table: Table) -> bool:
     return words.has(table.sheet, "aside") or words.says(table.names[0], "aside")
 
 
-def _is_copy(table: Table, other: Table) -> bool:
-    """Whether it is a block cut from the other. Two rounds never give the very same numbers, unless they are few."""
-    theirs = {field.name: field for field in other.fields}
-    if len(table) < 6 or len(table.fields[-1].counts) < 3:
-        return False
-    if not all(field.name in theirs and field.counts <= theirs[field.name].counts for field in table.fields):
-        return False
-    own = list(zip(*(field.cells for field in table.fields), strict=True))
-    whole = list(zip(*(theirs[name].cells for name in table.names), strict=True))
-    return any(whole[i : i + len(own)] == own for i in range(len(whole) - len(own) + 1) if whole[i] == own[0])
+def _copies(tables: list[Table]) -> set[Table]:
+    """The blocks cut from larger tables. Two rounds never give the very same numbers, unless they are few."""
+    # Tables wait under their columns' names and first rows, so that one pass over a larger table finds them all.
+    waiting: dict[tuple[str, ...], dict[Rows, list[Table]]] = {}
+    copies = set()
+    # Of two equal tables, the later is the copy.
+    largest_first = sorted(tables, key=lambda table: -len(table) * len(table.fields))
+    for table in reversed(largest_first):
+        own = set(table.names)
+        for names in (names for names in waiting if own.issuperset(names)):
+            rows = _rows(table, names)
+            for start in range(len(rows)):
+                for smaller in waiting[names].get(rows[start : start + _FEWEST_COPIED], ()):
+                    if smaller not in copies and rows[start : start + len(smaller)] == _rows(smaller, names):
+                        copies.add(smaller)
+        if len(table) >= _FEWEST_COPIED and len(table.fields[-1].counts) >= 3:
+            first_rows = tuple(zip(*(field.cells[:_FEWEST_COPIED] for field in table.fields), strict=True))
+            waiting.setdefault(tuple(table.names), {}).setdefault(first_rows, []).append(table)
+    return copies
+
+
+def _rows(table: Table, names: tuple[str, ...]) -> Rows:
+    cells = {field.name: field.cells for field in table.fields}
+    return tuple(zip(*(cells[name] for name in names), strict=True))
+
+
+def _is_summary(table: Table, longest_first: list[Table], journal: Journal) -> bool:
+    """Means have at most half the rows of their source, so sheets of one size are never compared."""
+    sources = takewhile(lambda other: 1 < len(table) <= len(other) / 2, longest_first)
+    return any(_summarises(table, other, journal) for other in sources)
 
 
 def _summarises(table: Table, other: Table, journal: Journal) -> bool:
     """Whether one table only lists the other's treatment means."""
-    if not 1 < len(table) <= len(other) / 2:
-        return False
     theirs = {identity(field.name): field for field in other.fields if not is_result(field, journal)}
     shared = [field for field in table.fields if identity(field.name) in theirs]
     means = [field for field in table.fields if field not in shared and field.is_numeric]
@@ -75,8 +100,9 @@ def _summarises(table: Table, other: Table, journal: Journal) -> bool:
 def one_trial(tables: list[Table], journal: Journal) -> list[Table]:
     """Tables with other settings and other results are another experiment, and the user must choose."""
     families: list[list[Table]] = []
+    outlines = {table: _outline(table, journal) for table in tables}
     for table in tables:
-        family = next((family for family in families if _belong_together(family[0], table, journal)), None)
+        family = next((each for each in families if _belong_together(outlines[each[0]], outlines[table])), None)
         if family is None:
             families.append([table])
         else:
@@ -96,13 +122,27 @@ def one_trial(tables: list[Table], journal: Journal) -> list[Table]:
     return families[int(reply or 1) - 1]
 
 
-def _belong_together(first: Table, second: Table, journal: Journal) -> bool:
-    results = result_names(first, journal), result_names(second, journal)
-    settings = setting_names(first, journal), setting_names(second, journal)
-    if settings[0] == settings[1]:
-        leads = first.fields[0], second.fields[0]
-        has_own_codes = leads[0].name == leads[1].name and not set(leads[0].levels) & set(leads[1].levels)
-        return bool(results[0] & results[1]) or not has_own_codes
+class _Outline(NamedTuple):
+    """What tells one trial's tables from another's."""
+
+    results: set[object]
+    settings: set[object]
+    first_column: str
+    first_levels: set[float | str]
+    has_staple: bool
+
+
+def _outline(table: Table, journal: Journal) -> _Outline:
+    first = table.fields[0]
+    has_staple = any(words.has(name, "staple") for name in table.names)
+    return _Outline(
+        result_names(table, journal), setting_names(table, journal), first.name, set(first.levels), has_staple
+    )
+
+
+def _belong_together(first: _Outline, second: _Outline) -> bool:
+    if first.settings == second.settings:
+        has_own_codes = first.first_column == second.first_column and first.first_levels.isdisjoint(second.first_levels)
+        return bool(first.results & second.results) or not has_own_codes
     # A hormone that a table lacks was not added, but there was some sugar, agar and light.
-    staples = [any(words.has(name, "staple") for name in table.names) for table in (first, second)]
-    return results[0] == results[1] and staples[0] == staples[1]
+    return first.results == second.results and first.has_staple == second.has_staple

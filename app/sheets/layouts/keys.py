@@ -1,6 +1,7 @@
 """Treatment codes and their settings: on another sheet, in a footnote, or typed on the Check page."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 
 from app.sheets import structure, words
@@ -10,11 +11,32 @@ from app.sheets.layouts.hints import is_result
 from app.sheets.table import FEW, Field, Table, added
 
 
+def find_keys(tables: list[Table], candidates: list[Table], journal: Journal) -> list[Table]:
+    """The tables that hold no results, and explain the codes of one of the candidates."""
+    without_results = [table for table in tables if not any(is_result(field, journal) for field in table.fields)]
+    if not without_results or len(tables) == 1:
+        return []
+    # Only a table that uses one of a key's codes is worth comparing with it.
+    users: dict[str, set[Table]] = defaultdict(set)
+    for table in candidates:
+        for field in table.fields:
+            if not is_result(field, journal):
+                for text in field.counts:
+                    users[words.spelling(text)].add(table)
+    keys = []
+    for key in without_results:
+        codes = {words.spelling(text) for field in key.fields[:3] for text in field.counts}
+        sharing = set[Table]().union(*(users[code] for code in codes)) - {key}
+        if any(find_link(table, key, journal) for table in sharing):
+            keys.append(key)
+    return keys
+
+
 def find_link(table: Table, key: Table, journal: Journal) -> tuple[Field, Field] | None:
-    """The column of codes in the results and in the key, if `key` is one."""
+    """The column of codes in the results and in the key, if `key`, which holds no results, is one."""
     own = {identity(name) for name in table.names}
     extra = [field for field in key.fields if identity(field.name) not in own and field.counts]
-    if not extra or any(is_result(field, journal) for field in key.fields):
+    if not extra:
         return None
     if len(key) >= len(table) and _settings(key) <= _settings(table):
         return None
@@ -81,7 +103,7 @@ def join_footnote(table: Table, journal: Journal) -> Table:
         if field.is_numeric or not 1 < len(field.counts) <= FEW or not structure.has_labels(field):
             continue
         code = "|".join(map(re.escape, field.counts))
-        entries = re.findall(rf"\b({code})\s*[=:]\s*(.+?)[\s.,;]*(?=\b(?:{code})\s*[=:]|$)", text, re.MULTILINE)
+        entries = re.findall(rf"\b({code})\s*[=:]\s*(.+?)[\s.,;]{{0,9}}(?=\b(?:{code})\s*[=:]|$)", text, re.MULTILINE)
         if len(meanings := dict(entries)) == len(field.counts):
             journal.note(f'The settings of each "{field.name}" come from the note that explains them.')
             return _beside(table, field, [replace(field.recoded(meanings), name="Description", tiers=())])

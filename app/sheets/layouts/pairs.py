@@ -10,7 +10,7 @@ from app.sheets.layouts.hints import is_kept_whole
 from app.sheets.table import Field, Table, split
 from app.sheets.values import read_value
 
-_BETWEEN_NAMES = re.compile(r"(?:\s*[×+/:;&]\s*|\s[xX-]\s|,\s)(?![^(\[]*[)\]])")
+_BETWEEN_NAMES = re.compile(r"(?:\s*[×+/:;&]\s*|\s[xX-]\s|,\s)(?![^(\[]{0,200}[)\]])")
 _BETWEEN_VALUES = re.compile(r"\s*[×xX+:;&]\s*|\s*/\s*(?![a-zA-Z])|,\s|\s-\s")
 
 

@@ -8,7 +8,7 @@ from app.sheets.journal import Journal, quoted
 from app.sheets.layouts.hints import first_result
 from app.sheets.table import Table
 
-_NUMBERED = re.compile(r"(.+?)(?:[\s._-]*(?<![a-z])(r|rep)|[\s._-]|(?<=[^\W\d]))[\s._-]*(\d\d?)", re.IGNORECASE)
+_NUMBERED = re.compile(r"(.+?)(?:[\s._-]{0,5}(?<![a-z])(r|rep)|[\s._-]|(?<=[^\W\d]))[\s._-]{0,5}(\d\d?)", re.IGNORECASE)
 
 
 def split_samples(table: Table, journal: Journal) -> Table:

@@ -46,5 +46,5 @@ def settle_headings(uses: list[Use], journal: Journal) -> None:
 
 def _are_numbered(names: list[str]) -> bool:
     """One unknown word with several numbers, as in "Woche 2" and "Woche 6", may be anything."""
-    stems = {re.sub(r"\s*\d+$", "", name) for name in names}
+    stems = {re.sub(r"\s?(?<!\d)\d+$", "", name) for name in names}
     return len(stems) == 1 and len(min(stems)) > 3

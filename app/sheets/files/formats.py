@@ -1,40 +1,20 @@
-"""The child process: a workbook on standard input, its cells as JSON on standard output.
+"""What an .xlsx file shows and calamine leaves out."""
 
-The arguments are the limits on memory, rows and columns. It is run by path, and imports nothing from `app`.
-"""
-
-import contextlib
-import datetime
-import io
-import json
 import posixpath
 import re
-import sys
 import zipfile
 from collections.abc import Callable
 from functools import partial
 from xml.etree import ElementTree
 from xml.parsers import expat
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
-
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 UNCALCULATED = "=formula"
 """Stands for a formula that was saved without its result, which would otherwise pass for a blank."""
 
 
-def _text(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "minutes").removesuffix(" 00:00")
-    return "" if value is None else str(value)
-
-
 class Formats:
-    """What an .xlsx file shows and calamine leaves out: per cent signs, leading zeros, hidden rows, bare formulas."""
+    """Per cent signs, leading zeros, hidden rows and bare formulas."""
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
@@ -108,51 +88,3 @@ def _shown(text: str, code: str) -> str:
         return f"{float(text) * scale:.13g}%"
     except ValueError:
         return text
-
-
-def parse(data: bytes, max_rows: int, max_columns: int) -> dict[str, object]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    archive = zipfile.ZipFile(io.BytesIO(data)) if data.startswith(b"PK") else None
-    parts = archive.namelist() if archive else []
-    formats = Formats(archive) if archive and "xl/workbook.xml" in parts else None
-    # Calamine has merged cells for .xlsx and .xls alone. Elsewhere they read as blanks below a value.
-    has_merges = formats is not None or archive is None
-    sheets = []
-    for about in workbook.sheets_metadata:
-        if about.typ != SheetTypeEnum.WorkSheet:
-            continue
-        sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=has_merges)
-        last_row, last_column = sheet.end or (0, 0)
-        if last_column >= max_columns:
-            return {"too_many": "columns", "count": last_column + 1, "sheet": about.name}
-        if last_row >= max_rows:
-            return {"too_many": "rows", "count": last_row, "sheet": about.name}
-        values = sheet.to_python(skip_empty_area=False, preserve_errors=True, empty_as_none=True)
-        merges = [(*first, *last) for first, last in sheet.merged_cell_ranges or ()] if has_merges else []
-        del sheet
-        rows = [list(map(_text, values.pop())) for _ in range(len(values))][::-1]
-        hidden_rows = formats.apply(about.name, rows) if formats else []
-        sheets.append((about.name, rows, merges, about.visible != SheetVisibleEnum.Visible, hidden_rows))
-    return {"sheets": sheets, "formats": formats is not None}
-
-
-def main() -> None:
-    memory, max_rows, max_columns = map(int, sys.argv[1:])
-    if sys.platform != "win32":
-        import resource
-
-        # macOS has the call and may refuse it.
-        with contextlib.suppress(ValueError, OSError):
-            resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
-    try:
-        result = parse(sys.stdin.buffer.read(), max_rows, max_columns)
-    except (CalamineError, zipfile.BadZipFile, ElementTree.ParseError, expat.ExpatError, KeyError, ValueError):
-        result = {}
-    text = json.dumps(result, separators=(",", ":"))
-    if len(text) > memory // 10:
-        sys.exit("The cells would take too much of the server's memory.")
-    sys.stdout.write(text)
-
-
-if __name__ == "__main__":
-    main()
