@@ -31,6 +31,20 @@ def test_punctuation_in_a_title_is_not_the_delimiter(delimiter):
     assert means(ready("Banana; trial A, shelf B\n" + rows), "Brotação (%)") == MEANS
 
 
+@pytest.mark.parametrize(
+    ("text", "delimiter"),
+    [
+        ("Medium;BA, mg/L;Shoots, n\nMS, half;0,5;3,2\nMS, full;1,5;4,1", ";"),
+        ("Medium; basal,Shoots,Notes\nMS; BA,3,pale; small\nMS; NAA,4,ok; big", ","),
+        ('Medium,BA,Notes\nMS; NAA,"0,6",pale;small\nMS; BA,"0,3",pale;small', ","),
+        ("Medium, basal\tShoots\nMS, half\t3\nMS, full\t4", "\t"),
+        ("Medium; basal, Shoots, Roots\nMS; BA, 3, 1\nMS; NAA, 4, 2", ","),
+    ],
+)
+def test_punctuation_in_every_row_is_not_the_delimiter(text, delimiter):
+    assert load(text.encode(), "trial").delimiter == delimiter
+
+
 def test_separator_line_is_obeyed_and_counts_as_no_row():
     found = ready("sep=;\nBA;Shoots\n0,5;3\n1;4")
     assert means(found, "Shoots") == {0.5: 3, 1: 4}

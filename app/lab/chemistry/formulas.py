@@ -51,8 +51,8 @@ def checked_formula(text: str) -> str:
     fix = "Type it as in C12H11N5 or MgSO4.7H2O, or give the molar mass from the label instead."
     if len(text) > _LONGEST:
         raise UserError("This is too long for a formula.", fix)
-    formula = re.sub(r"[\s·•∙⋅*.]+(\d*)\s*H2([O0])$", r".\1H2\2", unicodedata.normalize("NFKC", text).strip())
-    formula = re.sub(r"\s*[·•∙⋅*]\s*", ".", formula)
+    formula = re.sub(r"[\s·•∙⋅*.]{1,9}(\d*)\s{0,9}H2([O0])$", r".\1H2\2", unicodedata.normalize("NFKC", text).strip())
+    formula = re.sub(r"\s{0,9}[·•∙⋅*]\s*", ".", formula)
     check_characters(formula)
     if not is_readable(formula):
         raise UserError(f'"{text}" is not a formula that can be read.', fix)

@@ -22,7 +22,7 @@ class _Unit(NamedTuple):
 def _key(text: str) -> str:
     key = unaccented(text).casefold().replace("μ", "u").replace("×", "x").replace(" per ", "/")
     key = re.sub(r"[−–‐‑]", "-", key).replace("^", "")
-    key = re.sub(r"[\s.·•∙⋅*_]*(dm|ml|l|m|s|g)\s?-\s?([123])", lambda m: f"/{m[1]}{m[2].strip('1')}", key)
+    key = re.sub(r"[\s.·•∙⋅*_]{0,9}(dm|ml|l|m|s|g)\s?-\s?([123])", lambda m: f"/{m[1]}{m[2].strip('1')}", key)
     return re.sub(r"[\s.,·_]", "", key).replace("//", "/")
 
 

@@ -66,15 +66,21 @@ def _delimiter(text: str) -> str:
     return max(marks, key=lambda mark: _table_score(sample, mark, marks))
 
 
-def _table_score(sample: str, delimiter: str, rivals: list[str]) -> float:
-    """From 0 to 1: the share of rows that have the usual width, times the share of cells that hold no rival."""
+def _table_score(sample: str, delimiter: str, rivals: list[str]) -> tuple[float, int]:
+    """How far rows are of one width and cells look whole, from 0 to 1; and that width, to settle a tie."""
     rows = [row for row in csv.reader(io.StringIO(_mended(sample, delimiter)), delimiter=delimiter) if row]
     widths = Counter(len(row) for row in rows if len(row) > 1)
+    if not widths:
+        return 0.0, 0
     cells = [cell for row in rows for cell in row]
-    # A comma within a number or before a space is at home in a cell.
-    bare = (re.sub(r"(?<=\d),(?=\d)|, ", "", cell) for cell in cells)
-    clean = sum(not any(mark in cell for mark in rivals if mark != delimiter) for cell in bare)
-    return max(widths.values()) / len(rows) * clean / len(cells) if widths else 0.0
+    # A comma within a number, and a comma or semicolon before a space, are at home in a cell.
+    bare = (re.sub(r"(?<=\d),(?=\d)|[,;] ", "", cell) for cell in cells)
+    strays = {*rivals, '"'} - {delimiter}
+    whole = sum(strays.isdisjoint(cell) for cell in bare) / len(cells)
+    width, regular = widths.most_common(1)[0]
+    # A mark with a space after it is more likely punctuation.
+    followed_by_space = sample.count(f"{delimiter} ") / sample.count(delimiter)
+    return regular / len(rows) * whole * (1 - followed_by_space / 2), width
 
 
 def _mended(text: str, delimiter: str) -> str:
