@@ -13,12 +13,12 @@ MANY = 300
 """Beyond this many treatments their labels are cut short, or a page would weigh megabytes."""
 
 
-def _against(fit: ResponseFit, traces: list[Figure], values: Sequence[float]) -> Figure:
+def _against(fit: ResponseFit, traces: list[Figure], values: Sequence[float], across: str = "Observed") -> Figure:
     """Both axes get the same range, so that the 1:1 line is the diagonal."""
     low, high = min(values), max(values)
     pad = (high - low) * 0.06 or 1.0
     ends = [low - pad, high + pad]
-    axes = (axis(f"{side} {titled(fit.response)}", range=ends) for side in ("Observed", "Predicted"))
+    axes = (axis(f"{side} {titled(fit.response)}", range=ends) for side in (across, "Predicted"))
     return figure([line("1:1", ends, ends, dash="dash"), *traces], next(axes), next(axes), 340, showlegend=True)
 
 
@@ -26,9 +26,9 @@ def _hovers(analysis: Analysis, fit: ResponseFit, predicted: Sequence[float | No
     return [
         hover(
             analysis.layout.names[row][: 240 if len(fit.rows) <= MANY else 60],
-            f"Observed {fit.amount(observed)}, predicted {fit.amount(value)}",
+            f"{fit.means_are} {fit.amount(mean)}, predicted {fit.amount(value)}",
         )
-        for row, observed, value in zip(fit.rows, fit.means, predicted, strict=True)
+        for row, mean, value in zip(fit.rows, fit.means, predicted, strict=True)
     ]
 
 
@@ -44,14 +44,14 @@ def accuracy_chart(analysis: Analysis, fit: ResponseFit, assessment: Assessment,
         slope = np.cov(x, y)[0, 1] / x.var(ddof=1)
         ends = np.array([x.min(), x.max()])
         traces.append(line("Fitted line", ends.tolist(), (y.mean() + slope * (ends - x.mean())).tolist(), CONTRAST))
-    return _against(fit, traces, [*observed, *y.tolist(), *assessment.fitted])
+    return _against(fit, traces, [*observed, *y.tolist(), *assessment.fitted], fit.means_are)
 
 
 def residual_chart(analysis: Analysis, fit: ResponseFit, assessment: Assessment) -> Figure:
     held = assessment.held_out
     errors = [None if value is None else mean - value for mean, value in zip(fit.means.tolist(), held, strict=True)]
     trace = points("Held out", held, errors, _hovers(analysis, fit, held), marker=marker(opacity=0.85))
-    up = axis("Observed − predicted", zeroline=True, zerolinecolor=GREY)
+    up = axis(f"{fit.means_are} − predicted", zeroline=True, zerolinecolor=GREY)
     return figure([trace], axis(f"Predicted {titled(fit.response)}"), up, 340)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from app.charts.theme import SERIES, Figure, axis, caption, error_bars, figure, hover, marker, points, text
 from app.lab.replicates import Mean
 from app.lab.trial import Factor, Response, Settings
-from app.lab.words import amount, decimals_for, describe, number, titled
+from app.lab.words import decimals_for, describe, number, titled
 
 MOST_CURVES = 8
 MOST_ROWS = 15
@@ -19,7 +19,7 @@ def means_chart(factors: Sequence[Factor], response: Response, means: Mapping[Se
     def trace(name: str, treatments: Sequence[Settings], places: Sequence[object], series: int = 0) -> Figure:
         found = [means[settings] for settings in treatments]
         hovers = [
-            hover(describe(factors, settings), f"{amount(mean.mean, response, decimals)}, n = {mean.n or '?'}")
+            hover(describe(factors, settings), mean.written(decimals))
             for settings, mean in zip(treatments, found, strict=True)
         ]
         bars = error_bars(mean.se for mean in found)

@@ -41,7 +41,7 @@ def _tested(
         name,
         (settings[x] for settings, _ in found),
         (mean if y is None else settings[y] for settings, mean in found),
-        (hover(words, f"Observed {fit.amount(mean)}") for words, (_, mean) in zip(names, found, strict=True)),
+        (hover(words, f"{fit.means_are} {fit.amount(mean)}") for words, (_, mean) in zip(names, found, strict=True)),
         marker={"size": 7, "color": INK, **style},
         customdata=[[settings_json(settings), words] for words, (settings, _) in zip(names, found, strict=True)],
         cliponaxis=False,

@@ -10,7 +10,7 @@ from app.lab.analysis import Analysis, fit
 from app.lab.answer import all_notes
 from app.lab.documents import analysis_document, prediction_document, verdicts_document
 from app.lab.pick import recommend
-from app.lab.prediction import Estimates, predict
+from app.lab.prediction import Estimates, is_adjusted, predict
 from app.lab.recommendation import Recommendations
 from app.lab.trial import Settings, Trial
 from app.lab.words import describe, listed, number
@@ -70,7 +70,8 @@ def _print_predictions(analysis: Analysis, treatments: Sequence[Settings], predi
         for each in analysis.fits:
             estimate = estimates.get(each.name)
             span = f" ({each.span(estimate.low, estimate.high)})" if estimate and estimate.margin else ""
-            rows[-1].append(each.amount(estimate.mean) + span if estimate else "not measured")
+            note = " estimated" if is_adjusted(each, estimate) else ""
+            rows[-1].append(each.amount(estimate.mean) + note + span if estimate else "not measured")
     print_table(["Settings", *(f"{each.response.label} (90% range)" for each in analysis.fits)], rows)
 
 

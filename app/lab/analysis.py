@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from pydantic import BaseModel
@@ -18,7 +18,7 @@ from app.lab.flags import Flag, prediction_flags, replicate_flags
 from app.lab.layout import Layout
 from app.lab.linkage import linkages, parts_of
 from app.lab.method import Method, Progress, silent
-from app.lab.replicates import FEWEST_BEHIND_AN_SE, replicates
+from app.lab.replicates import FEWEST_BEHIND_AN_SE, plain_means, replicates
 from app.lab.summary import Summary, numbered, summarise
 from app.lab.trial import Factor, Quantity, Response, Settings, Trial
 from app.lab.verdict import Verdict, judge
@@ -86,6 +86,15 @@ class Analysis(BaseModel):
     @property
     def quantities(self) -> list[Quantity]:
         return [*self.factors, *self.responses]
+
+    def fill_observed(self, load_trial: Callable[[], Trial]) -> Self:
+        """Give an analysis stored by release 0.1.0 its observed means, from the trial that it analysed."""
+        if lacking := [fit for fit in self.fits if not fit.observed]:
+            trial = load_trial()
+            for fit in lacking:
+                means = plain_means(trial, fit.name)
+                fit.observed = [means[self.treatments[row]] for row in fit.rows]
+        return self
 
 
 def measured_layout(trial: Trial) -> Layout:
@@ -157,7 +166,9 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
     if any(result.lacks_n for row in trial.observations for result in row.results.values()):
         notes.append(f"A mean that has an SE but no n is taken to be of {FEWEST_BEHIND_AN_SE} replicates.")
     if shifted := [each.response.label for each in fits if each.shifted]:
-        notes.append(f"The means of {listed(shifted)} allow for shifts between rounds or blocks.")
+        notes.append(
+            f"The means of {listed(shifted)} allow for shifts between rounds or blocks, so they are estimates."
+        )
     return Analysis(
         factors=trial.factors,
         treatments=list(layout.treatments),

@@ -9,7 +9,7 @@ import numpy as np
 from app.core.scores import t_value
 from app.lab.layout import Layout
 from app.lab.linkage import Label, Linkage
-from app.lab.replicates import Replicate
+from app.lab.replicates import Replicate, observed_mean
 from app.lab.summary import MOST_BLOCK_LEVELS, Summary, numbered, pool
 from app.lab.trial import Settings
 from app.lab.words import counted, describe, listed
@@ -82,10 +82,12 @@ def round_cautions(summary: Summary, found: Sequence[Replicate], layout: Layout)
     if not gaps:
         return []
     worst = max(gaps, key=gaps.__getitem__)
-    low, high = ends[worst]
+    results = []
+    for _, _, label in reversed(ends[worst]):
+        own = [r for r in found if (r.settings, r.round) == (worst, label)]
+        results.append(f"{summary.amount(observed_mean(own, summary.name).mean)} in {round_name(label)}")
     others = f" So did {counted(len(gaps) - 1, 'other treatment')}." if len(gaps) > 1 else ""
     return [
         f"{describe(layout.factors, worst)} disagreed between rounds: {summary.response.label} was "
-        f"{summary.amount(high[0])} in {round_name(high[2])} and {summary.amount(low[0])} in {round_name(low[2])}."
-        f"{others} Look for what else changed."
+        f"{listed(results)}.{others} Look for what else changed."
     ]

@@ -36,7 +36,10 @@ def trial_document(trial: Trial) -> Document:
 
 def prediction_document(factors: Sequence[Factor], settings: Settings, estimates: "Estimates") -> Document:
     predicted = {name: {"mean": e.mean, "low": e.low, "high": e.high} for name, e in estimates.items()}
-    return {"settings": named(factors, settings), "predicted": predicted}
+    document = {"settings": named(factors, settings), "predicted": predicted}
+    if observed := {name: vars(e.observed) for name, e in estimates.items() if e.observed}:
+        document["observed"] = observed
+    return document
 
 
 def verdicts_document(analysis: "Analysis") -> list[Document]:

@@ -8,7 +8,7 @@ import numpy as np
 from app.core.arrays import Array
 from app.core.outliers import far_from_prediction, far_from_replicates
 from app.lab.layout import Layout
-from app.lab.replicates import Replicate
+from app.lab.replicates import Replicate, observed_mean
 from app.lab.summary import Summary, numbered
 from app.lab.trial import Settings
 from app.lab.words import amount, describe
@@ -37,8 +37,8 @@ def replicate_flags(summary: Summary, found: Sequence[Replicate], layout: Layout
     for index in far_from_replicates(np.array([r.value for r in singles]), groups):
         odd = singles[index]
         others = [r for r in found if r.settings == odd.settings and r is not odd]
-        rest = float(np.average([r.value for r in others], weights=[r.n for r in others]))
-        beside = float(np.mean([r.value for r in others if r.round == odd.round]))
+        rest = observed_mean(others, summary.name).mean
+        beside = observed_mean([r for r in others if r.round == odd.round], summary.name).mean
         why = f"is far from its other replicates, which average {summary.amount(beside)}"
         if abs(odd.value - beside) > WORTH_A_FLAG * np.ptp(summary.means):
             flags.append(_flag(summary, layout, odd, why, rest))

@@ -10,7 +10,7 @@ from app.core.scores import t_value
 from app.lab.analysis import Analysis, ResponseFit, measured_layout
 from app.lab.goals import Aim
 from app.lab.prediction import NORMAL_90, Estimate, ends, expect
-from app.lab.replicates import replicates
+from app.lab.replicates import Mean, replicates
 from app.lab.summary import Summary, summarise
 from app.lab.trial import Settings, Trial
 from app.lab.validation import Plan, coverage, gain
@@ -28,17 +28,26 @@ class Gain:
     """The treatment's mean less the control's."""
     margin: float | None
     finding: Finding
+    control: float
+    """The control's observed mean."""
+    adjusted: bool
+    """Whether the difference allows for blocks, and so is an estimate."""
 
 
 @dataclass(frozen=True)
 class Scored:
     """One response in one treatment."""
 
-    observed: float
+    mean: Mean
     n: int
+    """The replicates that it is taken to have, even if it was printed without them."""
     predicted: Estimate | None
     """With its range for this many replicates."""
     gain: Gain | None
+
+    @property
+    def observed(self) -> float:
+        return self.mean.mean
 
     @property
     def held(self) -> bool | None:
@@ -106,7 +115,7 @@ def judge_validation(analysis: Analysis, plan: Plan, scored: Trial) -> Outcome:
             if control is not None and control != position and aim.counts:
                 against = _gain(fit, summary, aim, position, control, len(treatments) - len(controls))
             predicted = frozen[settings].get(fit.name)
-            mean = float(summary.means[position])
+            mean = summary.observed[position]
             results[settings][fit.name] = Scored(mean, n, predicted and _for_replicates(fit, predicted, n), against)
 
     inside = analysis.layout.within_tested(treatments).tolist()
@@ -146,12 +155,14 @@ def _for_replicates(fit: ResponseFit, estimate: Estimate, n: int) -> Estimate:
 def _gain(fit: ResponseFit, summary: Summary, aim: Aim, position: int, control: int, comparisons: int) -> Gain:
     """A t test within the round. A few vessels can agree by luck, so the trial's spread is used if it is larger."""
     ours, theirs = float(summary.means[position]), float(summary.means[control])
+    of_control = summary.observed[control].mean
     variance, freedom = max((each.variance or 0.0, each.freedom) for each in (summary, fit))
     if not variance or min(summary.n[position], summary.n[control]) < 2:
-        return Gain(ours - theirs, None, "unclear")
+        return Gain(ours - theirs, None, "unclear", of_control, summary.shifted)
     error = sqrt(sum(max(variance / summary.n[each], summary.noise[each]) for each in (position, control)))
     margin, size = t_value(freedom, coverage(comparisons)) * error, gain(aim, ours, theirs)
-    return Gain(ours - theirs, margin, "better" if size > margin else "worse" if size < -margin else "unclear")
+    finding: Finding = "better" if size > margin else "worse" if size < -margin else "unclear"
+    return Gain(ours - theirs, margin, finding, of_control, summary.shifted)
 
 
 def _conclusion(analysis: Analysis, validated: list[Validated]) -> tuple[Finding | None, str, str]:
@@ -192,8 +203,9 @@ def _level_conclusion(analysis: Analysis, compared: list[Validated]) -> tuple[Fi
     ):
         headline = headline if finding != "unclear" else "There is no gain over the control, or too little to matter."
     changes = (
-        f"{f.response.label} was {f.amount(seen)} against the control's {f.amount(seen - g.difference)}"
-        for f, seen, g in gains
+        f"{f.response.label} was {f.amount(seen)} against the control's {f.amount(g.control)}" for f, seen, g in gains
     )
     unmet = f" It fell short of {listed(leaders[0].unmet)}." if leaders[0].unmet else ""
-    return finding, headline, f"With {name}, {listed(changes)}.{unmet}"
+    adjusted = listed(f.response.label for f, _, g in gains if g.adjusted)
+    blocks = f" The difference in {adjusted} is an estimate, which allows for blocks." if adjusted else ""
+    return finding, headline, f"With {name}, {listed(changes)}.{blocks}{unmet}"

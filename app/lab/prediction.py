@@ -10,6 +10,7 @@ from app.core.arrays import Array, Mask
 from app.core.held_out import floored, on_scale
 from app.core.scores import t_value
 from app.lab.analysis import Analysis, ResponseFit
+from app.lab.replicates import Mean
 from app.lab.trial import Settings
 
 Basis = Literal["model", "tested"]
@@ -25,11 +26,13 @@ class Estimate:
     margin: float | None = None
     """Half that range's width, before it was cut to the response's scale."""
     n: int | None = None
-    """The replicates behind an observed mean. None for a model's prediction."""
+    """The replicates behind a tested treatment's own mean. None for a model's prediction."""
     total: float | None = None
     """How many explants an observed percentage is out of."""
     covered: bool = True
     """False where the response was never measured at settings like these."""
+    observed: Mean | None = None
+    """What a tested treatment gave. `mean` differs from it where it allows for rounds or blocks."""
 
 
 Estimates = dict[str, Estimate]
@@ -67,8 +70,21 @@ def observe(analysis: Analysis, settings: Settings, fits: Sequence[ResponseFit] 
                     np.sqrt(fit.variance / fit.weights[position] * (1 + fit.n[position] / fit.usual_n))
                 )
             low, high = ends(fit, mean, margin)
-            estimates[fit.name] = Estimate(mean, low, high, margin, fit.n[position], fit.totals[position] or None)
+            estimates[fit.name] = Estimate(
+                mean,
+                low,
+                high,
+                margin,
+                fit.n[position],
+                fit.totals[position] or None,
+                observed=fit.observed_at(position),
+            )
     return estimates
+
+
+def is_adjusted(fit: ResponseFit, estimate: Estimate | None) -> bool:
+    """Whether it is a tested treatment's mean after allowing for rounds or blocks: neither observed nor predicted."""
+    return bool(estimate and estimate.n and fit.shifted)
 
 
 def expected(analysis: Analysis, fit: ResponseFit, x: Array) -> Array:

@@ -12,7 +12,7 @@ from app.core.blocks import Means, Results, chance_of_no_difference, pooled_mean
 from app.core.held_out import on_scale
 from app.core.models.base import Sample
 from app.lab.layout import Layout
-from app.lab.replicates import Mean, Replicate
+from app.lab.replicates import Mean, Replicate, by_treatment, mean_weights, observed_mean
 from app.lab.trial import Response, Settings
 from app.lab.words import amount, decimals_for, number
 
@@ -25,7 +25,9 @@ class Summary(BaseModel):
     rows: list[int]
     """The treatments in which it was measured. The arrays follow this order."""
     means: SavedArray
-    """After any allowance for rounds and blocks."""
+    """After any allowance for rounds and blocks, so they are estimates if `shifted`, and otherwise as observed."""
+    observed: list[Mean] = []
+    """Empty in an analysis stored by release 0.1.0, until `Analysis.fill_observed`."""
     n: list[int]
     totals: list[float]
     """How many explants each percentage is out of, or 0."""
@@ -69,9 +71,22 @@ class Summary(BaseModel):
         return f"{number(low, self.decimals)} to {self.amount(high)}"
 
     def by_treatment(self, layout: Layout) -> dict[Settings, Mean]:
-        """The means with their pooled standard errors."""
-        columns = zip(self.rows, self.means.tolist(), np.sqrt(self.noise).tolist(), self.n, self.totals, strict=True)
-        return {layout.treatments[row]: Mean(mean, se or None, n, total or None) for row, mean, se, n, total in columns}
+        """The observed means."""
+        means = {layout.treatments[row]: self.observed_at(position) for position, row in enumerate(self.rows)}
+        return {settings: mean for settings, mean in means.items() if mean}
+
+    def observed_at(self, position: int) -> Mean | None:
+        """None where an old analysis holds only an estimate."""
+        if self.observed:
+            return self.observed[position]
+        if self.shifted:
+            return None
+        return Mean(float(self.means[position]), None, self.n[position], self.totals[position] or None)
+
+    @property
+    def means_are(self) -> str:
+        """The word for `means`."""
+        return "Estimated" if self.shifted else "Observed"
 
     def sample(self, layout: Layout) -> Sample:
         return Sample(layout.x[self.rows], self.means, self.noise, layout.levels, self.response.low, self.response.high)
@@ -83,16 +98,26 @@ def numbered(labels: Sequence[object]) -> Indices:
     return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.intp)
 
 
+def _weights(ordered: Sequence[Replicate]) -> Array:
+    """How many replicates each is worth. Within a treatment they are in the proportions of its observed mean."""
+    if all(r.total and r.n == 1 for r in ordered):
+        # 10 of 20 says more than 1 of 1.
+        totals: Array = np.array([r.total for r in ordered])
+        return totals / float(totals.mean())
+    weights: list[float] = []
+    for group in by_treatment(ordered):
+        own = mean_weights(group)
+        scale = sum(r.n for r in group) / sum(own)
+        weights += [weight * scale for weight in own]
+    return np.array(weights)
+
+
 def pool(found: Sequence[Replicate], by_round: bool = False) -> Means:
     """Means by treatment, in the replicates' order, or with `by_round` by treatment and round."""
-    weights = np.array([r.n for r in found], dtype=float)
-    if all(r.total and r.n == 1 for r in found):
-        # 10 of 20 says more than 1 of 1.
-        weights = np.array([r.total for r in found]) / np.mean([r.total for r in found])
     results = Results(
         treatments=numbered([(r.settings, r.round if by_round else "") for r in found]),
         values=np.array([r.value for r in found]),
-        weights=weights,
+        weights=_weights(found),
         squares=sum(r.squares for r in found),
         freedom=sum(r.freedom for r in found),
     )
@@ -146,12 +171,14 @@ def summarise(response: Response, found: Sequence[Replicate], layout: Layout) ->
     pooled = _by_level(pool(found), found, layout.groups[rows][treatments], layout.groups[rows])
     pooled = _no_surer_than_counts(pooled, found, response)
     chance = chance_of_no_difference(pooled, layout.groups[rows])
+    observed = [observed_mean(group, response.name) for group in by_treatment(found)]
     summary = Summary(
         response=response,
         rows=rows,
         means=on_scale(pooled.means, response.low, response.high),
+        observed=observed,
         n=np.bincount(treatments, [r.n for r in found]).tolist(),
-        totals=np.bincount(treatments, [r.total for r in found]).tolist(),
+        totals=[mean.total or 0.0 for mean in observed],
         weights=pooled.weights,
         variance=pooled.variance,
         freedom=pooled.freedom,

@@ -43,6 +43,15 @@ def decimals_for(values: Iterable[float]) -> int:
     return max(2 - floor(log10(size * 2)), 1 - floor(log10(max(span, size / 1e4))) if span else 0, 0)
 
 
+def plus_minus(value: float, error: float | None, decimals: int) -> str:
+    """Such as "12.47 ± 0.04", with more than `decimals` where the error would otherwise read as 0."""
+    if error is None:
+        return number(value, decimals)
+    if error > 1e-9 * abs(value):
+        decimals = max(decimals, -floor(log10(float(f"{error:.1g}"))))
+    return f"{number(value, decimals)} ± {number(error, decimals)}"
+
+
 def amount(value: Setting | None, quantity: Quantity, decimals: int | None = None) -> str:
     """A value with its unit, such as "1.5%" or "2 mg/L"."""
     if isinstance(value, str):

@@ -21,6 +21,8 @@ class Tested:
     analysis: Analysis
     plan: Plan
     outcome: Outcome | None
+    tally: str
+    """How much of it is scored, in the words of its page."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from app.lab.analysis import Analysis
-from app.lab.prediction import Estimate
+from app.lab.prediction import Estimate, is_adjusted
 from app.lab.recommendation import Point
 from app.lab.replicates import plain_means
 from app.lab.trial import Trial
@@ -22,6 +22,17 @@ def _estimate(estimate: Estimate | None) -> list[Cell]:
     return [_short(each) for each in (estimate.mean, estimate.low, estimate.high)] if estimate else [None] * 3
 
 
+def _basis(analysis: Analysis, point: Point) -> str:
+    if any(estimate.n for estimate in point.predicted.values()):
+        adjusted = [fit.response.label for fit in analysis.fits if is_adjusted(fit, point.predicted.get(fit.name))]
+        if not adjusted:
+            return "observed"
+        others = "; otherwise observed" if len(adjusted) < len(point.predicted) else ""
+        return f"estimated for {', '.join(adjusted)}, allowing for rounds or blocks{others}"
+    unreliable = ", ".join(fit.response.label for fit in analysis.fits if fit.verdict == "unreliable")
+    return f"predicted; unreliable for {unreliable}" if unreliable else "predicted"
+
+
 def _points(findings: Findings, first: str, points: Iterable[tuple[Cell, Point]]) -> Table:
     analysis = findings.analysis
     header = [first, *map(titled, analysis.factors)]
@@ -29,10 +40,13 @@ def _points(findings: Findings, first: str, points: Iterable[tuple[Cell, Point]]
     rows = []
     for label, point in points:
         results = [cell for fit in analysis.fits for cell in _estimate(point.predicted.get(fit.name))]
-        observed = any(estimate.n for estimate in point.predicted.values())
-        unreliable = ", ".join(fit.response.label for fit in analysis.fits if fit.verdict == "unreliable")
-        basis = "observed" if observed else "predicted" + (f"; unreliable for {unreliable}" if unreliable else "")
-        rest = [basis, point.option, _YES_NO[point.tested], _YES_NO[point.within_tested], "; ".join(point.unmet)]
+        rest = [
+            _basis(analysis, point),
+            point.option,
+            _YES_NO[point.tested],
+            _YES_NO[point.within_tested],
+            "; ".join(point.unmet),
+        ]
         rows.append([label, *point.settings, *results, *rest])
     return Table([*header, "Results are", "Option", "Tested", "Within tested ranges", "Falls short of"], rows)
 
@@ -92,7 +106,7 @@ def validations(findings: Findings) -> Table:
                 if result := scored.get(settings, {}).get(name):
                     gain = result.gain
                     against = [_short(gain.difference), _short(gain.margin), gain.finding] if gain else [None] * 3
-                    seen = [_short(result.observed), result.n, _YES_NO[result.held], *against]
+                    seen = [_short(result.observed), result.mean.n, _YES_NO[result.held], *against]
                     rows.append([*start, label, *_estimate(result.predicted), *seen])
                 else:
                     rows.append([*start, label, *_estimate(frozen.get(settings, {}).get(name)), *[None] * 6])

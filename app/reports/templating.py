@@ -7,6 +7,7 @@ from jinja2 import Environment, FileSystemLoader
 from app.lab import words
 from app.lab.answer import answer, point_cautions
 from app.lab.goals import Limit
+from app.lab.prediction import is_adjusted
 from app.resources import TEMPLATES
 
 
@@ -16,8 +17,9 @@ def day(when: date) -> str:
 
 def environment() -> Environment:
     made = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    for name in ("number", "amount", "titled", "listed", "counted", "settings_json"):
+    for name in ("number", "plus_minus", "amount", "titled", "listed", "counted", "settings_json"):
         made.filters[name] = getattr(words, name)
     made.filters.update(limit=Limit.describe, day=day)
     made.globals.update(describe=words.describe, shown=words.shown, answer=answer, point_cautions=point_cautions)
+    made.globals.update(is_adjusted=is_adjusted)
     return made

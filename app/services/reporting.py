@@ -11,6 +11,7 @@ from app.reports.findings import Findings, Tested
 from app.reports.report import report as write_report
 from app.reports.tables import TABLES, treatment_means
 from app.services import results
+from app.services.planning import planned
 from app.services.validations import judged
 from app.services.workspace import Workspace, get
 from app.sheets.tables_out import as_csv, as_xlsx
@@ -49,7 +50,7 @@ def _validations(db: Session, experiment: Experiment, analysis_id: int) -> list[
         if round_.kind == "validation" and not round_.deleted_at and (round_.analysis_id or 0) <= analysis_id:
             frozen = Analysis.model_validate_json(get(db, AnalysisRecord, round_.analysis_id or 0).result)
             opened = judged(db, round_, frozen)
-            found.append(Tested(round_.name, frozen, opened.plan, opened.outcome))
+            found.append(Tested(round_.name, frozen, opened.plan, opened.outcome, planned.read(db, round_).tally))
     return found
 
 
