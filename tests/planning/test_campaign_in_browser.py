@@ -30,7 +30,6 @@ def test_a_trial_is_planned_scored_followed_up_validated_and_adopted(page):
     for row, boxes in enumerate([("BA (mg/L)", "0", "3", "0.5"), ("IBA (mg/L)", "0", "1", "0.1")]):
         for box, value in zip(("name", "low", "high", "present"), boxes, strict=True):
             page.fill(f"#n{row}-{box}", value)
-    page.get_by_label("Include the present settings").check()
     page.get_by_label("Response 1", exact=True).fill("Shoots")
     page.get_by_label("Vessels in all").fill("36")
     press("Propose a design")
@@ -51,7 +50,8 @@ def test_a_trial_is_planned_scored_followed_up_validated_and_adopted(page):
     press("Next round", "link")
     page.get_by_label("Vessels in all").fill("16")
     page.get_by_label("For each treatment").fill("2")
-    press("Suggest again")
+    press("Plan this round")
+    expect(page.get_by_text("these suggestions are new")).to_be_visible()
     expect(page.get_by_text("8 treatments, with 2 vessels each")).to_be_visible()
     press("Plan this round")
     expect(page.get_by_text("Round 2: 8 treatments in 16 vessels")).to_be_visible()

@@ -21,7 +21,6 @@ PLAN = {
     "vessels": "12",
     "count": "4",
     "blocks": "3",
-    "with-control": "on",
 }
 
 
@@ -175,7 +174,7 @@ def test_a_round_can_be_abandoned_only_without_results(client, planned):
 def test_suggestions_can_be_edited_dropped_and_added_to_but_started_only_once(client):
     client.analyse(FAULTS / "more-is-better.csv")
     path = "/experiments/1/next?vessels=12&replicates=3"
-    fields = client.get(path).form("replicates=3") | {"keep": ["t1", "t2", "t5"], "t2-0": "7", "t5-1": "0.33"}
+    fields = client.get(path).form("replicates=3") | {"keep": ["t1", "t2"], "t2-0": "7", "t5-1": "0.33"}
     assert "same as an earlier row" in client.post(path, fields | {"t5-1": fields["t1-1"]}).text
 
     page = client.post(path, fields)
@@ -191,7 +190,7 @@ def test_suggestions_can_be_edited_dropped_and_added_to_but_started_only_once(cl
 def test_an_optimum_at_an_edge_offers_the_wider_range(client):
     link = next(link for link in client.analyse(FAULTS / "more-is-better.csv").links if "widen" in link)
     page = client.get(link)
-    assert page.form("#budget")["range0-high"] == ["1.5"]
+    assert page.forms[-1][1]["range0-high"] == ["1.5"]
     assert "takes BAP above what was tested" in page.text
 
 
@@ -247,7 +246,7 @@ def test_a_faulty_wish_is_a_clear_error_and_keeps_what_was_typed(client, query):
     page = Page(client.request("GET", f"/experiments/1/next?{query}"))
     name, _, value = query.partition("&")[0].partition("=")
     assert page.status == 422
-    assert page.form("#budget")[name] == [value]
+    assert page.forms[-1][1][name] == [value]
 
 
 @pytest.mark.parametrize("fields", [{}, {"round": "1", "treatment": "0"}, {"round": "x", "treatment": "0"}])

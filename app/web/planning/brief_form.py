@@ -28,7 +28,6 @@ MOST_BLOCKS = 50
 class Rows:
     name: str = ""
     tables: dict[str, list[Row]] = field(default_factory=lambda: {table: [] for table in SPARE_ROWS})
-    with_control: bool = False
 
     def padded(self, typed: Typed) -> "Rows":
         """With as many rows as were sent, and empty ones after the last that is used."""
@@ -51,7 +50,7 @@ def from_template(template: Template) -> Rows:
 
 
 def from_experiment(beginning: Beginning) -> Rows:
-    rows = Rows(beginning.experiment.name, with_control=bool(beginning.present))
+    rows = Rows(beginning.experiment.name)
     for index, each in enumerate(beginning.ranges):
         present = beginning.present[index] if beginning.present and not each.factor.given else None
         row: Row = {"name": each.factor.name, "fixed": True, "present": present}
@@ -61,7 +60,8 @@ def from_experiment(beginning: Beginning) -> Rows:
         else:
             rows.tables["n"].append(row | {"low": each.low, "high": each.high, "step": each.step})
     rows.tables["r"] = [
-        {"name": r.name, "fixed": True, "goal": r.goal, "target": r.target} for r in beginning.columns.responses
+        {"name": r.name, "fixed": True, "goal": r.goal, "target": r.target if r.goal == "target" else None}
+        for r in beginning.columns.responses
     ]
     return rows
 
@@ -88,18 +88,14 @@ class BriefForm:
         self._beginning, self._keys = beginning, dict[str, str]()
         ranges = sorted(self._ranges(), key=lambda each: self._known.get(each.factor.name, len(columns)))
         responses = sorted(self._responses(), key=lambda each: self._known.get(each.name, len(columns)))
-        self.earlier = {
-            each.factor.name: self._earlier(each)
-            for each in ranges
-            if beginning and each.factor.name not in self._known
-        }
+        self.earlier = {each.factor.name: self._earlier(each) for each in ranges if self._is_new(each)}
         self.brief = Brief(
             ranges=tuple(ranges),
             responses=tuple(responses),
             vessels=typed.whole("vessels", "Vessels", 1, MOST_VESSELS),
             kind=typed.choice("kind", list(DESIGNS), DEFAULT),
             count=typed.whole("count", "Treatments", 1, 10**6),
-            control=tuple(map(self._present, ranges)) if "with-control" in typed else None,
+            control=tuple(map(self._present, ranges)) if any(map(self._names_a_control, ranges)) else None,
             blocks=typed.whole("blocks", "Blocks", 1, MOST_BLOCKS) or 1,
         )
         for problem in () if typed.errors else self._problems():
@@ -118,13 +114,13 @@ class BriefForm:
     def _ranges(self) -> Iterator[Range]:
         typed = self._typed
         known = {factor.name: factor for factor in self._beginning.columns.factors} if self._beginning else {}
-        for key, name in _filled(typed, "n", ("low", "high")):
+        for key, name in _filled(typed, "n", ("low", "high", "step", "group", "present")):
             low, high = (typed.number(f"{key}-{end}", name, required=True) or 0.0 for end in ("low", "high"))
             with typed.catching(f"{key}-name"):
                 factor = known.get(name) or factor_named(name)
                 self._keys[factor.name] = key
                 yield Range(factor, low, high, typed.number(f"{key}-step", name), group=typed.text(f"{key}-group"))
-        for key, name in _filled(typed, "c", ("levels",)):
+        for key, name in _filled(typed, "c", ("levels", "given", "present")):
             with typed.catching(f"{key}-name"):
                 factor = known.get(name) or factor_named(name, "category", f"{key}-given" in typed)
                 self._keys[factor.name] = key
@@ -134,18 +130,35 @@ class BriefForm:
         typed = self._typed
         for key, name in _filled(typed, "r", ("target",)):
             goal: Goal = typed.choice(f"{key}-goal", get_args(Goal), "maximize")
+            target = typed.number(f"{key}-target", name)
+            if target is not None and goal != "target":
+                fix = 'Choose "Hit a target", or empty the target.'
+                typed.errors[f"{key}-target"] = UserError("It has a target, but another goal.", fix, name)
             with typed.catching(f"{key}-name"):
-                response = response_named(name, goal, typed.number(f"{key}-target", name) if goal == "target" else None)
+                response = response_named(name, goal, target)
                 self._keys.setdefault(response.name, key)
                 yield response
+
+    def _is_new(self, each: Range) -> bool:
+        """Whether it joins an experiment that lacks it, so that its present setting says what it was so far."""
+        return bool(self._beginning) and each.factor.name not in self._known
+
+    def _names_a_control(self, each: Range) -> bool:
+        return not self._is_new(each) and bool(self._typed.text(f"{self._keys[each.factor.name]}-present"))
 
     def _present(self, each: Range) -> Setting:
         """A control may lie outside the ranges, and lacks any alternative that is left empty."""
         box, where = f"{self._keys[each.factor.name]}-present", f"{each.factor.name}, present setting"
         if each.factor.given:
+            if self._names_a_control(each):
+                why = "A given factor has no present level, since the control is grown at each of its levels."
+                self._typed.errors[box] = UserError(why, "Empty this box.", where)
             return ""
         if each.factor.kind == "number":
-            return self._typed.number(box, where, min(each.low, 0), required=not each.group) or 0.0
+            return (
+                self._typed.number(box, where, min(each.low, 0), required=not each.group and not self._is_new(each))
+                or 0.0
+            )
         return self._level(each, box, UserError("This is empty.", "Type the level that you use now.", where))
 
     def _earlier(self, each: Range) -> Setting:

@@ -1,6 +1,8 @@
 """The Next round tab: the rounds under way, the progress so far, and what to test next."""
 
+from collections.abc import Sequence
 from typing import Any
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
@@ -10,13 +12,14 @@ from app.charts.planning import pair_chart, progress_chart, spread_chart
 from app.errors import ConflictError
 from app.lab.planning.next_round import NextRound
 from app.lab.planning.suggestion import ROLES
+from app.lab.trial import Settings
 from app.services.planning import progress, rounds, suggestions
 from app.services.planning.suggestions import Footing
 from app.services.results import Overview
 from app.services.workspace import LARGEST_ID, Workspace
 from app.web.forms import Asked, Posted, Typed
 from app.web.pages import Lab, Opened, page, redirect
-from app.web.planning.wishes import Wishes, kept
+from app.web.planning.wishes import Wishes, kept, wish_boxes
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
 
@@ -30,23 +33,66 @@ def show(request: Request, lab: Lab, overview: Opened, typed: Asked) -> Response
 
 @router.post("/next")
 def start(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
-    """The wishes come again in the address, and the edited suggestions in the form."""
+    """Plan the round, or suggest again. The address has the wishes that led to the suggestions on show."""
     asked, footing = Typed(request.query_params), suggestions.footing(lab, overview)
-    wishes = Wishes(asked, footing) if footing else None
-    suggested = _suggested(lab, asked, footing, wishes)
+    earlier = Wishes(asked, footing) if footing else None
+    on_show = _suggested(lab, asked, footing, earlier)
     with typed.catching():
-        if not (footing and wishes and suggested):
+        if not (footing and earlier):
             raise ConflictError("The data have changed since these were suggested.", "Take the new suggestions.")
-        treatments = kept(typed, suggested.factors, suggested.treatments)
-        if not typed.errors:
-            seen, notes = typed.whole("rounds", "", 0, LARGEST_ID) or 0, [suggested.approach, *suggested.notes]
+        wishes = Wishes(typed, footing) if "vessels" in typed else earlier
+        treatments = kept(typed, on_show.factors, on_show.treatments) if on_show else []
+        if not on_show or not wishes.suggests_the_same_as(earlier):
+            # Only suggestions that were on show are planned. After such a change, the new ones are shown first.
+            if suggested := _suggested(lab, typed, footing, wishes):
+                own = [_with_new_factors(each.settings, earlier, wishes) for each in treatments if each.role == "own"]
+                return _show_new(request, lab, footing, typed, wishes, suggested, own)
+        elif typed.text("action") == "suggest":
+            earlier = wishes
+        elif not typed.errors:
+            seen, notes = typed.whole("rounds", "", 0, LARGEST_ID) or 0, [on_show.approach, *on_show.notes]
             number = suggestions.start(
                 lab, footing, seen, treatments, wishes.changes.factors, notes, wishes.replicates, wishes.blocks
             )
             return redirect(f"/experiments/{overview.experiment.id}/rounds/{number}")
-    both = Typed(FormData([*asked.values.multi_items(), *typed.values.multi_items()]))
-    both.errors = typed.errors
-    return _show(request, lab, overview, both, footing, wishes, suggested)
+    return _show(request, lab, overview, typed, footing, earlier, on_show)
+
+
+def _with_new_factors(settings: Settings, before: Wishes, after: Wishes) -> Settings:
+    """A row of the user's own, once a factor is added or taken away. An added one is as it was in earlier rounds."""
+    width = len(before.factors)
+    typed_in = {new.range.factor: value for new, value in zip(before.changes.factors, settings[width:], strict=True)}
+    return (*settings[:width], *(typed_in.get(new.range.factor, new.earlier) for new in after.changes.factors))
+
+
+def _show_new(
+    request: Request,
+    lab: Workspace,
+    footing: Footing,
+    typed: Typed,
+    wishes: Wishes,
+    suggested: NextRound,
+    own: Sequence[Settings],
+) -> Response:
+    """Other suggestions than before, followed by the rows that the user had set."""
+    boxes = wish_boxes(typed)
+    address = f"{request.url.path}?{urlencode(boxes)}"
+    is_unexpected = typed.text("action") != "suggest"
+    if not own and not is_unexpected:
+        return redirect(f"{address}#budget")
+    offered = {each.settings for each in suggested.treatments}
+    return _show(
+        request,
+        lab,
+        footing.overview,
+        Typed(FormData([*boxes])),
+        footing,
+        wishes,
+        suggested,
+        address=address,
+        own=[settings for settings in dict.fromkeys(own) if settings not in offered],
+        is_unexpected=is_unexpected,
+    )
 
 
 @router.post("/protocol")
@@ -73,10 +119,10 @@ def _show(
     footing: Footing | None,
     wishes: Wishes | None,
     suggested: NextRound | None,
+    **shown: Any,
 ) -> Response:
     id_ = overview.experiment.id
     every, adopted = rounds.listing(lab, id_), progress.protocols(lab, id_)
-    shown: dict[str, Any] = {}
     if footing and (found := progress.progress(lab, footing, every, adopted)):
         fits = [fit for fit in overview.analysed.analysis.fits if overview.goals.aim(fit.response).counts]
         curves = {

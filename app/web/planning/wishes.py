@@ -1,7 +1,9 @@
-"""The forms of the next round: the budget and changes that are asked for, and the suggestions as they were edited."""
+"""The form of the next round: the budget and changes that are asked for, and the suggestions as they were edited."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+
+from starlette.datastructures import FormData
 
 from app.errors import UserError
 from app.lab.planning.changes import Changes, NewFactor, NewRange, never_together, tested_ranges, wider
@@ -9,7 +11,7 @@ from app.lab.planning.next_round import MOST_SUGGESTIONS
 from app.lab.planning.ranges import Range, parse_levels
 from app.lab.planning.suggestion import ROLES, Suggestion
 from app.lab.planning.vessels import MOST_VESSELS, check_replication
-from app.lab.trial import Factor
+from app.lab.trial import Factor, Settings
 from app.lab.words import counted
 from app.services.planning.columns import factor_named
 from app.services.planning.suggestions import Footing
@@ -17,6 +19,9 @@ from app.web.forms import Typed, parse_settings
 from app.web.planning.brief_form import MOST_BLOCKS
 
 MOST_PAIRS = 66
+WISH_BOXES = ("vessels", "replicates", "blocks", "with-control", "range", "new-", "combine")
+"""How the names of their boxes start."""
+NUMERIC_BOXES = ("new-low", "new-high", "new-step")
 
 
 class Wishes:
@@ -44,6 +49,11 @@ class Wishes:
             combined=tuple(pair for index, pair in enumerate(self.pairs) if str(index) in typed.all("combine")),
         )
 
+    def suggests_the_same_as(self, other: "Wishes") -> bool:
+        """Replicates and blocks change how the treatments are grown, and not which they are."""
+        same_control = self.with_control == other.with_control or not self._footing.control
+        return (self.count, self.changes) == (other.count, other.changes) and same_control
+
     def _widened(self) -> list[NewRange]:
         """`?widen=NAME` goes beyond the end at which a pick lies, for that pick's option."""
         result, ranges = self._footing.overview.result, list(self.tested)
@@ -70,11 +80,15 @@ class Wishes:
         typed, added = self._typed, []
         name, levels = typed.text("new-name"), parse_levels(typed.text("new-levels"))
         with typed.catching("new-name"):
+            if not name and (levels or any(map(typed.text, (*NUMERIC_BOXES, "new-earlier")))):
+                raise UserError("The new factor has settings but no name.", "Name it, or empty its boxes.")
+            if levels and any(map(typed.text, NUMERIC_BOXES)):
+                raise UserError("It has both a range and levels.", "Empty the one that it doesn't need.", name)
             if levels:
                 earlier = " ".join(typed.text("new-earlier").split()) or levels[0]
                 earlier = next((level for level in levels if level.casefold() == earlier.casefold()), earlier)
                 added.append(NewFactor(Range(factor_named(name, "category"), levels=levels), earlier))
-            elif name or typed.text("new-high"):
+            elif name:
                 low, high = (typed.number(f"new-{end}", name, required=True) or 0.0 for end in ("low", "high"))
                 span = Range(factor_named(name), low, high, typed.number("new-step", name))
                 added.append(NewFactor(span, typed.number("new-earlier", name) or 0.0))
@@ -84,17 +98,35 @@ class Wishes:
         return added
 
 
+def wish_boxes(typed: Typed) -> list[tuple[str, str]]:
+    """The part of the form that `Wishes` reads."""
+    return [(name, value) for name in typed.values if name.startswith(WISH_BOXES) for value in typed.all(name)]
+
+
 def kept(typed: Typed, factors: Sequence[Factor], like: Sequence[Suggestion]) -> list[Suggestion]:
-    """The ticked rows. One whose settings were changed is the user's own, and loses its reason."""
-    found: dict[object, Suggestion] = {}
-    for key in typed.all("keep")[: 2 * MOST_SUGGESTIONS]:
+    """The ticked rows, and the spare ones that were typed in. A changed row is the user's own, and loses its reason."""
+    spare = [key for key in typed.all("spare") if any(typed.text(f"{key}-{index}") for index in range(len(factors)))]
+    rows: dict[Settings, Suggestion] = {}
+    for key in list(dict.fromkeys([*typed.all("keep"), *spare]))[: 2 * MOST_SUGGESTIONS]:
         where = f"Row {key.removeprefix('t')}"
-        settings = typed.settings(key, factors, where, [each.settings for each in like])
+        offered = parse_settings(typed.text(f"{key}-settings"), factors)
+        boxes = _filled_in(typed, key, offered) if key in spare else typed
+        settings = boxes.settings(key, factors, where, [each.settings for each in like])
         role = typed.choice(f"{key}-role", list(ROLES), "own")
-        if role == "own" or settings != parse_settings(typed.text(f"{key}-settings"), factors):
+        if role == "own" or settings != offered:
             row = Suggestion(settings, "own", "you set this one.")
         else:
             row = Suggestion(settings, role, typed.text(f"{key}-why"))
-        if found.setdefault(settings, row) is not row and not typed.errors:
-            typed.errors[f"{key}-0"] = UserError("It is the same as an earlier row.", "Change it, or untick it.", where)
-    return list(found.values())
+        if rows.setdefault(settings, row) is not row and not typed.errors:
+            typed.errors[f"{key}-0"] = UserError("It is the same as an earlier row.", "Change it, or drop it.", where)
+    return list(rows.values())
+
+
+def _filled_in(typed: Typed, key: str, offered: Settings) -> Typed:
+    """A spare row's boxes, with each empty one holding the setting that it shows in grey."""
+    names = (f"{key}-{index}" for index in range(len(offered)))
+    boxes = Typed(
+        FormData([(name, typed.text(name) or str(value)) for name, value in zip(names, offered, strict=True)])
+    )
+    boxes.errors = typed.errors
+    return boxes
