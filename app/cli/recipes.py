@@ -9,21 +9,29 @@ from pydantic import ValidationError
 from app.cli.options import contents
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import UserError
-from app.lab.bench import doses
+from app.lab.bench import doses, questions
+from app.lab.bench.composition import is_sugar_alcohol
 from app.lab.bench.documents import recipe_document
 from app.lab.bench.keeping import check_shelf, put, valid
 from app.lab.bench.measures import volume
-from app.lab.bench.recipe import SOAK_ML, Bench, Recipe, make_recipe
-from app.lab.bench.setup import Base, Match, Setup
+from app.lab.bench.recipe import SOAK_ML, Bench, Recipe, UncheckedBasalError, make_recipe
+from app.lab.bench.setup import ELSEWHERE, Base, Match, Setup
 from app.lab.bench.shelf import Bottle, Shelf, Stock
 from app.lab.bench.steps import Step
 from app.lab.chemistry import units
 from app.lab.trial import Factor, Setting, Settings
 from app.lab.words import number, parse_number
-from app.services.bench.matching import basal_level, propose, proposed_basal
+from app.services.bench.matching import basal_level, is_bleach, propose, proposed_basal, substance_named
 from app.sheets.headers import read_header
 
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,]+(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL)
+_UNKNOWN = 'Add it on the Shelf page and pass --shelf, or pass --condition "{}" if nothing is weighed.'
+_PERCENTAGES = f'Name it "NaOCl (%)", "NaOCl ({doses.AS_CHLORINE})" or "NaOCl ({doses.OF_BOTTLE})" in --set.'
+_FIXES: dict[type[UserError], str] = {
+    questions.UnitQuestionError: "Give the dose in a unit such as mg/L, g/L or µM.",
+    questions.SucroseQuestionError: "Pass --sucrose 30 to keep it, or --sucrose 0 to leave it out.",
+    questions.PercentageQuestionError: _PERCENTAGES,
+}
 
 
 def _pair(text: str) -> tuple[str, str]:
@@ -42,11 +50,20 @@ def shelf_from(file: Path | None, bottles: Sequence[str], hydrates: Sequence[str
         if not (form := shelf.stated(name)):
             raise UserError(f'"{name}" names no hydrate.', 'Write it as "MnSO4.H2O" or "CaCl2 anhydrous".')
         shelf = shelf.changed(hydrates=shelf.hydrates | {form.substance.name: form.water})
+    items: list[Bottle | Stock] = []
     for name, value in map(_pair, bottles):
-        strength, unit = found.groups() if (found := _WITH_UNIT.fullmatch(value)) else (value, "")
-        shelf = put(shelf, valid(Bottle, name=name, strength=parse_number(strength, name), unit=unit or "%"))
-    for name, value in map(_pair, stocks):
-        shelf = put(shelf, valid(Stock, name=name, strength=parse_number(value, name)))
+        strength, unit = parts.groups() if (parts := _WITH_UNIT.fullmatch(value)) else (value, "")
+        name = substance_named(shelf, name) or name
+        items.append(valid(Bottle, name=name, strength=parse_number(strength, name), unit=unit or "%"))
+    items += [valid(Stock, name=name, strength=parse_number(value, name)) for name, value in map(_pair, stocks)]
+    # A flag stands in for the file's bottles or stocks of its substance.
+    flagged = {(type(item), shelf.substance(item.name)) for item in items}
+    shelf = shelf.changed(
+        bottles=[each for each in shelf.bottles if (Bottle, shelf.find(each.name)) not in flagged],
+        stocks=[each for each in shelf.stocks if (Stock, shelf.find(each.name)) not in flagged],
+    )
+    for item in items:
+        shelf = put(shelf, item)
     return shelf
 
 
@@ -71,23 +88,43 @@ def bench_from(
     factors = {factor.name: factor for factor, _ in pairs}
     if len(factors) < len(pairs):
         raise UserError("A name is set twice.", "Give each one --set.")
-    matches = propose(shelf, factors, {factor.name: [str(value)] for factor, value in pairs})
+    labels = {factor.name: [str(value)] if factor.kind == "category" else [] for factor, value in pairs}
+    matches = propose(shelf, factors, labels)
+    in_percent = any(match.role == "named" and match.unit == "%" for match in matches.values())
     for name, factor in factors.items():
         if {name, factor.label} & {*conditions}:
-            matches[name] = Match(role="condition")
-        elif matches[name].role is None:
-            fix = f'Add it on the Shelf page and pass --shelf, or pass --condition "{name}" if nothing is weighed.'
-            raise UserError("This is not a substance, group or ion that Explant knows.", fix, name)
-        elif matches[name].unit is None and matches[name].target == shelf.substance(doses.BLEACH).name:
-            ways = f'"NaOCl (%)", "NaOCl ({doses.AS_CHLORINE})" or "NaOCl ({doses.OF_BOTTLE})"'
-            raise UserError("It is not clear which percentage is meant.", f"Name it {ways} in --set.", name)
+            is_substance = questions.substances_named(shelf, factor, labels[name])
+            matches[name] = Match(role="condition", target=ELSEWHERE if is_substance else "")
+        else:
+            matches[name] = _settled(shelf, factor, matches[name], "sucrose" in base, in_percent)
     if basal and (level := basal_level(shelf, basal)) and level.amount is not None:
         if base.get("strength", 1) != 1:
             raise UserError("The strength is given twice.", "Leave it out of --basal, or leave out --strength.")
         basal, base = level.target, base | {"strength": level.amount}
     basal = basal or proposed_basal(shelf, matches.values())
     setup = Setup(base=valid(Base, basal=basal, **base), matches=matches)
+    for name, factor in factors.items():
+        if question := questions.open_question(shelf, setup, name, factor, labels[name]):
+            raise UserError(question.why, _FIXES.get(type(question), _UNKNOWN.format(name)), name)
     return Bench(shelf, setup, factors), tuple(value for _, value in pairs)
+
+
+def _settled(shelf: Shelf, factor: Factor, match: Match, keeps_sucrose: bool, in_percent: bool) -> Match:
+    """A proposed match, with the answers that the command's own conventions give."""
+    if match.role is None:
+        why = "This is not a substance, group or ion that Explant knows."
+        raise UserError(why, _UNKNOWN.format(factor.name), factor.name)
+    if match.role == "sterilant" and match.unit is None and shelf.substance(match.target).formula == doses.BLEACH:
+        raise UserError("It is not clear which percentage is meant.", _PERCENTAGES, factor.name)
+    if match.role == "sterilants" and in_percent:
+        # Under a chemical's name, a percentage is of that chemical. Under a product's, it could be either.
+        plain = {label: each.model_copy(update={"unit": "%"}) for label, each in match.levels.items()}
+        return match.model_copy(update={"levels": match.levels if any(map(is_bleach, plain)) else plain})
+    sugars = [each for each in questions.tested_in_medium(shelf, match) if each.kind == "sugar"]
+    if sugars and shelf.substance("sucrose") not in sugars:
+        is_food = not any(map(is_sugar_alcohol, sugars))
+        return match.model_copy(update={"on_top": keeps_sucrose, "instead": is_food and not keeps_sucrose})
+    return match
 
 
 def show(
@@ -101,6 +138,10 @@ def show(
         recipe = make_recipe(bench, settings, ml, SOAK_ML if bench.setup.base.basal else ml, poured)
     except doses.BottleError as error:
         raise UserError(error.why, f'{error.fix} Use --bottle "{error.where}=PERCENT".', error.where) from None
+    except UncheckedBasalError as error:
+        table = ", ".join(f"{form.label} {number(mg)}" for form, mg in bench.shelf.contents(error.where).items())
+        fix = f"Compare them with your label, and pass --confirm-basal if they agree. In mg/L: {table}."
+        raise UserError(error.why, fix, error.where) from None
     if json:
         print_json(recipe_document(recipe))
     else:

@@ -12,7 +12,8 @@ from app.sheets.tables_out import Cell, Table, as_xlsx
 _AMOUNT = ("Amount", "Unit", "Of", "Which is")
 
 
-def pack_xlsx(pack: Pack, title: str) -> bytes:
+def pack_xlsx(pack: Pack, title: str, blind: bool = False) -> bytes:
+    """With `blind`, only the Treatments sheet says which vessel has which treatment."""
     about = [title, f"{counted(len(pack.vessels), 'vessel')} of {volume(pack.ml_each)}" if pack.media else ""]
     hazards = [f"{name}: {hazard}" for name, hazard in pack.hazards.items()]
     media = [row for each in pack.media for row in _steps(each.name, each.batch.steps())]
@@ -33,16 +34,24 @@ def pack_xlsx(pack: Pack, title: str) -> bytes:
         "Sterilisation": Table(
             ["Treatment", "Step", "Do", *_AMOUNT], [row for name, each in soaking for row in _steps(name, each.steps())]
         ),
-        "Labels": Table(
-            ["Vessel", "Treatment", "Medium", "Round"],
-            [[code, t.number, t.medium, title] for t in pack.treatments for code in t.codes],
-        ),
-        "Layout": Table(
-            ["Position", "Block", "Vessel", "Treatment"],
-            [[v.position, v.block, v.code, pack.by_settings[v.settings].number] for v in pack.vessels],
-        ),
+        "Labels": _labels(pack, title, blind),
+        "Layout": _layout(pack, blind),
     }
     return as_xlsx({name: table for name, table in sheets.items() if table.rows})
+
+
+def _labels(pack: Pack, title: str, blind: bool) -> Table:
+    if blind:  # In the shelf's order, since the treatments' order would give them away.
+        return Table(["Vessel", "Round"], [[vessel.code, title] for vessel in pack.vessels])
+    rows: list[list[Cell]] = [[code, t.number, t.medium, title] for t in pack.treatments for code in t.codes]
+    return Table(["Vessel", "Treatment", "Medium", "Round"], rows)
+
+
+def _layout(pack: Pack, blind: bool) -> Table:
+    if blind:
+        return Table(["Position", "Block", "Vessel"], [[v.position, v.block, v.code] for v in pack.vessels])
+    rows: list[list[Cell]] = [[v.position, v.block, v.code, v.treatment] for v in pack.vessels]
+    return Table(["Position", "Block", "Vessel", "Treatment"], rows)
 
 
 def _amount(measure: Measure) -> list[Cell]:

@@ -1,9 +1,39 @@
 // The bench's pages work without this. It prints, and hides the fields that a choice has made needless.
-document.querySelector("[data-print]")?.addEventListener("click", () => window.print());
+const volumes = document.querySelector("[data-volumes]");
+const printButton = document.querySelector("[data-print]");
 
-// Typing a volume chooses that way of giving it.
-for (const way of document.querySelectorAll("[data-by]")) {
-  way.addEventListener("input", () => { way.querySelector("[type=radio]").checked = true; });
+// Whether the form says something other than what the amounts below it were worked out for.
+function isChanged() {
+  return [...volumes.querySelectorAll("input")].some((box) => (
+    box.type === "checkbox" ? box.checked !== box.defaultChecked : box.value !== box.defaultValue
+  ));
+}
+
+printButton?.addEventListener("click", () => {
+  if (!isChanged()) return window.print();
+  const query = new URLSearchParams(new FormData(volumes));
+  query.set("print", "");
+  location.assign(`${volumes.action}?${query}`);
+});
+
+const address = new URL(location);
+if (volumes && address.searchParams.has("print")) {
+  address.searchParams.delete("print");
+  history.replaceState(null, "", address);
+  if (printButton) window.print();
+}
+
+// The browser's own Print can't wait for new amounts.
+if (volumes) addEventListener("beforeprint", () => document.body.classList.toggle("stale", isChanged()));
+
+// Typing a volume in one way empties the other.
+const ways = [...document.querySelectorAll("[data-by]")];
+for (const way of ways) {
+  way.addEventListener("input", () => {
+    for (const box of ways.filter((other) => other !== way).flatMap((other) => [...other.querySelectorAll("input")])) {
+      box.value = box.placeholder = "";
+    }
+  });
 }
 
 function showWhatApplies() {

@@ -73,7 +73,8 @@ def awkward_experiment(client):
         new_added="after",
         new_hazard=FORMULA,
     )
-    assert submit(client, added, "/setup").path.endswith("/recipe")
+    # A genotype now has the name of a substance, so it is asked about.
+    assert submit(client, added, "/setup", f1_what="condition:elsewhere").path.endswith("/recipe")
     assert score(client, plan_validation(client, answer)).status == 200
     return answer.path
 

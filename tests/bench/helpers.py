@@ -7,8 +7,12 @@ from collections import Counter
 from app.cli.recipes import bench_from
 from app.lab.bench.keeping import put
 from app.lab.bench.media import DATA
-from app.lab.bench.recipe import make_recipe
+from app.lab.bench.recipe import Bench, make_recipe
+from app.lab.bench.setup import Base, Setup
 from app.lab.bench.shelf import Shelf
+from app.lab.trial import Factor
+from app.services.bench.matching import propose
+from app.sheets.headers import read_header
 
 # IUPAC's abridged weights, so that nothing here depends on the library that the app uses.
 _WEIGHTS = """H 1.008 B 10.81 C 12.011 N 14.007 O 15.999 Na 22.990 Mg 24.305 P 30.974 S 32.06 Cl 35.45 K 39.098
@@ -37,9 +41,21 @@ def shelf_with(*items, **fields):
     return shelf
 
 
+def with_tables_checked(shelf):
+    return shelf.changed(checked=["DKW", "WPM"])
+
+
 def recipe(*settings, ml=1000, basal=None, shelf=None, **base):
-    bench, values = bench_from(shelf or Shelf(), settings, [], basal, base)
+    bench, values = bench_from(with_tables_checked(shelf or Shelf()), settings, [], basal, base)
     return make_recipe(bench, values, ml, ml)
+
+
+def bench(*names, shelf=None, base=None, change=None, **categories):
+    factors = {n: Factor(name=n, short=read_header(n).short, unit=read_header(n).unit) for n in names}
+    factors |= {name: Factor(name=name, kind="category") for name in categories}
+    matches = propose(shelf or Shelf(), factors, categories)
+    matches |= {key: matches[key].model_copy(update=fields) for key, fields in (change or {}).items()}
+    return Bench(shelf or Shelf(), Setup(base=base or Base(), matches=matches), factors)
 
 
 def per_litre(made):

@@ -34,8 +34,11 @@ def test_recipe_uses_the_flags_and_the_shelfs_file(tmp_path):
     assert all(words in text for words in ("2.2 g  Our MS", "5 mL  IAA stock", "Make up to 495 mL", "Shaker: 2"))
 
 
-def test_recipe_warns_first_of_an_unconfirmed_medium():
-    assert "Check first\n- The amounts for DKW are unconfirmed" in explant("recipe", "--basal", "DKW").stdout[:100]
+def test_an_unconfirmed_medium_is_refused_until_it_is_confirmed():
+    refused = explant("recipe", "--basal", "DKW")
+    assert (refused.returncode, refused.stdout) == (2, "")
+    assert all(words in refused.stderr for words in ("--confirm-basal", "K2SO4 1559"))
+    assert "1.559 g  potassium sulfate" in explant("recipe", "--basal", "DKW", "--confirm-basal").stdout
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from app.lab.bench.pack import additions, make_pack
 from app.lab.bench.premixes import powder_g_per_l
 from app.lab.bench.shelf import Bottle, MixedStock, Powder, Shelf, Stock
 from app.lab.planning.vessels import arrange
-from tests.bench.helpers import Technician, moles, recipe, shelf_with, table, weight
+from tests.bench.helpers import Technician, moles, recipe, shelf_with, table, weight, with_tables_checked
 
 REGULATORS = {"BA": "C12H11N5", "IAA": "C10H9NO2", "TDZ": "C9H8N4OS", "GA3": "C19H22O6", "NAA": "C12H10O2"}
 GROUPS = {"nitrogen": ["nitrogen"], "mesos": ["mesos"], "minors": ["micros", "iron"], "vitamins": ["vitamins"]}
@@ -39,7 +39,7 @@ def factor_names(draw):
         f"{name} ({draw(st.sampled_from(['mg/L', 'µM']))})"
         for name in sorted(draw(st.sets(st.sampled_from(sorted(REGULATORS)))))
     ]
-    return sorted(names) + draw(st.sampled_from([[], ["Sucrose (%)"], ["Sorbitol (%)"], ["PPM (mL/L)"]]))
+    return sorted(names) + draw(st.sampled_from([[], ["Sucrose (%)"], ["Glucose (%)"], ["PPM (mL/L)"]]))
 
 
 def wanted(basal, strength, names, values):
@@ -54,7 +54,7 @@ def wanted(basal, strength, names, values):
         elif label == "PPM":
             found["Plant Preservative Mixture"] = value
         else:
-            sugar = moles({"Sucrose": "C12H22O11", "Sorbitol": "C6H14O6"}[label], value * 10_000)
+            sugar = moles({"Sucrose": "C12H22O11", "Glucose": "C6H12O6"}[label], value * 10_000)
     for formula, (mg, group) in table(basal).items():
         found.update(moles(formula, mg * times[group]))
     found.update(sugar or moles("C12H22O11", 30_000))
@@ -108,7 +108,7 @@ def test_any_recipe(data, basal, names, ml, strength):
 def test_any_pack(data, basal, names, replicates, ml_each):
     shelf, technician = data.draw(labs(basal))
     treatments = data.draw(st.lists(values_for(names), min_size=1, max_size=6, unique=True))
-    bench, _ = bench_from(shelf, [f"{name}=1" for name in names], [], basal, {})
+    bench, _ = bench_from(with_tables_checked(shelf), [f"{name}=1" for name in names], [], basal, {})
     pack = make_pack(bench, arrange(treatments, replicates, 1, "R1", 0), ml_each, 100)
     technician.left |= {each.source.name: each.amount * 1.001 for each in pack.totals}
     technician.prepare(pack.preparations)

@@ -11,20 +11,9 @@ from app.lab.bench.setup import Base, Dose, Level, Match, Setup
 from app.lab.bench.shelf import Bottle, Powder, Shelf, Stock
 from app.lab.chemistry.substances import Substance
 from app.lab.planning.vessels import arrange
-from app.lab.trial import Factor
-from app.services.bench.matching import propose
-from app.sheets.headers import read_header
-from tests.bench.helpers import per_litre, recipe, shelf_with, written
+from tests.bench.helpers import bench, per_litre, recipe, shelf_with, written
 
 SUCROSE, BOTTLES = "C12H22O11", [Bottle(name="NaOCl", strength=5), Bottle(name="ethanol", strength=96)]
-
-
-def bench(*names, shelf=None, base=None, change=None, **categories):
-    factors = {n: Factor(name=n, short=read_header(n).short, unit=read_header(n).unit) for n in names}
-    factors |= {name: Factor(name=name, kind="category") for name in categories}
-    matches = propose(shelf or Shelf(), factors, categories)
-    matches |= {key: matches[key].model_copy(update=fields) for key, fields in (change or {}).items()}
-    return Bench(shelf or Shelf(), Setup(base=base or Base(), matches=matches), factors)
 
 
 @pytest.mark.parametrize(
@@ -104,7 +93,7 @@ def test_on_top_keeps_the_base_mediums():
     assert (found[SUCROSE], found["CuSO4.5H2O"]) == pytest.approx((30_000, 0.025 + 0.24968), rel=1e-4)
 
 
-def test_what_every_treatment_had_is_never_replaced():
+def test_what_every_treatment_had_stays_beside_a_factor_of_another_substance():
     base = Base(
         extras=[Dose(substance="sorbitol", amount=5, unit="g/L"), Dose(substance="NAA", amount=0.1, unit="mg/L")]
     )
@@ -127,12 +116,15 @@ def test_the_strength_as_a_percentage_or_a_weight_of_powder():
 
 
 def test_categories_name_the_basal_medium_and_the_sugar():
-    made = bench("Sugar concentration (g/L)", Sugar=["maltose", "mannitol", "none"], Medium=["½ MS", "MS", "WPM"])
+    levels = {"Sugar": ["maltose", "mannitol", "none"], "Medium": ["½ MS", "MS", "WPM"]}
+    made = bench(
+        "Sugar concentration (g/L)", shelf=Shelf(checked=["WPM"]), change={"Sugar": {"instead": True}}, **levels
+    )
     found = per_litre(make_recipe(made, (20.0, "mannitol", "½ MS"), 1000))
     assert (found["C6H14O6"], found["KNO3"], SUCROSE in found) == (20_000, 950, False)
     woody = make_recipe(made, (20.0, "none", "WPM"), 1000)
     assert (per_litre(woody)["K2SO4"], SUCROSE in per_litre(woody)) == (990, False)
-    assert "WPM are unconfirmed" in woody.cautions[0]
+    assert woody.cautions == ["This medium has no sugar."]
 
 
 @pytest.mark.parametrize("ticked", ["Sugar", "Dose (g/L)"])
@@ -223,7 +215,7 @@ def test_the_shelf_refuses_what_would_give_a_wrong_amount(item, words):
 
 def test_a_substance_that_a_stock_is_made_of_stays_on_the_shelf():
     with pytest.raises(UserError, match="needs"):
-        remove(shelf_with(Substance(name="x"), Stock(name="x", strength=1)), "substances", "x")
+        remove(shelf_with(Substance(name="x"), Stock(name="x", strength=1)), Substance(name="x"))
 
 
 def test_a_pack_makes_what_is_common_once_and_one_medium_for_treatments_that_share_it():

@@ -18,11 +18,14 @@ commands = typer.Typer()
 def recipe(
     settings: Annotated[Texts, flag("NAME=VALUE", 'Such as "BA (mg/L)=1.5" or "mesos=1.8 x".', "--set")] = None,
     basal: Annotated[str | None, flag("B", "MS, LS, B5, DKW or WPM. By default the one in the units, or MS.")] = None,
+    confirm_basal: Annotated[
+        bool, typer.Option("--confirm-basal", help="You have compared the table of DKW or WPM with your label.")
+    ] = False,
     litres: Annotated[float | None, flag("L", "How much to make. 1 by default.")] = None,
     vessels: Annotated[int | None, flag("N", "With --ml-each, in place of --litres.")] = None,
     ml_each: Annotated[float | None, flag("ML", "The medium in each vessel.")] = None,
     strength: Annotated[float, typer.Option(help="Of the basal medium's salts and vitamins.")] = 1.0,
-    sucrose: Annotated[float, typer.Option(help="In g/L, unless a sugar is set.")] = 30.0,
+    sucrose: Annotated[float | None, flag("G_PER_L", "By default 30, or none if another sugar is set.")] = None,
     agar: Annotated[float, typer.Option(help="In g/L, unless a gel is set.")] = 7.0,
     ph: float = 5.8,
     bottle: Annotated[Texts, flag("NAME=PERCENT", 'A sterilant\'s label, such as "NaOCl=5.25".')] = None,
@@ -37,6 +40,8 @@ def recipe(
     from app.cli import recipes
 
     owned = recipes.shelf_from(shelf, bottle or [], hydrate or [], stock or [])
-    base = {"strength": strength, "sucrose": sucrose, "gel_g_per_l": agar, "ph": ph}
+    if confirm_basal:
+        owned = owned.changed(checked=[medium.name for medium in owned.all_media])
+    base = {"strength": strength, "gel_g_per_l": agar, "ph": ph} | ({} if sucrose is None else {"sucrose": sucrose})
     bench, values = recipes.bench_from(owned, settings or [], condition or [], basal, base)
     recipes.show(bench, values, litres, vessels, ml_each, json)

@@ -8,13 +8,14 @@ from app.lab.bench import ions
 from app.lab.bench.doses import MILLIMOLAR, TIMES, basal_in, check_unit, is_multiple, per_litre
 from app.lab.bench.setup import SCOPES, Base, Scope, in_scope
 from app.lab.bench.shelf import Amounts, Shelf
-from app.lab.bench.treatment import Meaning, about
+from app.lab.bench.treatment import Meaning, about, check_own_formula
+from app.lab.chemistry import catalogue
 from app.lab.chemistry.substances import ORDER_OF_WORK, Form, Substance
 from app.lab.words import listed, number
 
 MOST_SOLIDS = 500_000
 """mg/L. More than this is a slip in a unit."""
-_IRON_PAIR, _CHELATE = ("ferrous sulfate", "disodium EDTA"), "FeNaEDTA"
+IRON_PAIR, _CHELATE = ("ferrous sulfate", "disodium EDTA"), "FeNaEDTA"
 
 
 @dataclass
@@ -26,6 +27,10 @@ class Composition:
     """The hydrate to weigh."""
     media: set[str] = field(default_factory=set)
     """Every basal medium whose table was used."""
+    beneath: Amounts = field(default_factory=dict)
+    """What there is before any factor goes on top."""
+    is_chelated: bool = False
+    """Whether the lab's FeNaEDTA stands in for ferrous sulfate and EDTA."""
     notes: list[str] = field(default_factory=list)
     cautions: list[str] = field(default_factory=list)
 
@@ -50,7 +55,7 @@ def compose(shelf: Shelf, base: Base, meanings: Sequence[Meaning]) -> Compositio
 
 def with_own_iron(shelf: Shelf, amounts: Amounts) -> Amounts:
     """Swap ferrous sulfate and EDTA for FeNaEDTA if the lab uses that, and they are there mole for mole."""
-    pair = [shelf.substance(name) for name in _IRON_PAIR]
+    pair = [shelf.substance(name) for name in IRON_PAIR]
     iron, edta = (amounts.get(each, 0.0) / (each.molar_mass or 1) for each in pair)
     if not shelf.chelated_iron or not iron or abs(edta / iron - 1) > 0.01:
         return amounts
@@ -59,13 +64,24 @@ def with_own_iron(shelf: Shelf, amounts: Amounts) -> Amounts:
     return rest | {chelate: amounts.get(chelate, 0.0) + iron * (chelate.molar_mass or 0)}
 
 
+def is_sugar_alcohol(substance: Substance) -> bool:
+    """Most plants can't live on one, so it is as often an osmoticum as a source of carbon."""
+    entry = catalogue.substance(substance.name)
+    return entry is not None and entry.kind == "sugar alcohol"
+
+
+def _summed(first: Amounts, second: Amounts) -> Amounts:
+    return first | {each: first.get(each, 0.0) + amount for each, amount in second.items()}
+
+
 class _Composer:
     def __init__(self, shelf: Shelf, base: Base, basal: str, meanings: Sequence[Meaning]) -> None:
         self.shelf, self.base, self.meanings = shelf, base, meanings
         self.made = Composition(basal, base.ph)
         self.set_by: dict[object, Meaning] = {}
         self.wanted_ions: dict[str, float] = {}
-        self.added: Amounts = {}
+        self.extras: Amounts = {}
+        self.on_top: Amounts = {}
 
     def run(self) -> Composition:
         made, shelf = self.made, self.shelf
@@ -78,15 +94,18 @@ class _Composer:
         for each in self.meanings:
             with about(each.factor.name):
                 self._displace(each)
-        for substance, amount in self.added.items():
-            made.amounts[substance] = made.amounts.get(substance, 0.0) + amount
+        made.beneath = _summed(made.amounts, self.extras)
+        made.amounts = _summed(made.beneath, self.on_top)
         self._settle_iron()  # Before the ions, since one source of iron brings sulfate.
         if self.wanted_ions:
             self._solve()
         self._check_solids()
+        self._check_sugar()
         order = sorted(shelf.all_substances, key=lambda each: ORDER_OF_WORK.index(each.kind))
         made.amounts = {each: made.amounts[each] for each in order if made.amounts.get(each)}
         made.forms = {each: shelf.owned(each, made.forms.get(each)) for each in made.amounts}
+        for substance in made.amounts:
+            check_own_formula(shelf, substance)
         return made
 
     def _table(self, basal: str) -> Amounts:
@@ -107,9 +126,9 @@ class _Composer:
             f"The basal medium is {made.basal} at "
             + ("full strength." if strength == 1 else f"{number(strength)} × ({SCOPES[scope]}).")
         )
-        # The extras are in every treatment, so no factor may replace them.
+        # The extras are kept apart, since only a factor that names one of them replaces it.
         doses = [("sucrose", base.sucrose, "g/L", made.amounts), (base.gel, base.gel_g_per_l, "g/L", made.amounts)]
-        for name, amount, unit, into in doses + [(e.substance, e.amount, e.unit, self.added) for e in base.extras]:
+        for name, amount, unit, into in doses + [(e.substance, e.amount, e.unit, self.extras) for e in base.extras]:
             with about(f"{name} in the base medium"):
                 substance = shelf.substance(name)
                 into[substance] = into.get(substance, 0.0) + per_litre(shelf, name, amount, unit)
@@ -160,17 +179,23 @@ class _Composer:
         substance = self.shelf.substance(meaning.target)
         amount = per_litre(self.shelf, meaning.target, meaning.value, meaning.match.unit)
         self._note_form(meaning.target)
-        if self.made.amounts.get(substance):
+        if self.made.amounts.get(substance) or (meaning.match.on_top and self.extras.get(substance)):
             how = "is added to" if meaning.match.on_top else "replaces"
             self.made.notes.append(f"{meaning.name} {how} the base medium's own {substance.name}.")
         self._put(substance, amount, meaning)
 
     def _put(self, substance: Substance, amount: float, meaning: Meaning) -> None:
         if meaning.match.on_top:
-            self.added[substance] = self.added.get(substance, 0.0) + amount
+            self.on_top[substance] = self.on_top.get(substance, 0.0) + amount
         else:
             self._claim(substance, substance.name, meaning)
             self.made.amounts[substance] = amount
+            self._drop_extra(substance, meaning)
+
+    def _drop_extra(self, substance: Substance, meaning: Meaning) -> None:
+        note = f"{meaning.name} replaces the base medium's own {substance.name}."
+        if self.extras.pop(substance, 0.0) and note not in self.made.notes:
+            self.made.notes.append(note)
 
     def _multiple(self, meaning: Meaning) -> None:
         if not is_multiple(meaning.match.unit):
@@ -194,12 +219,14 @@ class _Composer:
             self.made.cautions.append(f"{meaning.name} is taken from {basal}, and the rest from {self.made.basal}.")
 
     def _displace(self, meaning: Meaning) -> None:
-        """A tested sugar, gel or iron chelate takes the place of the base medium's."""
-        if meaning.role != "substance" or is_multiple(meaning.match.unit):
+        """A tested sugar, gel or iron chelate replaces the base medium's. A category replaces all its levels'."""
+        if meaning.role != "substance" or meaning.match.on_top or is_multiple(meaning.match.unit):
             return
         tested = [self.shelf.substance(name) for name in meaning.rivals or filter(None, [meaning.target])]
-        kinds = {each.kind for each in tested if each.name not in _IRON_PAIR} & {"sugar", "gel", "iron"}
-        for old, amount in self.made.amounts.items() if not meaning.match.on_top else ():
+        for rival in tested:
+            self._drop_extra(rival, meaning)
+        kinds = {each.kind for each in tested if each.name not in IRON_PAIR} & {"sugar", "gel", "iron"}
+        for old, amount in self.made.amounts.items():
             if amount and old.kind in kinds and old not in self.set_by:
                 self.made.amounts[old] = 0.0
                 self.made.notes.append(f"{meaning.name} replaces the base medium's {old.name}.")
@@ -221,7 +248,7 @@ class _Composer:
 
     def _solve(self) -> None:
         made, before = self.made, ions.totals(self.made.amounts)
-        held = [each for each in made.amounts if each in self.set_by or each in self.added]
+        held = [each for each in made.amounts if each in self.set_by or each in self.extras or each in self.on_top]
         made.amounts = ions.solve(self.shelf, made.amounts, self.wanted_ions, held)
         moved = [
             f"{ion} goes from {number(before[ion], 1)} to {number(mm, 1)} mM"
@@ -237,16 +264,25 @@ class _Composer:
     def _settle_iron(self) -> None:
         made = self.made
         sources = {each.name for each, amount in made.amounts.items() if amount and each.kind == "iron"}
-        if {_CHELATE, _IRON_PAIR[0]} <= sources:
+        if {_CHELATE, IRON_PAIR[0]} <= sources:
             raise UserError(
                 "The medium would have both FeNaEDTA and ferrous sulfate.",
                 "Use one source of iron: let FeNaEDTA replace the other, and scale micros and not minors.",
             )
         if not sources:
             made.cautions.append("This medium has no iron.")
+        tested = (self.shelf.find(each.target) for each in self.meanings if each.role == "substance" and each.target)
+        if any(each and each.name in IRON_PAIR for each in tested):
+            return
         if (swapped := with_own_iron(self.shelf, made.amounts)) != made.amounts:
-            made.amounts = swapped
+            made.amounts, made.is_chelated = swapped, True
             made.notes.append("The iron is FeNaEDTA, as on your shelf, in place of ferrous sulfate and disodium EDTA.")
+
+    def _check_sugar(self) -> None:
+        sugars = [each for each, amount in self.made.amounts.items() if amount and each.kind == "sugar"]
+        if all(map(is_sugar_alcohol, sugars)):
+            only = f", only {listed(each.name for each in sugars)}" if sugars else ""
+            self.made.cautions.append(f"This medium has no sugar{only}.")
 
     def _check_solids(self) -> None:
         amounts = self.made.amounts

@@ -1,24 +1,24 @@
 """Changing a shelf, so that it never holds an entry that no recipe could use."""
 
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
 from app.errors import UserError
-from app.lab.bench.doses import bottle_mg_per_l
+from app.lab.bench.doses import bottle_mg_per_l, written
 from app.lab.bench.measures import own_stock
 from app.lab.bench.media import Basal, Group
 from app.lab.bench.premixes import from_mixed_stock, from_powder
-from app.lab.bench.shelf import Bottle, MixedStock, Powder, Shelf, Stock, merged
+from app.lab.bench.shelf import Bottle, MixedStock, Powder, Removed, Section, Shelf, Stock, merged
 from app.lab.bench.treatment import about
 from app.lab.chemistry.formulas import is_readable
 from app.lab.chemistry.substances import Substance, spelling
 from app.lab.stored import Stored
+from app.lab.words import number
 
 Model = TypeVar("Model", bound=Stored)
 Item = Stock | MixedStock | Powder | Bottle | Substance | Basal | Group
-Section = Literal["stocks", "mixed_stocks", "powders", "bottles", "substances", "media", "groups"]
-SECTIONS: dict[type[Stored], Section] = {
+SECTIONS: dict[type[Item], Section] = {
     Substance: "substances",
     Basal: "media",
     Group: "groups",
@@ -45,26 +45,79 @@ def plain_error(error: ValidationError) -> UserError:
     return UserError(f"The {_FIELD_WORDS.get(field, field.replace('_', ' '))} {why}.")
 
 
-def put(shelf: Shelf, item: Item) -> Shelf:
-    """Add an entry, in place of any other for the same thing."""
+def title(item: Item) -> str:
+    """What tells an entry from the others of its section. A lab may keep one thing at several strengths."""
+    if isinstance(item, Stock | Bottle):
+        return f"{item.name}, {written(item.strength, item.unit)}"
+    return f"{item.name} ({number(item.fold)} ×)" if isinstance(item, MixedStock) else item.name
+
+
+def put(shelf: Shelf, item: Item, in_place_of: Item | None = None) -> Shelf:
+    """Add an entry. A substance, medium or group changes the one of its name; any other changes only `in_place_of`."""
     section = SECTIONS[type(item)]
-    others = getattr(shelf, section)
+    entries = list(getattr(shelf, section))
     if isinstance(item, Substance):
         _check_names(shelf, item)
+    if isinstance(item, Substance | Basal | Group):
+        return check_shelf(shelf.changed(**{section: merged(entries, [item])}))
     if isinstance(item, Stock | Bottle):
-        substance = shelf.substance(item.name)
-        item = item.model_copy(update={"name": (shelf.stated(item.name) or substance).name})
-        others = [each for each in others if shelf.find(each.name) != substance]
-    return check_shelf(shelf.changed(**{section: merged(others, [item])}))
+        item = item.model_copy(update={"name": (shelf.stated(item.name) or shelf.substance(item.name)).name})
+    if any(title(each) == title(item) and each not in (item, in_place_of) for each in entries):
+        raise UserError(f'The shelf already has another "{title(item)}".', "Change that one, or name this differently.")
+    entries = [item if each == in_place_of else each for each in entries]
+    return check_shelf(shelf.changed(**{section: list(dict.fromkeys([*entries, item]))}))
 
 
-def remove(shelf: Shelf, section: Section, name: str) -> Shelf:
-    """A built-in entry that had been changed goes back to how it was."""
-    smaller = shelf.changed(**{section: [each for each in getattr(shelf, section) if each.name != name]})
+def use_first(shelf: Shelf, bottle: Bottle) -> Shelf:
+    """Make this the bottle that recipes take its sterilant from."""
+    return shelf.changed(bottles=list(dict.fromkeys([bottle, *shelf.bottles])))
+
+
+def remove(shelf: Shelf, item: Item) -> Shelf:
+    """Take an entry off, so that it can be put back. A built-in one that had been changed goes back to how it was."""
+    section = SECTIONS[type(item)]
+    entries = getattr(shelf, section)
+    if item not in entries:
+        return shelf
+    was_checked = isinstance(item, Basal) and item.name in shelf.checked
+    record = Removed(
+        section=section,
+        title=title(item),
+        entry=item.model_dump(mode="json"),
+        place=entries.index(item),
+        was_checked=was_checked,
+    )
+    smaller = shelf.changed(
+        **{section: [each for each in entries if each != item]},
+        checked=[name for name in shelf.checked if not (was_checked and name == item.name)],
+        removed=[*(each for each in shelf.removed if each.key != record.key), record],
+    )
     try:
         return check_shelf(smaller)
     except UserError as error:
-        raise UserError(f'"{error.where}" on the shelf needs "{name}".', "Change or remove that first.") from None
+        raise UserError(f'"{error.where}" on the shelf needs "{item.name}".', "Change or remove that first.") from None
+
+
+def put_back(shelf: Shelf, record: Removed) -> Shelf:
+    """Undo a removal, unless another entry has taken the name since."""
+    item = next(kind for kind, section in SECTIONS.items() if section == record.section).model_validate(record.entry)
+    entries = [each for each in getattr(shelf, record.section) if each != item]
+    if any(_clash(each, item) for each in entries):
+        raise UserError(f'The shelf has another "{record.title}" now.', "Remove that first.")
+    entries.insert(record.place, item)
+    restored = shelf.changed(
+        **{record.section: entries},
+        checked=sorted({*shelf.checked, item.name}) if record.was_checked else shelf.checked,
+        removed=[each for each in shelf.removed if each != record],
+    )
+    return check_shelf(restored)
+
+
+def _clash(first: Item, second: Item) -> bool:
+    if not isinstance(first, Substance | Basal | Group):
+        return title(first) == title(second)
+    names = [{spelling(name) for name in (each.name, *getattr(each, "aliases", ()))} for each in (first, second)]
+    return bool(names[0] & names[1])
 
 
 def check_shelf(shelf: Shelf) -> Shelf:

@@ -1,6 +1,6 @@
 """Turning an amount into something that the lab can weigh or pipette."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from math import ceil, floor, log10
 
 from app.errors import UserError
@@ -29,6 +29,8 @@ class Source:
     """False for a stock that has to be made."""
     tenfold: int = 0
     """How many times it is diluted tenfold."""
+    holds: tuple[tuple[Substance, float], ...] = field(default=(), compare=False)
+    """For a premix or a sterilant as it is bought: the mg of each anhydrous substance in a mg or mL of it."""
 
     @property
     def name(self) -> str:
@@ -137,11 +139,8 @@ def measure(shelf: Shelf, form: Form, per_litre: float, ml: float, filtering: bo
     substance, amount = form.substance, per_litre * ml / 1000
     if substance.liquid:
         return pipette(shelf, jar(form), amount)
-    if stock := shelf.stock(substance):
-        source = own_stock(shelf, stock)
-        needed = amount * (source.form or form).heavier / (source.mg_per_ml or 1)
-        if needed <= MOST_STOCK * ml:
-            return pipette(shelf, source, needed)
+    if pipetted := _from_own_stock(shelf, substance, amount, ml):
+        return pipetted
     mg = amount * form.heavier
     weighed = weigh(shelf, jar(form), mg)
     is_usually_a_stock = substance.stock_mg_per_ml and mg / substance.stock_mg_per_ml <= MOST_STOCK / 2 * ml
@@ -151,6 +150,18 @@ def measure(shelf: Shelf, form: Form, per_litre: float, ml: float, filtering: bo
         raise UserError(f"{volume(ml)} takes too little {substance.name} to weigh.", "Make more.")
     mg_per_ml = _strength(substance, mg / ml)
     return pipette(shelf, Source(form.name, substance.kind, True, form, mg_per_ml, on_shelf=False), mg / mg_per_ml)
+
+
+def _from_own_stock(shelf: Shelf, substance: Substance, mg: float, ml: float) -> Measure | None:
+    """Of the lab's stocks that fit in the medium, from the one that needs least diluting, and then the strongest."""
+    measures = []
+    for stock in shelf.stocks_of(substance):
+        source = own_stock(shelf, stock)
+        assert source.form
+        needed = mg * source.form.heavier / (source.mg_per_ml or 1)
+        if needed <= MOST_STOCK * ml:
+            measures.append(pipette(shelf, source, needed))
+    return min(measures, key=lambda each: (each.source.tenfold, each.amount), default=None)
 
 
 def _strength(substance: Substance, final: float) -> float:

@@ -1,10 +1,13 @@
 """A round's pack: what is common to its media made once and split, and what each medium gets besides."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from app.errors import UserError
+from app.lab.bench.checking import Solutions, check_medium, check_sterilisation
 from app.lab.bench.composition import Composition
 from app.lab.bench.measures import Measure, Source, from_stock, measure, rounded_up, significant, volume
 from app.lab.bench.premixes import Portions, measure_all, portions
@@ -16,7 +19,7 @@ from app.lab.bench.sterilising import Sterilisation
 from app.lab.bench.treatment import about
 from app.lab.chemistry.catalogue import built_in_substances
 from app.lab.chemistry.substances import ORDER_OF_WORK, Form
-from app.lab.planning.vessels import Vessel, treatment_numbers
+from app.lab.planning.vessels import Vessel
 from app.lab.trial import Settings
 from app.lab.words import number
 
@@ -28,7 +31,7 @@ _SHARES = (0.8, 0.5)
 
 @dataclass(frozen=True)
 class Medium:
-    """Treatments that differ only in their conditions or genotype share one."""
+    """Treatments that were planned to differ only in their conditions or genotype share one."""
 
     name: str
     composition: Composition
@@ -69,10 +72,6 @@ class Pack:
     media: list[Medium]
     notes: list[str]
     cautions: list[str]
-
-    @cached_property
-    def by_settings(self) -> dict[Settings, Packed]:
-        return {each.settings: each for each in self.treatments}
 
     @cached_property
     def measures(self) -> list[Measure]:
@@ -137,22 +136,23 @@ def _place(source: Source) -> tuple[int, int, str, float]:
 
 
 def make_pack(bench: Bench, vessels: Sequence[Vessel], ml_each: float, soak_ml: float) -> Pack:
-    numbers = treatment_numbers(vessels)
-    codes: dict[Settings, list[str]] = {settings: [] for settings in numbers}
-    for vessel in vessels:
-        codes[vessel.settings].append(vessel.code)
+    """The pack, once it has been checked against each treatment."""
+    by_treatment: dict[int, list[Vessel]] = {}
+    for vessel in sorted(vessels, key=lambda each: each.treatment):
+        by_treatment.setdefault(vessel.treatment, []).append(vessel)
+    names = _media_names(bench, [own[0] for own in by_treatment.values()])
     compositions: dict[str, Composition] = {}
-    names: dict[object, str] = {}
     treatments = []
-    for settings, place in numbers.items():
+    for place, own in by_treatment.items():
+        settings, name = own[0].settings, ""
         with about(f"Treatment {place}"):
-            composition, sterilisation = bench.composition(settings), bench.sterilisation(settings, soak_ml)
-        name = ""
-        if composition:
-            name = names.setdefault((composition.ph, *composition.amounts.items()), f"M{len(names) + 1}")
-            compositions[name] = composition
-        title, conditions = bench.describe(settings), bench.conditions(settings)
-        treatments.append(Packed(place, settings, title, name, sterilisation, conditions, codes[settings]))
+            if composition := bench.composition(settings):
+                bench.check_media(composition)
+                name = names[place]
+                compositions[name] = composition
+            sterilisation = bench.sterilisation(settings, soak_ml)
+        title, conditions, codes = bench.describe(settings), bench.conditions(settings), [each.code for each in own]
+        treatments.append(Packed(place, settings, title, name, sterilisation, conditions, codes))
 
     counts = {name: sum(len(each.codes) for each in treatments if each.medium == name) for name in compositions}
     volumes = {name: check_volume(rounded_up(count * ml_each * SPARE)) for name, count in counts.items()}
@@ -160,10 +160,46 @@ def make_pack(bench: Bench, vessels: Sequence[Vessel], ml_each: float, soak_ml: 
     common, batches = _split(bench.shelf, compositions, {name: pair[0] for name, pair in wanted.items()}, volumes)
     media = [Medium(name, each, counts[name], batches[name]) for name, each in compositions.items()]
     notes = _said_of({name: each.notes + wanted[name][1] for name, each in compositions.items()})
-    cautions = _said_of({name: each.cautions for name, each in compositions.items()})
+    cautions = bench.cautions + _said_of({name: each.cautions for name, each in compositions.items()})
     sterilisations = [each.sterilisation for each in treatments if each.sterilisation]
     cautions += dict.fromkeys(text for each in sterilisations for text in each.cautions())
-    return Pack(bench.shelf, vessels, ml_each, treatments, common, media, notes, cautions)
+    pack = Pack(bench.shelf, vessels, ml_each, treatments, common, media, notes, cautions)
+    _check(bench, pack)
+    return pack
+
+
+def _media_names(bench: Bench, one_of_each: Sequence[Vessel]) -> dict[int, str]:
+    """By treatment. They follow the plan, so that changing one treatment never makes another's labels wrong."""
+
+    def medium(settings: Settings) -> object:
+        try:
+            composition = bench.composition(settings)
+        except UserError:  # That it can't be made may be why it was changed.
+            return settings
+        return composition and (composition.ph, *composition.amounts.items())
+
+    planned = {vessel.treatment: medium(vessel.planned or vessel.settings) for vessel in one_of_each}
+    sharers = Counter(planned.values())
+    numbers = {each: place for place, each in enumerate(sharers, 1)}
+    names = {}
+    for vessel in one_of_each:
+        own = planned[vessel.treatment]
+        has_left = vessel.planned and sharers[own] > 1 and medium(vessel.settings) != own
+        names[vessel.treatment] = f"M{numbers[own]}" + (f"-T{vessel.treatment}" if has_left else "")
+    return names
+
+
+def _check(bench: Bench, pack: Pack) -> None:
+    solutions, media = Solutions(pack.preparations), {medium.name: medium for medium in pack.media}
+    if pack.common:
+        solutions.make(COMMON_MIX, pack.common.measures, pack.common.ml)
+    for each in pack.treatments:
+        meanings = bench.meanings(each.settings)
+        with about(f"Treatment {each.number}"):
+            if composition := bench.composition(each.settings):
+                check_medium(bench.shelf, meanings, composition, media[each.medium].batch, solutions)
+            if each.sterilisation:
+                check_sterilisation(bench.shelf, meanings, each.sterilisation, solutions)
 
 
 def _said_of(texts: dict[str, list[str]]) -> list[str]:

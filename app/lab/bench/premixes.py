@@ -1,7 +1,7 @@
 """Using the lab's powders and mixed stocks for as much of a medium as they can give."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.errors import UserError
 from app.lab.bench.composition import Composition, with_own_iron
@@ -25,6 +25,10 @@ class Premix:
     gives: Amounts
     dose: float
     """The mg or mL that gives those amounts in a litre."""
+
+    @classmethod
+    def of(cls, source: Source, gives: Amounts, dose: float) -> "Premix":
+        return cls(replace(source, holds=tuple((each, mg / dose) for each, mg in gives.items())), gives, dose)
 
     def multiple(self, wanted: Amounts) -> float:
         """The most that can be used without too much of anything."""
@@ -51,7 +55,7 @@ def from_powder(shelf: Shelf, powder: Powder) -> Premix:
             "Check the label for vitamins. A powder with sugar, gel or a buffer needs a basal medium of its own.",
         )
     gives = {each: mg for each, mg in shelf.amounts(powder.basal).items() if powder.vitamins or each.kind != "vitamin"}
-    return Premix(Source(powder.name, "macro"), with_own_iron(shelf, gives), powder.g_per_l * 1000)
+    return Premix.of(Source(powder.name, "macro"), with_own_iron(shelf, gives), powder.g_per_l * 1000)
 
 
 def from_mixed_stock(shelf: Shelf, stock: MixedStock) -> Premix:
@@ -61,7 +65,7 @@ def from_mixed_stock(shelf: Shelf, stock: MixedStock) -> Premix:
         raise UserError(f"{stock.basal} has none of the group {stock.group}.", "Choose another group.")
     kind = min((each.kind for each in gives), key=ORDER_OF_WORK.index)
     source = Source(f"{stock.name} ({number(stock.fold)} ×)", kind, liquid=True)
-    return Premix(source, with_own_iron(shelf, gives), 1000 / stock.fold)
+    return Premix.of(source, with_own_iron(shelf, gives), 1000 / stock.fold)
 
 
 def portions(shelf: Shelf, composition: Composition, ml: float) -> tuple[Portions, list[str]]:

@@ -6,15 +6,16 @@ from functools import cached_property
 
 from app.errors import UserError
 from app.lab.bench import ions
+from app.lab.bench.checking import Solutions, check_medium, check_sterilisation
 from app.lab.bench.composition import Composition, compose
 from app.lab.bench.measures import Measure, volume
 from app.lab.bench.premixes import measure_all, portions
 from app.lab.bench.preparations import Preparation, preparations
-from app.lab.bench.setup import Factors, Setup
+from app.lab.bench.setup import ELSEWHERE, Factors, Setup
 from app.lab.bench.shelf import Shelf
 from app.lab.bench.steps import Batch, Step
 from app.lab.bench.sterilising import Sterilisation, sterilise
-from app.lab.bench.treatment import conditions, meanings
+from app.lab.bench.treatment import Meaning, conditions, meanings
 from app.lab.chemistry.substances import Form
 from app.lab.trial import Settings
 from app.lab.words import amount, counted, describe, listed
@@ -22,6 +23,10 @@ from app.lab.words import amount, counted, describe, listed
 COMPARED_WITH = ("MS", "DKW", "WPM")
 SOAK_ML = 100.0
 HAZARDS_NOTE = "These notes don't replace the safety data sheets, and a substance with none may still be harmful."
+
+
+class UncheckedBasalError(UserError):
+    """A basal medium has yet to be compared with a label. `where` is its name."""
 
 
 @dataclass(frozen=True)
@@ -35,19 +40,31 @@ class Bench:
     def describe(self, settings: Settings) -> str:
         return describe(list(self.factors.values()), settings)
 
+    def meanings(self, settings: Settings) -> list[Meaning]:
+        return meanings(self.shelf, self.setup, self.factors, settings)
+
     def composition(self, settings: Settings) -> Composition | None:
-        return compose(self.shelf, self.setup.base, meanings(self.setup, self.factors, settings))
+        return compose(self.shelf, self.setup.base, self.meanings(settings))
 
     def sterilisation(self, settings: Settings, ml: float) -> Sterilisation | None:
-        return sterilise(self.shelf, self.setup.base, meanings(self.setup, self.factors, settings), check_volume(ml))
+        return sterilise(self.shelf, self.setup.base, self.meanings(settings), check_volume(ml))
 
     def conditions(self, settings: Settings) -> list[tuple[str, str]]:
         return [(f.label, amount(value, f)) for f, value in conditions(self.setup, self.factors, settings)]
 
-    def unchecked(self, compositions: Iterable[Composition | None]) -> list[str]:
-        """The basal media that must be compared with a label before these are made."""
-        used = sorted({name for each in compositions if each for name in each.media})
-        return [name for name in used if not self.shelf.is_checked(self.shelf.basal(name))]
+    @property
+    def cautions(self) -> list[str]:
+        """About the substances that are named, and left out."""
+        return [
+            f"Nothing is weighed for {self.factors[key].name}, which you said is not in the medium."
+            for key, match in self.setup.matches.items()
+            if match.role == "condition" and match.target == ELSEWHERE
+        ]
+
+    def check_media(self, composition: Composition) -> None:
+        for name in sorted(composition.media):
+            if not self.shelf.is_checked(self.shelf.basal(name)):
+                raise UncheckedBasalError("Its amounts are unconfirmed.", "Check them against the label.", name)
 
 
 @dataclass(frozen=True)
@@ -128,17 +145,22 @@ def check_volume(ml: float) -> float:
 def make_recipe(
     bench: Bench, settings: Settings, ml: float, soak_ml: float = SOAK_ML, vessels: tuple[int, float] | None = None
 ) -> Recipe:
-    composition, sterilisation = bench.composition(settings), bench.sterilisation(settings, soak_ml)
-    batch, notes = None, list[str]()
-    cautions = [
-        f"The amounts for {name} are unconfirmed. Check them against a vendor's label before you weigh anything."
-        for name in bench.unchecked([composition])
-    ]
+    """The recipe, once it has been checked against the treatment."""
+    shelf, composition = bench.shelf, bench.composition(settings)
+    batch, notes, cautions = None, list[str](), bench.cautions
     if composition:
-        wanted, notes = portions(bench.shelf, composition, check_volume(ml))
-        batch = Batch(ml, composition.ph, measure_all(bench.shelf, wanted, ml))
+        bench.check_media(composition)
+        wanted, notes = portions(shelf, composition, check_volume(ml))
+        batch = Batch(ml, composition.ph, measure_all(shelf, wanted, ml))
         notes, cautions = composition.notes + notes, cautions + composition.cautions
-    if sterilisation:
+    if sterilisation := bench.sterilisation(settings, soak_ml):
         notes, cautions = notes + sterilisation.notes(), cautions + sterilisation.cautions()
     title, listing = bench.describe(settings), bench.conditions(settings)
-    return Recipe(bench.shelf, title, composition, batch, vessels, sterilisation, listing, notes, cautions)
+    recipe = Recipe(shelf, title, composition, batch, vessels, sterilisation, listing, notes, cautions)
+
+    solutions = Solutions(recipe.preparations)
+    if composition and batch:
+        check_medium(shelf, bench.meanings(settings), composition, batch, solutions)
+    if sterilisation:
+        check_sterilisation(shelf, bench.meanings(settings), sterilisation, solutions)
+    return recipe

@@ -18,6 +18,9 @@ Role = Literal[
 ]  # fmt: skip
 """`basal`, `substances` and `sterilants` are for categories. `named` is the dose of what a category names."""
 
+ELSEWHERE = "elsewhere"
+"""The target of a condition that names a substance, once someone has said that it is not in the medium."""
+
 Scope = Literal["all", "salts", "macros"]
 SCOPES: dict[Scope, str] = {"all": "salts and vitamins", "salts": "salts only", "macros": "macro salts only"}
 _UNSCALED: dict[Scope, tuple[Kind, ...]] = {"all": (), "salts": ("vitamin",), "macros": ("micro", "iron", "vitamin")}
@@ -57,6 +60,8 @@ class Level(Stored):
     """A basal medium or a substance; empty for none."""
     amount: float | None = Field(None, ge=0)
     """The medium's strength, or the substance's dose where no factor gives it."""
+    unit: str | None = None
+    """For a sterilant whose dose is a percentage: what that is a percentage of."""
 
 
 class Match(Stored):
@@ -65,8 +70,12 @@ class Match(Stored):
     target: str = ""
     """The substance, group or ion; the scope of a strength; the key of the category for `named`."""
     unit: str | None = None
+    scale: float | None = Field(None, gt=0)
+    """How many of `unit` a setting of 1 is, where the header's own unit can't be used."""
     on_top: bool = False
     """Added to what the base medium has, and not in its place."""
+    instead: bool = False
+    """Someone has said that this sugar takes the place of the base medium's sucrose."""
     levels: dict[str, Level] = Field(default_factory=dict)
     dose: Dose | None = None
     """For the time in one sterilant: that sterilant's strength, where no factor gives it."""

@@ -1,7 +1,9 @@
 """What a lab owns and can measure. Its own entries stand in for built-in ones of the same name."""
 
+import json
 from collections.abc import Iterable
 from functools import cached_property
+from hashlib import sha256
 from typing import Any, Literal, Protocol, Self, TypeVar
 
 from pydantic import Field
@@ -16,6 +18,7 @@ from app.lab.words import listed
 Amounts = dict[Substance, float]
 """In a litre: mg of each anhydrous solid, and mL of each liquid."""
 BottleUnit = Literal["%", "% available chlorine", "g/L", "mg/L"]
+Section = Literal["stocks", "mixed_stocks", "powders", "bottles", "substances", "media", "groups"]
 
 
 class Named(Protocol):
@@ -59,6 +62,23 @@ class Bottle(Stored):
     unit: BottleUnit = "%"
     density: float | None = Field(None, ge=0.5, le=2)
     """In g/mL, for a label that gives a percentage by weight."""
+    state: Literal["solution", "powder"] | None = None
+    """For a sterilant that is a solid. None where nobody has said."""
+
+
+class Removed(Stored):
+    """An entry that was taken off the shelf, with all that is needed to put it back."""
+
+    section: Section
+    title: str
+    entry: dict[str, Any]
+    place: int = 0
+    was_checked: bool = False
+
+    @property
+    def key(self) -> str:
+        """Tells it from an earlier removal under the same title."""
+        return sha256(json.dumps(self.entry, sort_keys=True).encode()).hexdigest()[:16]
 
 
 class Shelf(Stored):
@@ -76,6 +96,8 @@ class Shelf(Stored):
     groups: tuple[Group, ...] = ()
     checked: tuple[str, ...] = ()
     """The unconfirmed media that someone has compared with a label."""
+    removed: tuple[Removed, ...] = ()
+    """The latest last."""
 
     def changed(self, **fields: Any) -> Self:
         """A copy, which is validated and shares no cached index."""
@@ -165,11 +187,12 @@ class Shelf(Stored):
     def members(self, group: str) -> list[Substance]:
         return [self.substance(member) for member in self.group(group).members]
 
-    def stock(self, substance: Substance) -> Stock | None:
-        return next((stock for stock in self.stocks if self.find(stock.name) == substance), None)
+    def stocks_of(self, substance: Substance) -> list[Stock]:
+        return [stock for stock in self.stocks if self.find(stock.name) == substance]
 
-    def bottle(self, substance: Substance) -> Bottle | None:
-        return next((bottle for bottle in self.bottles if self.find(bottle.name) == substance), None)
+    def bottles_of(self, substance: Substance) -> list[Bottle]:
+        """The one in use first."""
+        return [bottle for bottle in self.bottles if self.find(bottle.name) == substance]
 
 
 def merged(old: Iterable[Entry], new: Iterable[Entry]) -> list[Entry]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from app.errors import UserError
 from app.lab.bench import doses
-from app.lab.bench.measures import Measure, Source, measure, pipette, significant, volume
+from app.lab.bench.measures import Measure, Source, measure, pipette, significant, volume, weigh
 from app.lab.bench.setup import Base, Dose
-from app.lab.bench.shelf import Shelf
+from app.lab.bench.shelf import Bottle, Shelf
 from app.lab.bench.steps import NoRoomError, Step
-from app.lab.bench.treatment import Meaning, about
+from app.lab.bench.treatment import Meaning, about, check_own_formula
 from app.lab.chemistry.substances import Form, Substance
 from app.lab.words import counted, number
 
@@ -24,6 +24,7 @@ class Soak:
     minutes: float | None
     mg_per_l: float = 0.0
     measure: Measure | None = None
+    caution: str = ""
 
     @property
     def time(self) -> str:
@@ -70,15 +71,16 @@ class Sterilisation:
         for soak in self.soaks:
             if soak.form and soak.form.formula == doses.BLEACH:
                 percent = soak.mg_per_l / doses.MG_PER_L["%"]
-                own, chlorine = (number(significant(percent * share, 3)) for share in (1, doses.chlorine_share()))
+                shares = (1, doses.chlorine_share(soak.form.substance))
+                own, chlorine = (number(significant(percent * share, 3)) for share in shares)
                 notes.append(f"The solution is {own}% NaOCl by weight per volume, or {chlorine}% available chlorine.")
-            elif soak.measure and not soak.measure.source.liquid:
+            elif soak.measure and not soak.measure.source.liquid and not soak.measure.source.holds:
                 notes.append(f"The mass of {soak.measure.source.name} is of the solid as sold, whatever its purity.")
         return notes
 
     def cautions(self) -> list[str]:
         several = "The sterilants are used one after the other, and never mixed. Check that the order is the trial's."
-        return [several] if len(self.soaks) > 1 else []
+        return ([several] if len(self.soaks) > 1 else []) + [soak.caution for soak in self.soaks if soak.caution]
 
 
 def sterilise(shelf: Shelf, base: Base, meanings: Sequence[Meaning], ml: float) -> Sterilisation | None:
@@ -118,24 +120,47 @@ def sterilise(shelf: Shelf, base: Base, meanings: Sequence[Meaning], ml: float) 
 
 def _soak(shelf: Shelf, dose: Dose, minutes: float | None, ml: float) -> Soak:
     substance = shelf.substance(dose.substance)
+    check_own_formula(shelf, substance)
     form, mg_per_l = shelf.owned(substance), doses.sterilant_mg_per_l(shelf, dose.substance, dose.amount, dose.unit)
     strength = doses.written(dose.amount, dose.unit)
     name = f"{strength} {form.name}" if " " not in dose.unit else f"{form.name} at {strength}"
-    if substance.liquid or shelf.bottle(substance):
-        bottle = doses.bottle_of(shelf, substance)
-        label = doses.written(bottle.strength, bottle.unit)
-        share = mg_per_l / doses.bottle_mg_per_l(substance, bottle)
-        if share > 1 + 1e-9:
+    if not substance.liquid and mg_per_l > 300_000:
+        raise UserError(f"{name} won't dissolve.", "Check its unit.")
+    caution = ""
+    if substance.liquid or shelf.bottles_of(substance):
+        bottles = doses.bottles_of(shelf, substance)
+        strong = (each for each in bottles if doses.bottle_mg_per_l(substance, each) >= mg_per_l * (1 - 1e-9))
+        bottle = next(strong, None)
+        # A dilution of the bottle in use is of no other bottle.
+        if bottle is None or (bottle is not bottles[0] and doses.is_of_bottle(substance, dose.unit)):
             raise doses.BottleError(
-                f"Your bottle ({label}) is too weak to give {name}.",
+                f"Your bottle ({_label(bottles[0])}) is too weak to give {name}.",
                 "Use a stronger one, or check whether the trial meant a percentage of the bottle.",
                 substance.name,
             )
-        taken = pipette(shelf, Source(f"{form.name}, from the {label} bottle", "sterilant", True, form), share * ml)
-    elif mg_per_l > 300_000:
-        raise UserError(f"{name} won't dissolve.", "Check its unit.")
+        taken = _from_bottle(shelf, form, bottle, mg_per_l * ml / 1000)
+        if len(bottles) > 1:
+            caution = f"The shelf has {len(bottles)} bottles of {substance.name}. Use the {_label(bottle)} one."
+            caution += "" if bottle is bottles[0] else f" The {_label(bottles[0])} one is too weak for {name}."
     else:
         taken = measure(shelf, form, mg_per_l, ml, filtering=False)
     if taken.ml > ml * 1.005:
         raise NoRoomError(f"{volume(ml)} of {name} is too little to measure.", "Make more.")
-    return Soak(form, name, minutes, mg_per_l * form.heavier, taken)
+    return Soak(form, name, minutes, mg_per_l * form.heavier, taken, caution)
+
+
+def _label(bottle: Bottle) -> str:
+    return doses.written(bottle.strength, bottle.unit)
+
+
+def _from_bottle(shelf: Shelf, form: Form, bottle: Bottle, mg: float) -> Measure:
+    """`mg` of the sterilant itself, allowing for the strength of the solution or powder."""
+    substance, strength = form.substance, doses.bottle_mg_per_l(form.substance, bottle)
+    if not doses.is_powder(substance, bottle):
+        title, mg_per_ml = f"{form.name}, from the {_label(bottle)} bottle", strength / 1000
+        source = Source(title, "sterilant", True, form, holds=((substance, mg_per_ml),))
+        return pipette(shelf, source, mg / mg_per_ml)
+    title, purity = f"{form.name}, from the {_label(bottle)} powder", strength / 1e6
+    if weighed := weigh(shelf, Source(title, "sterilant", False, form, holds=((substance, purity),)), mg / purity):
+        return weighed
+    raise UserError(f"This takes too little {form.name} to weigh.", "Make more of the solution.")

@@ -61,9 +61,3 @@ def arrange(treatments: Sequence[Settings], replicates: int, blocks: int, prefix
                 Vessel(f"{prefix}-{position:0{digits}d}", treatments[index], label, position, int(index) + 1)
             )
     return vessels
-
-
-def treatment_numbers(vessels: Sequence[Vessel]) -> dict[Settings, int]:
-    """The number that each treatment goes by within its round, on pages, sheets and labels alike."""
-    made = {vessel.planned or vessel.settings: vessel.settings for vessel in vessels}
-    return {made[planned]: number for number, planned in enumerate(sorted(made), 1)}

@@ -8,6 +8,7 @@ from functools import cache
 
 from app.lab.bench import doses, ions
 from app.lab.bench.media import DATA
+from app.lab.bench.questions import NEVER_AMOUNTS, needs_scale, substances_named
 from app.lab.bench.setup import Factors, Level, Match
 from app.lab.bench.shelf import Shelf
 from app.lab.chemistry import units
@@ -15,7 +16,6 @@ from app.lab.chemistry.substances import spelling
 from app.lab.trial import Factor
 from app.sheets import words
 
-_AMOUNTS = (None, *units.DOSES, "percentage", "strength")
 _OTHER_SCRIPT = re.compile(r"[\u0400-\u1fff\u2e80-\ud7ff]+")
 _STRENGTHS = {"half": 0.5, "quarter": 0.25, "full": 1.0, "double": 2.0}
 _STRENGTH = re.compile(r"(?P<top>\d+(?:[.,]\d+)?)(?:\s*[/⁄]\s*(?P<bottom>[1-9]\d*))?\s*(?P<percent>%)?\s*[x×]?")
@@ -34,28 +34,34 @@ def _without(text: str, *groups: str) -> str:
 
 def propose(shelf: Shelf, factors: Factors, labels: Mapping[str, Sequence[str]]) -> dict[str, Match]:
     """A match for each factor. What a name doesn't say is left empty, to be asked."""
-    found = {
+    matches = {
         key: _number(shelf, factor) if factor.kind == "number" else _category(shelf, factor, labels[key])
         for key, factor in factors.items()
     }
-    naming = [key for key, match in found.items() if match.role in ("substances", "sterilants")]
-    timed = [key for key, factor in factors.items() if found[key].role in (None, "condition") and _is_time(factor)]
+    naming = [key for key, match in matches.items() if match.role in ("substances", "sterilants")]
+    timed = [key for key, factor in factors.items() if matches[key].role in (None, "condition") and _is_time(factor)]
     for key, factor in factors.items():
-        match, rest = found[key], spelling(_without(factor.label, "filler"))
+        match, rest = matches[key], spelling(_without(factor.label, "filler"))
         own = [each for each in naming if rest in spelling(factors[each].label)]
         if match.role is None and factor.kind == "number" and len(own) == 1:
-            found[key] = Match(role="named", target=own[0], unit=factor.unit)
+            matches[key] = Match(role="named", target=own[0], unit=factor.unit)
         # Silver goes into media too, and is taken for a sterilant where explants are timed in something.
         elif match.role == "substance" and shelf.substance(match.target).washes and (timed or match.unit == "%"):
-            found[key] = match.model_copy(update={"role": "sterilant"})
-        elif match.role == "basal" and not any(other.role == "strength" for other in found.values()):
+            matches[key] = match.model_copy(update={"role": "sterilant"})
+        elif match.role == "basal" and not any(other.role == "strength" for other in matches.values()):
             levels = {
                 k: Level(target=v.target, amount=1 if v.amount is None else v.amount) for k, v in match.levels.items()
             }
-            found[key] = Match(role="basal", levels=levels)
-    if any(match.role in ("sterilant", "sterilants") for match in found.values()):
-        found |= {key: Match(role="time", unit=factors[key].unit) for key in timed}
-    return found
+            matches[key] = Match(role="basal", levels=levels)
+    if any(match.role in ("sterilant", "sterilants") for match in matches.values()):
+        matches |= {key: Match(role="time", unit=factors[key].unit) for key in timed}
+    for key, factor in factors.items():
+        match = matches[key]
+        if match.role == "condition" and substances_named(shelf, factor, labels.get(key, ())):
+            matches[key] = Match()
+        elif needs_scale(shelf, factor, match):
+            matches[key] = match.model_copy(update={"unit": None})
+    return matches
 
 
 def proposed_basal(shelf: Shelf, matches: Collection[Match]) -> str | None:
@@ -72,6 +78,11 @@ def _is_time(factor: Factor) -> bool:
     return factor.kind == "number" and (factor.unit in ("s", "min") or (bool(named) and factor.unit in (None, "h")))
 
 
+def is_bleach(text: str) -> bool:
+    """Whether it names the household product, and not the chemical in it."""
+    return any(entry.name == "bleach" for entry in words.substances_in(text))
+
+
 def substance_named(shelf: Shelf, text: str) -> str | None:
     """The shelf's name for the one substance that the whole text names, with the hydrate if it gives one."""
     plain = _without(_OTHER_SCRIPT.sub(" ", text), "filler")
@@ -81,7 +92,7 @@ def substance_named(shelf: Shelf, text: str) -> str | None:
         known = words.substance(name)
         if substance := shelf.find(name):
             return (shelf.stated(name) or substance).name
-        if known and (substance := shelf.find(known.name)):
+        if known and (substance := shelf.find(doses.BLEACH if is_bleach(name) else known.name)):
             return substance.name
     if glossed := re.fullmatch(r"(.+) \((.+)\)", plain):
         first, second = (substance_named(shelf, part) for part in glossed.groups())
@@ -96,7 +107,7 @@ def _number(shelf: Shelf, factor: Factor) -> Match:
         return Match(role="ph")
     if unit in doses.MINUTES and (name := substance_named(shelf, _without(label, "time"))):
         return Match(role="time", target=name, unit=unit) if shelf.substance(name).washes else Match(role="condition")
-    if units.dimension(unit) not in _AMOUNTS:
+    if units.dimension(unit) in NEVER_AMOUNTS:
         return Match(role="condition")
     if (
         unit is None
@@ -116,16 +127,17 @@ def _number(shelf: Shelf, factor: Factor) -> Match:
 
 
 def _bleach(shelf: Shelf, factor: Factor) -> Match | None:
-    rest = _without(factor.label, "bleach", "chlorine", "bottle", "filler")
-    name, says = (
-        shelf.substance(doses.BLEACH).name,
-        {g for g in ("bleach", "chlorine", "bottle") if _pattern(g).search(factor.label)},
-    )
+    plain = words.unaccented(factor.label)
+    unbranded = words.substance_pattern().sub(lambda name: " " if is_bleach(name[0]) else name[0], plain)
+    name, rest = shelf.substance(doses.BLEACH).name, _without(unbranded, "chlorine", "bottle", "filler")
+    says = {group for group in ("chlorine", "bottle") if _pattern(group).search(plain)}
+    says |= {"bleach"} if unbranded != plain else set()
     if not says or (rest and substance_named(shelf, rest) != name) or (says == {"bottle"} and not rest):
         return None
     # "Bleach 10%" is written both for a tenth of the bottle and for its active ingredient.
     percentage = doses.AS_CHLORINE if "chlorine" in says else doses.OF_BOTTLE if "bottle" in says else None
-    return Match(role="sterilant", target=name, unit=percentage if factor.unit == "%" else None)
+    by_volume = factor.unit if units.dimension(factor.unit) == "volume_concentration" else None
+    return Match(role="sterilant", target=name, unit=percentage if factor.unit == "%" else by_volume)
 
 
 def _salts(shelf: Shelf, label: str, unit: str | None) -> Match | None:
@@ -152,7 +164,7 @@ def _category(shelf: Shelf, factor: Factor, labels: Sequence[str]) -> Match:
     media = {label: level for label in labels if (level := basal_level(shelf, label))}
     if media and (len(media) == len(labels) or not factor.given):
         return Match(role="basal", levels=media)
-    if factor.given:
+    if factor.given and not substances_named(shelf, factor, labels):
         return Match(role="condition")
     nothing = {label: Level() for label in labels if label == "0" or words.says(label, "control")}
     own = substance_named(shelf, factor.label)

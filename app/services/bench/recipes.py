@@ -1,6 +1,6 @@
 """An experiment's base medium and matches, and the recipes and packs that follow from them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import itemgetter
 
@@ -9,11 +9,10 @@ from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError, UserError
 from app.lab.bench import doses
-from app.lab.bench.composition import Composition
 from app.lab.bench.pack import Pack, make_pack
+from app.lab.bench.questions import OpenQuestionError, open_question
 from app.lab.bench.recipe import SOAK_ML, Bench, Recipe, make_recipe
-from app.lab.bench.setup import Base, Match, Setup
-from app.lab.bench.shelf import Shelf
+from app.lab.bench.setup import ELSEWHERE, Base, Match, Setup
 from app.lab.planning.vessels import Vessel
 from app.lab.trial import Factor, Settings, Trial
 from app.lab.words import parse_number
@@ -25,14 +24,6 @@ from app.services.workspace import Workspace, get, get_round, log
 from app.storage import trials
 from app.storage.bench_tables import SetupRecord
 from app.storage.tables import Experiment, Json, Round
-
-
-class UnconfirmedError(UserError):
-    """The base medium, or what some factor stands for, has yet to be confirmed."""
-
-
-class UncheckedBasalError(UserError):
-    """A basal medium has yet to be compared with a label. `where` is its name."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +64,10 @@ def desk(workspace: Workspace, experiment_id: int, typed: Sequence[str] = ()) ->
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
         columns, shelf, record = trials.columns(experiment), shelves.load(db), stored_setup(db, experiment_id)
-        treatments = sorted(set(trials.treatments(db, experiment).values()))
+        # A treatment that was changed after planning is stored with its round until it has results.
+        planned = (each for each in experiment.rounds if each.plan and not each.deleted_at)
+        as_made = {vessel.settings for round_ in planned for vessel in vessels_as_made(db, round_)}
+        treatments = sorted({*trials.treatments(db, experiment).values(), *as_made})
     factors = {row.key: factor for row, factor in zip(experiment.factors, columns.factors, strict=True)}
     known = [*treatments, *([settings_of(experiment, typed)] if typed else [])]
     labels = {
@@ -105,11 +99,21 @@ def settings_of(experiment: Experiment, typed: Sequence[str]) -> Settings:
     return (*(parse_number(text, f.name) if f.kind == "number" else text for f, text in pairs), *later)
 
 
-def problems(found: Desk, setup: Setup) -> dict[str, UserError]:
+def open_questions(desk: Desk, setup: Setup) -> dict[str, OpenQuestionError]:
+    return {
+        key: question
+        for key, factor in desk.bench.factors.items()
+        if (question := open_question(desk.bench.shelf, setup, key, factor, desk.labels.get(key, ())))
+    }
+
+
+def problems(desk: Desk, setup: Setup) -> dict[str, UserError]:
     """What is wrong with a setup, by factor key, or under "" for the base. A bottle is asked for when it is needed."""
-    bench, errors = replace(found.bench, setup=setup), dict[str, UserError]()
+    if questions := open_questions(desk, setup):
+        return {**questions}
+    bench, errors = replace(desk.bench, setup=setup), dict[str, UserError]()
     keys = {factor.name: key for key, factor in bench.factors.items()}
-    for settings in _samples(found):
+    for settings in _samples(desk):
         for _ in range(len(keys) + 1):
             try:
                 bench.composition(settings)
@@ -118,32 +122,32 @@ def problems(found: Desk, setup: Setup) -> dict[str, UserError]:
             except UserError as error:
                 key = keys.get(error.where, "")
                 # With no place, it is one treatment that can't be made, which its own recipe will say.
-                if error.where and not isinstance(error, doses.BottleError):
+                if error.where and not isinstance(error, doses.BottleError | OpenQuestionError):
                     errors.setdefault(key, error)
                 if not key:
                     break
-                matches = bench.setup.matches | {key: Match(role="condition")}
+                matches = bench.setup.matches | {key: Match(role="condition", target=ELSEWHERE)}
                 bench = replace(bench, setup=Setup(base=setup.base, matches=matches))
     return errors
 
 
-def _samples(found: Desk) -> list[Settings]:
+def _samples(desk: Desk) -> list[Settings]:
     """Treatments that between them have each factor's highest setting, and each label."""
     samples: dict[object, Settings] = {}
-    for settings in found.treatments:
+    for settings in desk.treatments:
         for index, value in enumerate(settings):
             what = (index, value if isinstance(value, str) else None)
             samples[what] = max(samples.get(what, settings), settings, key=itemgetter(index))
     return sorted(set(samples.values()))
 
 
-def confirm(workspace: Workspace, found: Desk, setup: Setup, seen: str = "") -> None:
-    """Store a setup that has no `problems`, for the factors as `found` had them."""
-    factors = found.bench.factors
+def confirm(workspace: Workspace, desk: Desk, setup: Setup, seen: str = "") -> None:
+    """Store a setup that has no `problems`, for the factors as `desk` had them."""
+    factors = desk.bench.factors
     matches = {key: each.model_copy(update={"column": _column(factors[key])}) for key, each in setup.matches.items()}
     # In full, so that a later release's defaults can't change a stored medium.
     content = Setup(base=setup.base, matches=matches).model_dump(mode="json")
-    with workspace.changing(found.experiment.id) as (db, experiment):
+    with workspace.changing(desk.experiment.id) as (db, experiment):
         record = stored_setup(db, experiment.id) or SetupRecord(experiment_id=experiment.id, content={})
         check_stamp(seen, record.content, content, "the base medium or the factors")
         if record.content != content:
@@ -158,43 +162,24 @@ def confirm(workspace: Workspace, found: Desk, setup: Setup, seen: str = "") -> 
             db.add(record)
 
 
-def _check_ready(found: Desk, compositions: Iterable[Composition | None]) -> None:
-    if found.unconfirmed:
-        raise UnconfirmedError("The base medium and the factors are not confirmed yet.")
-    for name in found.bench.unchecked(compositions):
-        raise UncheckedBasalError("Its amounts are unconfirmed.", "Check them against the label.", name)
+def _check_confirmed(desk: Desk) -> None:
+    if desk.unconfirmed:
+        raise OpenQuestionError("The base medium and the factors are not confirmed yet.")
 
 
-def recipe(found: Desk, settings: Settings, ml: float, soak_ml: float, poured: tuple[int, float] | None) -> Recipe:
-    _check_ready(found, map(found.bench.composition, [settings]))
-    return make_recipe(found.bench, settings, ml, soak_ml, poured)
+def recipe(desk: Desk, settings: Settings, ml: float, soak_ml: float, poured: tuple[int, float] | None) -> Recipe:
+    _check_confirmed(desk)
+    return make_recipe(desk.bench, settings, ml, soak_ml, poured)
 
 
 def round_vessels(workspace: Workspace, experiment_id: int, number: int) -> tuple[Round, list[Vessel]]:
     with workspace.session() as db:
         round_ = get_round(get(db, Experiment, experiment_id), number)
-        if found := vessels_as_made(db, round_):
-            return round_, found
+        if vessels := vessels_as_made(db, round_):
+            return round_, vessels
     raise NotFoundError(f"{round_.name} was not planned here, so it has no vessels to make a pack for.")
 
 
-def pack(found: Desk, own: Sequence[Vessel], ml_each: float, soak_ml: float) -> Pack:
-    _check_ready(found, ())
-    made = make_pack(found.bench, own, ml_each, soak_ml)
-    _check_ready(found, (medium.composition for medium in made.media))
-    return made
-
-
-def _naming(setup: Setup, match: Match) -> Match:
-    """The match that says which substance a number is of."""
-    return setup.matches.get(match.target, Match()) if match.role == "named" else match
-
-
-def is_sterilant(setup: Setup, match: Match) -> bool:
-    return _naming(setup, match).role in ("sterilant", "sterilants")
-
-
-def needs_asking(shelf: Shelf, setup: Setup, match: Match) -> bool:
-    """Whether a percentage is of bleach, which labs mean in three ways."""
-    names = [match.target, *(level.target for level in _naming(setup, match).levels.values())]
-    return is_sterilant(setup, match) and shelf.substance(doses.BLEACH) in map(shelf.find, names)
+def pack(desk: Desk, own: Sequence[Vessel], ml_each: float, soak_ml: float) -> Pack:
+    _check_confirmed(desk)
+    return make_pack(desk.bench, own, ml_each, soak_ml)

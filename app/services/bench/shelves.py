@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from app.errors import UserError
 from app.lab.bench import keeping
 from app.lab.bench.setup import Setup
-from app.lab.bench.shelf import Shelf
+from app.lab.bench.shelf import Bottle, Section, Shelf
 from app.lab.bench.travelling import definitions
 from app.lab.words import listed
 from app.services.stamps import check_stamp
@@ -44,23 +44,35 @@ def set_fields(workspace: Workspace, seen: str, what: str, **fields: object) -> 
         alter(db, changed)
 
 
-def entry(shelf: Shelf, section: keeping.Section, name: str) -> keeping.Item | None:
-    entries = getattr(shelf, f"all_{section}" if section in ("media", "groups") else section)
-    return next((each for each in entries if each.name == name), None)
+def entry(shelf: Shelf, section: Section, title: str) -> keeping.Item | None:
+    """By its title, or by its name where no other entry has that."""
+    entries: list[keeping.Item] = getattr(shelf, f"all_{section}" if section in ("media", "groups") else section)
+    named = [each for each in entries if each.name == title]
+    return next((each for each in entries if keeping.title(each) == title), named[0] if len(named) == 1 else None)
 
 
 def put(workspace: Workspace, item: keeping.Item, opened: str = "", seen: str = "") -> None:
-    """`opened` names the entry that the user started from."""
-    section = keeping.SECTIONS[type(item)]
-    # A stock or powder under a new name is the same one. A medium or group under a new name is a copy.
-    replaces = opened if section in ("stocks", "mixed_stocks", "powders", "bottles") else ""
+    """`opened` is the title of the entry that the user started from."""
 
     def changed(old: Shelf) -> Shelf:
-        check_stamp(seen, entry(old, section, opened), item, "this entry")
-        return keeping.put(keeping.remove(old, section, replaces), item)
+        section = keeping.SECTIONS[type(item)]
+        started_from = entry(old, section, opened)
+        check_stamp(seen, started_from, item, "this entry")
+        return keeping.put(old, item, started_from)
 
     with workspace.session.begin() as db:
         alter(db, changed)
+
+
+def use_bottle(workspace: Workspace, title: str) -> None:
+    def chosen(old: Shelf) -> Shelf:
+        bottle = entry(old, "bottles", title)
+        if not isinstance(bottle, Bottle):
+            raise UserError(f'"{title}" is no longer on the shelf.', "Choose another bottle.")
+        return keeping.use_first(old, bottle)
+
+    with workspace.session.begin() as db:
+        alter(db, chosen)
 
 
 def confirm(workspace: Workspace, name: str) -> None:
@@ -69,20 +81,31 @@ def confirm(workspace: Workspace, name: str) -> None:
         alter(db, lambda old: old.changed(checked=sorted({*old.checked, old.basal(name).name})))
 
 
-def remove(workspace: Workspace, section: keeping.Section, name: str) -> None:
+def remove(workspace: Workspace, section: Section, title: str) -> None:
     """Refused while an experiment's recipes would be left without it."""
 
     def without(old: Shelf) -> Shelf:
-        new = keeping.remove(old, section, name)
+        item = entry(old, section, title)
+        new = keeping.remove(old, item) if item else old
         setups = db.execute(select(Experiment.name, SetupRecord.content).join(SetupRecord))
-        users = [title for title, content in setups if _names(old, content) - _names(new, content)]
+        users = [name for name, content in setups if _names(old, content) - _names(new, content)]
         if users:
-            raise UserError(f'The recipes of {listed(users)} need "{name}".', "Change its entry instead.")
-        gone = {each.name for each in old.media if each not in new.media}
-        return new.changed(checked=sorted(set(new.checked) - gone))
+            raise UserError(f'The recipes of {listed(users)} need "{title}".', "Change its entry instead.")
+        return new
 
     with workspace.session.begin() as db:
         alter(db, without)
+
+
+def put_back(workspace: Workspace, section: Section, key: str) -> None:
+    """Undo the removal that has this key. If it has been undone already, nothing happens."""
+
+    def restored(old: Shelf) -> Shelf:
+        record = next((each for each in old.removed if (each.section, each.key) == (section, key)), None)
+        return keeping.put_back(old, record) if record else old
+
+    with workspace.session.begin() as db:
+        alter(db, restored)
 
 
 def _names(shelf: Shelf, content: object) -> set[str]:

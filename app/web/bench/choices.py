@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from app.lab.bench import doses, ions
-from app.lab.bench.setup import SCOPES, Factors, Match
-from app.lab.bench.shelf import Shelf
+from app.lab.bench.questions import substances_named
+from app.lab.bench.setup import ELSEWHERE, SCOPES, Match
 from app.lab.chemistry.substances import Kind, Substance
+from app.services.bench.recipes import Desk
 
 Choices = dict[str, str]
 KINDS: dict[Kind, str] = {
@@ -19,19 +20,20 @@ KINDS: dict[Kind, str] = {
     "iron": "Iron source",
     "sterilant": "Sterilant",
 }
-DOSE_UNITS = [*dict.fromkeys([*doses.MG_PER_L, *doses.MILLIMOLAR, *doses.ML_PER_L])]
+DOSE_UNITS = doses.DOSE_UNITS
 PERCENTAGES = {
     "%": "% of the chemical itself",
     doses.OF_BOTTLE: "% of the bottle, as a dilution",
     doses.AS_CHLORINE: doses.AS_CHLORINE,
 }
 SOAK_UNITS = PERCENTAGES | {unit: unit for unit in ("g/L", "mg/L", "mM")}
-CATEGORY_ROLES = {
-    "condition": "A condition: nothing to weigh",
-    "basal": "The basal medium",
-    "substances": "Substances in the medium",
-    "sterilants": "Sterilants",
+_CATEGORY_ROLES = {
+    "basal:": "The basal medium",
+    "substances:": "Substances in the medium",
+    "sterilants:": "Sterilants",
 }
+ON_TOP = {"": "In place of any in the base medium", "on": "On top of any in the base medium"}
+BESIDE_SUCROSE = {"": "With the sucrose, or not?", "instead": "In place of the sucrose", "on": "On top of the sucrose"}
 
 
 def same(values: Iterable[str]) -> Choices:
@@ -47,11 +49,6 @@ def names(substances: Iterable[Substance]) -> Choices:
     return found
 
 
-def units(shelf: Shelf) -> Choices:
-    multiples = [doses.TIMES, *(f"{doses.TIMES} {basal.name}" for basal in shelf.all_media)]
-    return same([*DOSE_UNITS, doses.OF_BOTTLE, doses.AS_CHLORINE, *multiples, *doses.MINUTES])
-
-
 def roles_for(unit: str) -> str:
     """The roles, with spaces between, under which a unit is worth offering."""
     if unit in doses.MINUTES:
@@ -59,7 +56,7 @@ def roles_for(unit: str) -> str:
     if doses.is_multiple(unit):
         return "substance group strength named"
     if unit in (doses.OF_BOTTLE, doses.AS_CHLORINE):
-        return "sterilant sterilants named"
+        return "sterilant"
     also = " ion" if unit in doses.MILLIMOLAR else " strength" if unit in ("%", "g/L") else ""
     return f"substance substances sterilant sterilants named{also}"
 
@@ -68,8 +65,14 @@ def value_of(match: Match) -> str:
     return f"{match.role}:{match.target}" if match.role else ""
 
 
-def meanings(shelf: Shelf, factors: Factors, proposed: Match) -> dict[str, Choices]:
-    """What a number can stand for, under headings. A value is a role, a colon and a target."""
+def meanings(desk: Desk, key: str) -> dict[str, Choices]:
+    """What a factor can stand for, under headings. A value is a role, a colon and a target."""
+    shelf, factors, proposed = desk.bench.shelf, desk.bench.factors, desk.bench.setup.matches[key]
+    unweighed = {"condition:": "A condition: nothing to weigh"}
+    if proposed.target == ELSEWHERE or substances_named(shelf, factors[key], desk.labels.get(key, ())):
+        unweighed = {f"condition:{ELSEWHERE}": "Not in the medium: nothing to weigh"}
+    if factors[key].kind == "category":
+        return {"General": unweighed | _CATEGORY_ROLES}
 
     def as_role(role: str, choices: Choices, words: str = "{}") -> Choices:
         return {f"{role}:{value}": words.format(label) for value, label in choices.items()}
@@ -77,12 +80,11 @@ def meanings(shelf: Shelf, factors: Factors, proposed: Match) -> dict[str, Choic
     substances = shelf.all_substances
     washes = names(each for each in substances if each.washes)
     groups = [group.name for group in shelf.all_groups] + ([proposed.target] if proposed.role == "group" else [])
-    categories = {
-        key: factor.label for key, factor in factors.items() if factor.kind == "category" and not factor.given
-    }
+    categories = {other: factor.label for other, factor in factors.items() if factor.kind == "category"}
     strengths = {"": "as below"} | {str(scope): words for scope, words in SCOPES.items()}
     return {
-        "General": {"condition:": CATEGORY_ROLES["condition"], "ph:": "The pH of the medium"}
+        "General": unweighed
+        | {"ph:": "The pH of the medium"}
         | as_role("strength", strengths, "The basal medium's strength: {}")
         | as_role("named", categories, "The dose of what {} names"),
         "Groups of salts": as_role("group", same(groups)),

@@ -8,7 +8,8 @@ from fastapi.responses import Response
 
 from app.errors import UserError
 from app.lab.bench.doses import NoBottleError
-from app.services.bench.recipes import UncheckedBasalError, UnconfirmedError
+from app.lab.bench.questions import OpenQuestionError
+from app.lab.bench.recipe import UncheckedBasalError
 from app.web.forms import Typed
 from app.web.pages import redirect
 
@@ -21,7 +22,7 @@ def way_back(typed: Typed, otherwise: str) -> str:
 
 
 def here(request: Request) -> str:
-    query = urlencode(request.query_params.multi_items())
+    query = urlencode([(name, value) for name, value in request.query_params.multi_items() if name != "print"])
     return request.url.path.removesuffix(".xlsx") + (f"?{query}" if query else "")
 
 
@@ -32,7 +33,7 @@ def setup_url(request: Request, experiment_id: int) -> str:
 
 def detour(request: Request, experiment_id: int, error: UserError | None) -> Response | None:
     """To the page that settles the error, if there is one."""
-    if isinstance(error, UnconfirmedError):
+    if isinstance(error, OpenQuestionError):
         return redirect(setup_url(request, experiment_id))
     if isinstance(error, UncheckedBasalError | NoBottleError):
         path = "check" if isinstance(error, UncheckedBasalError) else "bottles"

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from typing import Any, get_args
 
 from app.errors import UserError
-from app.lab.bench.keeping import Item, Model, Section, valid
+from app.lab.bench.keeping import Item, Model, valid
 from app.lab.bench.media import Basal, Group, Ingredient
-from app.lab.bench.shelf import Bottle, BottleUnit, MixedStock, Powder, Shelf, Stock
+from app.lab.bench.shelf import Bottle, BottleUnit, MixedStock, Powder, Section, Shelf, Stock
 from app.lab.chemistry.formulas import checked_formula
 from app.lab.chemistry.substances import Substance
 from app.web.bench.choices import KINDS
@@ -87,14 +87,15 @@ def _powder(typed: Typed, shelf: Shelf) -> Powder | None:
 
 
 def _bottle(typed: Typed, shelf: Shelf) -> Bottle | None:
-    return _built(
-        typed,
-        Bottle,
-        name=typed.text("name"),
-        strength=typed.number("strength", "Strength", 1e-6, required=True),
-        unit=_picked(typed, "unit", "What the label gives", get_args(BottleUnit)),
-        density=typed.number("density", "Density", 0.5, 2),
-    )
+    substance = shelf.substance(typed.text("name"))
+    is_open = typed.text("state") or not substance.liquid
+    state = _picked(typed, "state", "Solution or powder", ("solution", "powder")) if is_open else None
+    strength = typed.number("strength", "Strength", 1e-6, required=True)
+    unit = _picked(typed, "unit", "What the label gives", get_args(BottleUnit))
+    density = typed.number("density", "Density", 0.5, 2)
+    if density and unit in ("g/L", "mg/L"):
+        typed.errors["density"] = UserError("Only a percentage by weight needs a density.", "Empty this box.")
+    return _built(typed, Bottle, name=substance.name, strength=strength, unit=unit, density=density, state=state)
 
 
 def _basal(typed: Typed, shelf: Shelf) -> Basal | None:

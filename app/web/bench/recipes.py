@@ -3,6 +3,7 @@
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
+from app.errors import UserError
 from app.lab.bench import steps, sterilising
 from app.lab.bench.measures import volume
 from app.lab.bench.pack import SPARE, additions
@@ -31,15 +32,22 @@ def _ml_each(typed: Typed, required: bool = False) -> float | None:
     return typed.number("each", "mL in each vessel", 0.1, 100_000, required)
 
 
+def _volume(typed: Typed) -> tuple[float, tuple[int, float] | None]:
+    """The mL to make and, if it is given so, the vessels and the mL in each. An address may say which with `by`."""
+    by_vessels = typed.text("by") == "vessels" if "by" in typed else bool(typed.text("vessels") or typed.text("each"))
+    if not by_vessels:
+        return 1000 * (typed.number("litres", "Litres", 0.001, 1000) or 1), None
+    if typed.text("litres") and "by" not in typed:
+        typed.errors["litres"] = UserError("The volume is given twice.", "Give the litres or the vessels, not both.")
+    vessels, each = typed.whole("vessels", "Vessels", 1, 100_000, required=True) or 1, _ml_each(typed, True) or 1.0
+    return vessels * each, (vessels, each)
+
+
 @router.get("/recipe")
 def recipe(request: Request, lab: Lab, experiment_id: int, typed: Asked) -> Response:
     desk = recipes.desk(lab, experiment_id, typed.all("set"))
-    settings, soak_ml, poured = recipes.settings_of(desk.experiment, typed.all("set")), _soak_ml(typed), None
-    if typed.text("by") == "vessels":
-        poured = typed.whole("vessels", "Vessels", 1, 100_000, required=True) or 1, _ml_each(typed, True) or 1.0
-        ml = poured[0] * poured[1]
-    else:
-        ml = 1000 * (typed.number("litres", "Litres", 0.001, 1000, required="litres" in typed) or 1)
+    settings, soak_ml = recipes.settings_of(desk.experiment, typed.all("set")), _soak_ml(typed)
+    ml, poured = _volume(typed)
     made = None
     if not typed.errors:
         with typed.catching():
@@ -59,7 +67,7 @@ def pack(request: Request, lab: Lab, experiment_id: int, number: int, typed: Ask
         with typed.catching():
             made = recipes.pack(desk, vessels, ml_each, soak_ml)
     if made and request.url.path.endswith(".xlsx"):
-        return download(pack_xlsx(made, title), f"{title}, pack.xlsx")
+        return download(pack_xlsx(made, title, blind="blind" in typed), f"{title}, pack.xlsx")
     context = {"desk": desk, "round": round_, "pack": made, "setup_url": setup_url(request, experiment_id)}
     context |= {"ml_each": ml_each, "soak_ml": soak_ml, "additions": additions, "spare": SPARE}
     asking = detour(request, experiment_id, typed.errors.get(""))

@@ -1,11 +1,15 @@
 """The Shelf page, and a form for each kind of entry."""
 
+from typing import Any
+from urllib.parse import urlencode
+
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
-from app.lab.bench.keeping import Section
+from app.lab.bench import doses, keeping
 from app.lab.bench.media import built_in_groups, built_in_media
 from app.lab.bench.premixes import powder_g_per_l
+from app.lab.bench.shelf import Section
 from app.services.bench import shelves
 from app.web.bench import choices
 from app.web.bench.detours import way_back
@@ -18,7 +22,13 @@ router = APIRouter(prefix="/shelf")
 
 def _overview(request: Request, lab: Lab, typed: Typed | None = None) -> Response:
     built_in = {"media": [each.name for each in built_in_media()], "groups": [each.name for each in built_in_groups()]}
-    return page(request, "bench/shelf.html", typed, shelf=shelves.shelf(lab), choices=choices, built_in=built_in)
+    words: dict[str, Any] = {
+        "choices": choices,
+        "built_in": built_in,
+        "title_of": keeping.title,
+        "is_powder": doses.is_powder,
+    }
+    return page(request, "bench/shelf.html", typed, shelf=shelves.shelf(lab), **words)
 
 
 @router.get("")
@@ -28,7 +38,7 @@ def overview(request: Request, lab: Lab) -> Response:
 
 @router.get("/download")
 def as_file(lab: Lab) -> Response:
-    return download(shelves.shelf(lab).model_dump_json(indent=1).encode(), "shelf.json")
+    return download(shelves.shelf(lab).model_dump_json(indent=1, exclude={"removed"}).encode(), "shelf.json")
 
 
 @router.post("/limits")
@@ -91,5 +101,21 @@ def save(request: Request, lab: Lab, section: Section, typed: Posted, asked: Ask
 def remove(request: Request, lab: Lab, section: Section, typed: Posted) -> Response:
     with typed.catching():
         shelves.remove(lab, section, typed.text("name"))
+        return redirect(f"/shelf?{urlencode({'removed': typed.text('name')})}#{section}")
+    return _overview(request, lab, typed)
+
+
+@router.post("/{section}/put-back")
+def put_back(request: Request, lab: Lab, section: Section, typed: Posted) -> Response:
+    with typed.catching():
+        shelves.put_back(lab, section, typed.text("key"))
         return redirect(f"/shelf#{section}")
+    return _overview(request, lab, typed)
+
+
+@router.post("/bottles/use")
+def use_bottle(request: Request, lab: Lab, typed: Posted) -> Response:
+    with typed.catching():
+        shelves.use_bottle(lab, typed.text("name"))
+        return redirect("/shelf#bottles")
     return _overview(request, lab, typed)
