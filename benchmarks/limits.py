@@ -121,6 +121,7 @@ def inputs() -> None:
         for title, (url, content) in files.items():
             watched(title, client, lambda url=url, content=content: client.post(url, files={"file": ("a", content)}))
         plan = Page(client.get("/plan?template=")).form("/plan")
+        plan |= {"name": "Large", "r0-name": "Shoots"}
         for number in range(40):
             plan |= {f"n{number}-name": f"Additive {number}", f"n{number}-low": "0", f"n{number}-high": "9"}
         at = {f"Additive {number} (mg/L)": 1.0 for number in (1, 2)}

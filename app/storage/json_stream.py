@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 CHUNK = 2**20
-LARGEST_NESTED = 16 * 2**20
-"""Characters in a list or object that is read whole. Parsed, it can take 25 times as many bytes."""
+MOST_NESTED = 1_000_000
+"""Values within a list or object that is read whole. Each can take a hundred bytes, however few it was written in."""
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _NUMBER_GOES_ON = re.compile(r"[.eE+-]{0,2}\Z")
 _decode = json.JSONDecoder().raw_decode
@@ -43,7 +43,7 @@ class JsonStream:
             try:
                 value, end = _decode(self._text, self._position)
             except json.JSONDecodeError:
-                if (not is_text and len(self._text) - self._position >= LARGEST_NESTED) or not self._read_more():
+                if (not is_text and self._values_ahead() > MOST_NESTED) or not self._read_more():
                     raise
             except RecursionError:
                 raise ValueError("The value is nested too deeply.") from None
@@ -56,6 +56,10 @@ class JsonStream:
     def end(self) -> None:
         if self._peek():
             raise ValueError("There is more after the document.")
+
+    def _values_ahead(self) -> int:
+        """At most this many, since each follows a comma or a bracket."""
+        return sum(self._text.count(mark, self._position) for mark in ",[{")
 
     def _parts(self, opening: str, closing: str) -> Iterator[None]:
         self._take(opening)

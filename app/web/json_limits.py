@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.errors import TooLargeError
@@ -25,9 +25,11 @@ class JsonLimits:
         request = Request(scope, receive)
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             return await self.app(scope, receive, send)
-        body = await request.body()
         try:
+            body = await request.body()
             _check(body)
+        except ClientDisconnect:
+            return None
         except TooLargeError as error:
             return await failure(request, 422, error)(scope, receive, send)
         unread: list[Message] = [{"type": "http.request", "body": body}]
