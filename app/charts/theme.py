@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from html import escape
 from typing import Any
 
+from app.lab.bidi import isolate
+
 Figure = dict[str, Any]
 
 INK, SOFT, LINE, GREY = "#1b2421", "#55625d", "#e7ebe8", "#98a39e"
@@ -22,7 +24,7 @@ def _cut(words: str, most: int) -> str:
 
 def text(words: str, most: int = 60) -> str:
     """Plotly reads its labels as HTML, and users' text must stay text."""
-    return escape(_cut(words, most), quote=False)
+    return escape(isolate(_cut(words, most)), quote=False)
 
 
 def hover(*lines: str, width: int = 48) -> str:

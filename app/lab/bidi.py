@@ -2,7 +2,7 @@
 
 Left alone, a browser shows "A 2, B 3" with two Hebrew or Arabic names as "3 B ,2 A", and with units between them it
 puts a dose beside the wrong factor. So each stretch of such writing is set between Unicode's isolate marks, as the last
-step before it is shown. Text that is stored or downloaded never holds them.
+step before it is shown. Stored text and downloaded tables never hold them.
 """
 
 import re
@@ -13,8 +13,8 @@ _LETTERS = "\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\U00010800-\U00010fff\U
 _CONTROLS = "\u202a-\u202e\u2066-\u2069"
 _CONTROL = re.compile(f"[{_CONTROLS}]")
 _CONCERNED = re.compile(f"[{_LETTERS}{_CONTROLS}]")
-# What may lie within one name. A comma, a plus sign or a bracket may stand between two, so it ends the stretch.
-_WITHIN_A_NAME = r"""[ 0-9\u0300-\u036f\u200c\u200d/_'"-]|(?<=[0-9])\.(?=[0-9])|&\#3[49];"""
+# What may lie within one name. A comma, a plus sign, a bracket or " / " may stand between two, so it ends the stretch.
+_WITHIN_A_NAME = r"""[ 0-9\u0300-\u036f\u200c\u200d_'"]|(?<![ ])[/-]|(?<=[0-9])\.(?=[0-9])|&\#3[49];"""
 _STRETCH = re.compile(f"[{_LETTERS}](?:(?:{_WITHIN_A_NAME})*[{_LETTERS}])*")
 # Markup, and text that is code or that a form sends back; then the text that is only shown.
 _HTML_PART = re.compile(

@@ -1,14 +1,23 @@
 """Jinja, with the lab's ways of writing numbers and settings."""
 
 from datetime import date
+from typing import Any
 
-from jinja2 import Environment, FileSystemLoader
+from jinja2 import Environment, FileSystemLoader, Template
 
 from app.lab import words
 from app.lab.answer import answer, point_cautions
+from app.lab.bidi import isolate_html
 from app.lab.goals import Limit
 from app.lab.prediction import is_adjusted
 from app.resources import TEMPLATES
+
+
+class IsolatingTemplate(Template):
+    """Isolates right-to-left names in all that it renders, so that no page has to remember to."""
+
+    def render(self, *args: Any, **kwargs: Any) -> str:
+        return isolate_html(super().render(*args, **kwargs))
 
 
 def day(when: date) -> str:
@@ -17,6 +26,7 @@ def day(when: date) -> str:
 
 def environment() -> Environment:
     made = Environment(loader=FileSystemLoader(TEMPLATES), autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    made.template_class = IsolatingTemplate
     for name in ("number", "plus_minus", "amount", "titled", "listed", "counted", "settings_json"):
         made.filters[name] = getattr(words, name)
     made.filters.update(limit=Limit.describe, day=day)
