@@ -17,6 +17,8 @@ from tests.support import CHRYSANTHEMUM, PEAKED, has_ended, wait_until
 
 SLOW = Method(folds=5, repeats=6)
 ENDLESS = Method(model="gep", parameters={"gep": {"generations": 10_000, "chromosomes": 500}})
+ENDLESS_BUT_REPORTING = Method(model="gep", folds=75, repeats=20)
+"""Three thousand fits, with a report after each."""
 
 
 def count(workspace, kind):
@@ -35,6 +37,12 @@ def queue(workspace, method=None, content=None):
     if method:
         analyses.analyse(workspace, experiment, method)
     return experiment
+
+
+def store_method(workspace, method):
+    """Without queueing a job, as choosing a method would."""
+    with workspace.changing(1) as (_, experiment):
+        experiment.method = method.model_dump(mode="json")
 
 
 def wait_for(workspace, status, experiment=1, kind="analyse"):
@@ -59,15 +67,20 @@ def upload_by_api(server, content=PEAKED):
 
 
 def test_a_killed_workers_job_is_finished_by_another_once(workspace, start):
-    queue(workspace, SLOW)
+    """A worker reads the method as it takes the job up. The first gets one that can't end before it is killed."""
+    queue(workspace)
+    store_method(workspace, ENDLESS_BUT_REPORTING)
     first = start("worker")
     wait_for(workspace, "running")
+    wait_until(lambda: job(workspace).progress > 0)
+    interrupted = job(workspace).id
+    store_method(workspace, Method())
     start("worker", own_folder=True)
     wait_until(lambda: len(heartbeats.live_hosts(workspace)) == 2)
+    assert (job(workspace).status, count(workspace, AnalysisRecord)) == ("running", 0)
     first.stop()
-    assert job(workspace).status == "running"
     wait_for(workspace, "done")
-    assert count(workspace, AnalysisRecord) == 1
+    assert (job(workspace).id, count(workspace, AnalysisRecord)) == (interrupted, 1)
 
 
 def test_a_job_that_keeps_killing_its_worker_fails_with_a_message_and_the_queue_moves_on(workspace, start):
