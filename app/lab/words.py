@@ -29,7 +29,7 @@ def parse_number(text: str, where: str = "") -> float:
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", typed):
         whole, decimal = typed.replace(",", ""), typed.replace(",", ".")
         raise UserError(f'"{text}" could be read in two ways.', f"Type {whole} or {decimal}.", where)
-    if re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", typed):
+    if re.fullmatch(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?", typed):
         value = float(typed.replace(",", ".")) + 0.0
         if isfinite(value) and abs(value) < 1e15:
             return value

@@ -20,6 +20,7 @@ from app.services.workspace import AUTHOR, Workspace
 from app.settings import is_loopback
 from app.storage.archive import MOST_UNPACKED
 from app.storage.server_tables import User
+from app.web.json_limits import JsonLimits
 from app.web.pages import PLOTLY_URL, failure, redirect
 
 MAX_BODY = MAX_BYTES + 64 * 1024
@@ -46,7 +47,7 @@ logger = logging.getLogger(__name__)
 
 class Guard:
     def __init__(self, app: ASGIApp, workspace: Workspace, shared: bool) -> None:
-        self.app, self.workspace, self.origin = app, workspace, workspace.installation.origin
+        self.app, self.workspace, self.origin = JsonLimits(app), workspace, workspace.installation.origin
         self.locked = shared or self.origin is not None
         self.names = {socket.gethostname().lower(), _host_name(self.origin or "")} - {""} if self.locked else set()
         self.headers = HEADERS | ({"Strict-Transport-Security": "max-age=31536000"} if is_secure(self.origin) else {})

@@ -16,6 +16,8 @@ DEEPEST = 20
 
 
 class JsonLimits:
+    """Refuses a body that is too large or too deep before a route parses it."""
+
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
 

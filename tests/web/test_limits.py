@@ -1,5 +1,7 @@
 """Small inputs that could hold the server are refused, with their place."""
 
+import json
+
 import pytest
 from starlette.datastructures import FormData
 
@@ -7,6 +9,7 @@ from app import capped, sheets
 from app.errors import TooLargeError
 from app.lab.capacity import MAX_CELL, MAX_NAME, MAX_SHEETS
 from app.web.forms import Typed
+from app.web.json_limits import DEEPEST, MOST_VALUES
 from tests.sheets.helpers import noted, reading, ready, workbook
 
 TRIAL = "BA (mg/L),Shoots\n0,1\n0,2\n1,4\n1,5\n2,3\n2,2\n"
@@ -89,6 +92,22 @@ def test_pages_refuse_a_long_name_and_deep_brackets(client):
     assert (refused.status, "the limit is 500" in refused.text) == (422, True)
     assert refused.form("/manage")["name"] == ["n" * 5000]
     assert client.get(f"{path}/data", params={"treatment": "[" * 5000}).status == 422
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ({"treatments": [[]] * MOST_VALUES}, "150,000 values"),
+        ({"treatments": json.loads("[" * (DEEPEST + 1) + "]" * (DEEPEST + 1))}, "nested more than 20 deep"),
+        ({"treatments": [{"Medium": "a" * (MAX_NAME + 1)}]}, "body.treatments.0.Medium: "),
+    ],
+    ids=["values", "depth", "name"],
+)
+def test_the_api_refuses_json_past_its_limits_before_any_route_reads_it(client, body, message):
+    refused = client.request("POST", "/api/experiments/1/predictions", json=body)
+    assert refused.status_code == 422
+    assert message in refused.json()["error"]
 
 
 @sqlite_only
