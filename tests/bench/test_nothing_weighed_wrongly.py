@@ -68,6 +68,18 @@ def test_no_known_substance_is_proposed_as_a_condition(header):
         assert bench(name).setup.matches[name].role != "condition", name
 
 
+@pytest.mark.parametrize(("header", "role"), [("Auxin (µm)", None), ("Explant length (mm)", "condition")])
+def test_a_length_that_may_be_a_mistyped_molarity_is_asked_about(header, role):
+    assert bench(header).setup.matches[header].role == role
+
+
+def test_a_time_in_a_substance_says_so_if_nothing_gives_its_dose():
+    (caution,) = make_recipe(bench("NAA pulse (h)"), (4.0,), 1000).cautions
+    assert caution.startswith("NAA pulse (h) gives no dose of")
+    assert make_recipe(bench("NAA pulse (h)", base=WITH_NAA), (4.0,), 1000).cautions == []
+    assert make_recipe(bench("NAA pulse (h)", "NAA (mg/L)"), (4.0, 1.0), 1000).cautions == []
+
+
 def test_a_substance_that_an_earlier_release_stored_as_a_condition_is_asked_about():
     stored = bench("BAP (mg)", change={"BAP (mg)": dict(Match(role="condition"))})
     with pytest.raises(OpenQuestionError, match="nothing would be weighed"):

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 
 from app.errors import UserError
 from app.lab.bench import doses
-from app.lab.bench.setup import ELSEWHERE, Match, Setup
+from app.lab.bench.setup import ELSEWHERE, Factors, Match, Setup
 from app.lab.bench.shelf import Shelf
 from app.lab.chemistry import catalogue, units
 from app.lab.chemistry.substances import Substance
 from app.lab.trial import Factor
 from app.lab.words import listed
 
-NEVER_AMOUNTS = ("time", "temperature", "photon_flux", "illuminance", "radiation", "rotation", "length", "area")
-"""Dimensions that measure a condition, even under a name such as "Days on TDZ"."""
+_NEVER_AMOUNTS = ("time", "temperature", "photon_flux", "illuminance", "radiation", "rotation", "length", "area")
+_MISTYPED_MOLAR = ("µm", "mm")
 
 
 class OpenQuestionError(UserError):
@@ -61,10 +61,35 @@ def open_question(
     return None
 
 
+def measures_a_condition(factor: Factor) -> bool:
+    """Whether a factor's unit can't be that of a dose, even under a name such as "TDZ pulse (h)"."""
+    is_plain = factor.kind == "number" and factor.unit not in _MISTYPED_MOLAR
+    return is_plain and units.dimension(factor.unit) in _NEVER_AMOUNTS
+
+
 def substances_named(shelf: Shelf, factor: Factor, labels: Sequence[str]) -> list[str]:
     """The known substances whose amount or choice a factor may be."""
-    if factor.kind == "number" and units.dimension(factor.unit) in NEVER_AMOUNTS:
-        return []
+    return [] if measures_a_condition(factor) else _mentioned(shelf, factor, labels)
+
+
+def left_out(shelf: Shelf, setup: Setup, factors: Factors) -> list[str]:
+    """A caution for each condition that names a substance of which the recipe has no dose."""
+    names = [setup.base.gel, "sucrose", *(extra.substance for extra in setup.base.extras)]
+    for match in setup.matches.values():
+        names += [match.target, *(level.target for level in match.levels.values())]
+    dosed = {substance.name for substance in map(shelf.find, filter(None, names)) if substance}
+    cautions = []
+    for key, factor in factors.items():
+        if (match := setup.matches.get(key, Match())).role != "condition":
+            continue
+        if match.target == ELSEWHERE:
+            cautions.append(f"Nothing is weighed for {factor.name}, which you said is not in the medium.")
+        elif missing := [name for name in _mentioned(shelf, factor, ()) if name not in dosed]:
+            cautions.append(f"{factor.name} gives no dose of {listed(missing)}, so none is weighed for it.")
+    return cautions
+
+
+def _mentioned(shelf: Shelf, factor: Factor, labels: Sequence[str]) -> list[str]:
     if factor.given:
         # Cultivars have codes such as "AC 12" and "B5".
         labels = [label for label in labels if len(label) > 2 and (catalogue.substance(label) or shelf.find(label))]

@@ -11,7 +11,8 @@ from app.lab.bench.composition import Composition, compose
 from app.lab.bench.measures import Measure, volume
 from app.lab.bench.premixes import measure_all, portions
 from app.lab.bench.preparations import Preparation, preparations
-from app.lab.bench.setup import ELSEWHERE, Factors, Setup
+from app.lab.bench.questions import left_out
+from app.lab.bench.setup import Factors, Setup
 from app.lab.bench.shelf import Shelf
 from app.lab.bench.steps import Batch, Step
 from app.lab.bench.sterilising import Sterilisation, sterilise
@@ -54,12 +55,7 @@ class Bench:
 
     @property
     def cautions(self) -> list[str]:
-        """About the substances that are named, and left out."""
-        return [
-            f"Nothing is weighed for {self.factors[key].name}, which you said is not in the medium."
-            for key, match in self.setup.matches.items()
-            if match.role == "condition" and match.target == ELSEWHERE
-        ]
+        return left_out(self.shelf, self.setup, self.factors)
 
     def check_media(self, composition: Composition) -> None:
         for name in sorted(composition.media):

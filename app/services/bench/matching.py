@@ -8,7 +8,7 @@ from functools import cache
 
 from app.lab.bench import doses, ions
 from app.lab.bench.media import DATA
-from app.lab.bench.questions import NEVER_AMOUNTS, needs_scale, substances_named
+from app.lab.bench.questions import measures_a_condition, needs_scale, substances_named
 from app.lab.bench.setup import Factors, Level, Match
 from app.lab.bench.shelf import Shelf
 from app.lab.chemistry import units
@@ -107,7 +107,7 @@ def _number(shelf: Shelf, factor: Factor) -> Match:
         return Match(role="ph")
     if unit in doses.MINUTES and (name := substance_named(shelf, _without(label, "time"))):
         return Match(role="time", target=name, unit=unit) if shelf.substance(name).washes else Match(role="condition")
-    if units.dimension(unit) in NEVER_AMOUNTS:
+    if measures_a_condition(factor):
         return Match(role="condition")
     if (
         unit is None

@@ -32,7 +32,7 @@ _CATEGORY_ROLES = {
     "substances:": "Substances in the medium",
     "sterilants:": "Sterilants",
 }
-ON_TOP = {"": "In place of any in the base medium", "on": "On top of any in the base medium"}
+ON_TOP = {"": "In place of the medium's own", "on": "On top of the medium's own"}
 BESIDE_SUCROSE = {"": "With the sucrose, or not?", "instead": "In place of the sucrose", "on": "On top of the sucrose"}
 
 
