@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from app.lab.chemistry.catalogue import substance as substance
@@ -44,7 +44,12 @@ def _pattern(group: str) -> re.Pattern[str]:
 
 def has(text: str, *groups: str) -> bool:
     """Whether the text holds a word from any of these lists."""
-    return any(_pattern(group).search(fold(text)) for group in groups)
+    return any(_holds(text, group) for group in groups)
+
+
+@lru_cache(maxsize=4096)  # Each layout that is tried asks the same of the same headers.
+def _holds(text: str, group: str) -> bool:
+    return bool(_pattern(group).search(fold(text)))
 
 
 def says(text: str, *groups: str) -> bool:
@@ -56,6 +61,7 @@ def opens_with(text: str, group: str) -> bool:
     return bool(_pattern(group).match(fold(text)))
 
 
+@lru_cache(maxsize=4096)
 def without(text: str, *groups: str) -> str:
     """The folded text, less the words of these lists."""
     rest = fold(text)

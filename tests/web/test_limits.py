@@ -8,6 +8,7 @@ from starlette.datastructures import FormData
 from app import capped, sheets
 from app.errors import TooLargeError
 from app.lab.capacity import MAX_CELL, MAX_NAME, MAX_SHEETS
+from app.sheets.layouts.axes import numbered_place
 from app.web.forms import Typed
 from app.web.json_limits import DEEPEST, MOST_VALUES
 from tests.sheets.helpers import noted, reading, ready, workbook
@@ -43,6 +44,11 @@ def test_a_name_or_level_past_the_limit_is_a_problem_in_its_cell(text, cell):
     assert reading(text.format("q" * (MAX_NAME - 7))).ready
     (problem,) = reading(text.format("q" * (MAX_NAME + 1))).problems
     assert (problem.where, "the limit is 500" in problem.why) == (cell, True)
+
+
+def test_a_header_too_long_for_a_name_is_not_searched_for_a_replicates_number():
+    assert numbered_place(("Shoots jar 2",)).label == "2"
+    assert numbered_place(("Shoots " * MAX_NAME + "jar 2",)) is None
 
 
 def test_a_long_gap_between_columns_is_only_a_gap():

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from app.lab.capacity import MAX_NAME
 from app.sheets import words
 from app.sheets.headers import read_header
 from app.sheets.layouts.hints import describes_layout
@@ -64,6 +65,8 @@ def _instead(tiers: Tiers, level: int, text: str = "") -> Tiers:
 def numbered_place(tiers: Tiers, _: Sequence[Field] = ()) -> Place | None:
     """ "R1", "Shoots jar 2", "Week 4", "Length at 30 days", or a date."""
     for level, text in reversed(list(enumerate(tiers))):
+        if len(text) > MAX_NAME:  # It is prose, and each of its numbers would have the whole of it read again.
+            continue
         if read_value(text).kind == "date":
             return Place("scoring", "Date", text, _instead(tiers, level))
         pairs = [(match, match[1], match[2]) for match in _WORD_NUMBER.finditer(text)]
