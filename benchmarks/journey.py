@@ -102,11 +102,13 @@ class Journey:
         watch.request("GET", f"{grid.path}/sheet.xlsx")
         for value in (5, 6):
             watch.post(f"{grid.path}/box", {"v1-r0": value})
+        watch.request("GET", f"{grid.path}/box")
         typed = {name: 5 + n % 3 for n, name in enumerate(grid.form("/results")) if re.fullmatch(r"v\d+-r\d+", name)}
         scored = watch.post(f"{grid.path}/results", typed | {"action": "finish"})
         self.cancel()
         watch.post(f"{scored.path}/control", {"settings": json.dumps([*self.pick.values()])})
-        watch.post(f"{home}/protocol", {"round": scored.path.rpartition("/")[2], "treatment": 0})
+        watch.post(f"{scored.path}/protocol", {"settings": json.dumps([*self.pick.values()])})
+        watch.post(f"{grid.path}/reopen")
         watch.get(f"{home}/validation")
 
         plan = {"treatments": [self.pick], "control": None, "vessels": 3}

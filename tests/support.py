@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -63,7 +64,7 @@ def make_trial(factors, responses, rows):
 def run_jobs(workspace):
     """Do the queued work here and now, with the worker's own code."""
     with workspace.session() as db:
-        waiting = db.scalars(select(Job.id).where(jobs.ACTIVE).order_by(Job.created_at)).all()
+        waiting = db.scalars(select(Job.id).where(jobs.ACTIVE).order_by(Job.experiment_id, Job.number)).all()
     for job_id in waiting:
         computing.run(workspace, job_id)
 
@@ -97,6 +98,12 @@ class Page(HTMLParser):
         forms = zip(self.forms, self._methods, strict=True)
         found = [fields for (target, fields), verb in forms if target.endswith(action) and method in (None, verb)]
         return dict(found[-1 if last else 0])
+
+    def keeping(self, action, whose):
+        """The fields of a form after a conflict, with "theirs" or "mine" chosen for every clash."""
+        radios = re.findall(r'name="(keep-\d+)" value="([^"]*)"', self.response.text)
+        assert radios, self.text
+        return self.form(action, "post") | dict(radios[whose == "mine" :: 2])
 
     def handle_starttag(self, tag, attributes):
         attributes = dict(attributes)

@@ -1,28 +1,177 @@
-"""Noticing results that an experiment already has, even in a file that was saved again or has grown."""
+"""Recognising rows that an experiment already has, in a file that was saved again, cut short, corrected or added to."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
-from app.lab.trial import Settings, Trial
+from app.lab.trial import Measurement, Observation
 
-Result = tuple[Settings, str, float]
-
-
-def repeated_rounds(known: Trial, new: Trial) -> list[str]:
-    """The rounds whose results nearly all stand in `new` too. Known factors come first in `new`."""
-    width = len(known.factors)
-    offered = Counter[Result](
-        (row.settings[:width], name, round(result.value, 6))
-        for row in new.observations
-        for name, result in row.results.items()
-    )
-    rounds: dict[str, Counter[Result]] = defaultdict(Counter)
-    for row in known.observations:
-        rounds[row.round].update((row.settings, name, round(result.value, 6)) for name, result in row.results.items())
-    return [name for name, stored in rounds.items() if _same(stored, offered)]
+Item = TypeVar("Item")
+IN_PLACE, IN_ANY_ORDER = 0.6, 0.85
+"""The shares of comparable rows that must agree. In a true repeat of a round of counts, half may by chance."""
+VARIED = 6
+"""So many different results don't all come again by chance."""
 
 
-def _same(stored: Counter[Result], offered: Counter[Result]) -> bool:
-    shared = stored & offered
-    # A true repeat of a small or yes-or-no round can match by chance, and a long run of varied values can't.
-    varied = len({value for *_, value in shared}) >= 6
-    return (varied and shared.total() >= 0.95 * stored.total()) or (stored == offered and stored.total() >= 12)
+@dataclass(frozen=True, eq=False)
+class KnownRow:
+    now: Observation
+    first: Observation
+    """As it was first stored, before any correction."""
+    removed: bool = False
+
+
+@dataclass(frozen=True)
+class Pair:
+    known: KnownRow
+    index: int
+    """Its twin's place among the file's rows."""
+    twin: Observation
+
+    @property
+    def news(self) -> dict[str, Measurement]:
+        """The file's results that the row neither has nor was corrected from."""
+        had = self.known.now.results, self.known.first.results
+        return {
+            name: result
+            for name, result in self.twin.results.items()
+            if all(name not in each or _value(each[name]) != _value(result) for each in had)
+        }
+
+    @property
+    def has_new_settings(self) -> bool:
+        return self.twin.settings not in (self.known.now.settings, self.known.first.settings)
+
+    @property
+    def differs(self) -> bool:
+        """Whether the file would change something, and not just fill a blank."""
+        return self.has_new_settings or any(name in self.known.now.results for name in self.news)
+
+    @property
+    def agrees(self) -> bool:
+        return not self.differs and len(self.news) < len(self.twin.results)
+
+    @property
+    def corrected(self) -> Observation:
+        now = self.known.now
+        settings = self.twin.settings if self.has_new_settings else now.settings
+        return replace(now, settings=settings, results=now.results | self.news)
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """The rows of a file that seem to be those of one stored round."""
+
+    round: str
+    pairs: list[Pair]
+    is_certain: bool
+
+
+def find_overlaps(known: Sequence[KnownRow], new: Sequence[Observation]) -> list[Overlap]:
+    """Both have settings for the same factors. A file's row is paired at most once."""
+    groups = _grouped(range(len(new)), lambda index: new[index].round)
+    overlaps = []
+    for name, rows in _grouped(known, lambda row: row.now.round).items():
+        candidates = [_overlap(str(name), rows, {i: new[i] for i in group}) for group in groups.values() if group]
+        if best := max(filter(None, candidates), key=lambda each: sum(p.agrees for p in each.pairs), default=None):
+            overlaps.append(best)
+            taken = {pair.index for pair in best.pairs}
+            groups = {label: [index for index in group if index not in taken] for label, group in groups.items()}
+    return overlaps
+
+
+def _overlap(name: str, known: Sequence[KnownRow], new: Mapping[int, Observation]) -> Overlap | None:
+    pairing = _Pairing(known, new)
+    in_place = pairing.by_place(only_agreeing=True)
+    pairing.by_results()
+    pairing.by_place(only_agreeing=False)
+    pairing.by_order()
+    comparable = len(pairing.pairs)
+    pairing.with_other_settings()
+
+    agreeing = [pair for pair in pairing.pairs if pair.agrees]
+    if not agreeing or (in_place < IN_PLACE * comparable and len(agreeing) < IN_ANY_ORDER * comparable):
+        return None
+    distinct = len({pairing.results(pair.twin) for pair in agreeing})
+    # A control that gave nothing in two rounds is no sign of a copy.
+    if 2 * len(agreeing) < min(len(known), len(new)) and 2 * distinct < VARIED:
+        return None
+    is_identical = len(agreeing) == len(known) == len(new) > 1 and distinct > 1
+    return Overlap(name, pairing.pairs, is_identical or (distinct >= VARIED and len(agreeing) >= 0.75 * comparable))
+
+
+class _Pairing:
+    """Pairs stored rows with a file's, by the surest sign first."""
+
+    def __init__(self, known: Sequence[KnownRow], new: Mapping[int, Observation]) -> None:
+        self.pairs: list[Pair] = []
+        self._known, self._new = dict.fromkeys(known), dict(new)
+        measured = {name for row in known for name in row.now.results}
+        self._responses = sorted(measured & {name for row in new.values() for name in row.results})
+        labels = {row.now.vessel for row in known} & {row.vessel for row in new.values()}
+        self._by_label = bool(labels - {""})
+        self._known_places = dict(zip(known, self._places(row.first for row in known), strict=True))
+        self._new_places = dict(zip(new, self._places(new.values()), strict=True))
+
+    def _label(self, row: Observation) -> str:
+        return row.vessel if self._by_label else ""
+
+    def _places(self, rows: Iterable[Observation]) -> Iterable[Hashable]:
+        """Each row's treatment and vessel, and how many rows before it have the same."""
+        counts: dict[Hashable, int] = defaultdict(int)
+        for row in rows:
+            key = row.settings, self._label(row)
+            counts[key] += 1
+            yield key, counts[key]
+
+    def results(self, row: Observation) -> Hashable:
+        return tuple(_value(row.results[name]) if name in row.results else None for name in self._responses)
+
+    def _pair(
+        self, of_known: Callable[[KnownRow], Hashable], of_new: Callable[[int], Hashable], only_agreeing: bool = False
+    ) -> int:
+        """Pair the rows that are left and have equal keys. Returns how many."""
+        free, before = _grouped(reversed(self._new), of_new), len(self.pairs)
+        for row in list(self._known):
+            if indices := free.get(of_known(row)):
+                pair = Pair(row, indices[-1], self._new[indices[-1]])
+                if pair.agrees or not only_agreeing:
+                    self.pairs.append(pair)
+                    del self._known[row], self._new[indices.pop()]
+        return len(self.pairs) - before
+
+    def by_place(self, only_agreeing: bool) -> int:
+        return self._pair(self._known_places.__getitem__, self._new_places.__getitem__, only_agreeing)
+
+    def by_results(self) -> None:
+        def key(row: Observation) -> Hashable:
+            return row.settings, self._label(row), self.results(row)
+
+        self._pair(lambda row: key(row.first), lambda index: key(self._new[index]), only_agreeing=True)
+        self._pair(lambda row: key(row.now), lambda index: key(self._new[index]), only_agreeing=True)
+
+    def by_order(self) -> None:
+        def key(row: Observation) -> Hashable:
+            return row.settings, self._label(row)
+
+        self._pair(lambda row: key(row.now), lambda index: key(self._new[index]))
+
+    def with_other_settings(self) -> None:
+        """The same results in the same line of the sheet: a dose that was mistyped."""
+
+        def key(row: Observation) -> Hashable:
+            return row.sheet, row.row, self._label(row), self.results(row)
+
+        self._pair(lambda row: key(row.first), lambda index: key(self._new[index]))
+
+
+def _value(result: Measurement) -> str:
+    return f"{result.value:.6g}"
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Hashable, list[Item]]:
+    groups: dict[Hashable, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups

@@ -63,6 +63,11 @@ class Measurement(NamedTuple):
         """The value alone: 7/20 where it is a count out of a total."""
         return f"{self.value * self.total / 100:g}/{self.total:g}" if self.total else f"{self.value:.{digits}g}"
 
+    def in_full(self) -> str:
+        """With its SE and n, where it has them."""
+        error = "" if self.se is None else f" ± {self.se:.12g}"
+        return self.as_typed() + error + (f" (n = {self.n})" if self.n > 1 else "")
+
 
 @dataclass(slots=True)
 class Observation:

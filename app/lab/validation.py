@@ -9,16 +9,27 @@ from pydantic import BaseModel
 
 from app.core.scores import t_value
 from app.lab.analysis import Analysis
+from app.lab.controls import Controls
 from app.lab.goals import Aim, Goals
 from app.lab.prediction import Basis, Estimates, expect
 from app.lab.recommendation import Recommendations
-from app.lab.trial import Settings
+from app.lab.trial import Setting, Settings
 from app.lab.words import counted
 
 FEWEST_VESSELS, MOST_VESSELS, USUAL_VESSELS = 3, 30, 6
 POWER_80 = 0.842
 CAUTION = 1.2
 """A gain is judged by the larger of the trial's spread and the round's own, which costs a little power."""
+
+
+class Terms(BaseModel):
+    """What a validation is judged by, frozen when it was planned."""
+
+    vessels: int
+    goals: Goals
+    basis: Basis
+    named_controls: list[dict[str, Setting]] = []
+    """Settings by factor key, where someone has said afterwards that the control was not the planned one."""
 
 
 class Plan(BaseModel):
@@ -40,10 +51,10 @@ class Advice:
 
 
 def make_plan(
-    analysis: Analysis, result: Recommendations, chosen: Sequence[Settings], control: Settings | None, vessels: int
+    analysis: Analysis, result: Recommendations, chosen: Sequence[Settings], present: Controls, vessels: int
 ) -> Plan:
-    """The control is repeated at each given level that is tested, since a gain is only ever within one."""
-    controls = list(dict.fromkeys(at_level(analysis, control, each) for each in chosen)) if control else []
+    """Each given level that is tested has its own control, since a gain is only ever within one."""
+    controls = list(dict.fromkeys(filter(None, map(present.at, chosen))))
     treatments = list(dict.fromkeys([*chosen, *controls]))
     return Plan(
         treatments=treatments,

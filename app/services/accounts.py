@@ -15,6 +15,8 @@ from sqlalchemy.orm import Session
 
 from app.errors import ConflictError, UserError
 from app.lab.words import counted
+from app.services import conflicts
+from app.services.conflicts import Fields, Seen
 from app.services.workspace import Workspace, get
 from app.storage.server_tables import Credential, CredentialKind, Guesses, Role, User
 from app.storage.tables import now
@@ -194,13 +196,18 @@ def users(workspace: Workspace) -> Sequence[User]:
         return db.scalars(select(User).order_by(User.login)).all()
 
 
-def change(workspace: Workspace, user_id: int, role: Role, disabled: bool) -> None:
+def account_fields(role: Role, disabled: bool) -> Fields:
+    return {"Role": role, "Account": "disabled" if disabled else "enabled"}
+
+
+def change(workspace: Workspace, user_id: int, role: Role, disabled: bool, seen: Seen | None = None) -> None:
     with workspace.session.begin() as db:
         administrators = select(User).filter_by(role="administrator", disabled=False)
-        db.execute(administrators.with_for_update())
+        db.execute(update(User).values(role=User.role))  # Makes every other change to an account wait.
         user = get(db, User, user_id)
-        user.role, user.disabled = role, disabled
-        if disabled:
+        fields = conflicts.merge(account_fields(user.role, user.disabled), account_fields(role, disabled), seen)
+        user.role, user.disabled = fields["Role"], fields["Account"] == "disabled"
+        if user.disabled:
             db.execute(delete(Credential).filter_by(user_id=user.id))
         if not db.scalars(administrators).first():
             raise ConflictError("That would leave no administrator.", "Make another one first.")

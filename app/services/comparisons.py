@@ -34,7 +34,7 @@ def start(workspace: Workspace, experiment_id: int, analysis_id: int, kind: Kind
 def so_far(workspace: Workspace, analysis_id: int) -> Comparisons:
     with workspace.session() as db:
         own = select(Job).where(Job.analysis_id == analysis_id, Job.kind.not_in(jobs.ANSWERING))
-        last: dict[str, Job] = {job.kind: job for job in db.scalars(own.order_by(Job.created_at))}
+        last: dict[str, Job] = {job.kind: job for job in db.scalars(own.order_by(Job.number))}
         rows = db.scalars(
             select(ComparisonRecord).filter_by(analysis_id=analysis_id).order_by(ComparisonRecord.id)
         ).all()

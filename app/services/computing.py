@@ -12,7 +12,7 @@ from app.errors import UserError
 from app.lab.analysis import fit
 from app.lab.answer import answer
 from app.lab.comparison import compare_models, weigh_factors
-from app.lab.method import Method, Progress
+from app.lab.method import Progress
 from app.lab.pick import recommend
 from app.lab.race import race
 from app.services import jobs, results
@@ -82,7 +82,7 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
     with workspace.changing(job.experiment_id) as (db, experiment):
         goals = load_goals(experiment)
         if training:
-            trial, method = trials.load(db, experiment), Method.model_validate(experiment.method)
+            trial, method = trials.load(db, experiment), results.method_of(experiment, job)
             record = AnalysisRecord(
                 experiment_id=experiment.id, data_version=experiment.data_version, columns=column_keys(experiment)
             )
@@ -97,8 +97,10 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
         analysis = results.analysis(workspace, record.id)
     result = recommend(analysis, goals, lambda stage, done: progress(stage, training + (1 - training) * done))
     headline = " ".join(answer(analysis, result, level).headline for level in result.levels[:2])
-    with workspace.changing(job.experiment_id) as (db, _):
+    with workspace.changing(job.experiment_id) as (db, experiment):
         if jobs.change_in(db, job.id, status="done", stage="Done", progress=1.0):
+            if job.method is not None:
+                experiment.method = job.method
             db.add(RecommendationRecord(analysis=record, headline=headline, result=result.model_dump_json()))
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Literal
 
-from sqlalchemy import select
-from sqlalchemy.orm import joinedload
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
 
 from app.lab.analysis import measured_layout
 from app.lab.flags import Flag, replicate_flags
@@ -15,12 +15,15 @@ from app.lab.summary import summarise
 from app.lab.trial import Settings, Trial
 from app.services import results
 from app.services.results import Overview
-from app.services.workspace import Workspace, get
+from app.services.workspace import LARGEST_ID, Workspace, get
 from app.sheets import writing
+from app.sheets.writing import VesselNotes
 from app.storage import trials
-from app.storage.tables import Edit, Experiment, Round
+from app.storage.history_tables import Edit
+from app.storage.round_tables import VesselRecord
+from app.storage.tables import Experiment, Round, Upload
 
-HISTORY, PAGE = 200, 100
+PAGE = 100
 MOST_FLAGGED_AT_ONCE = 200_000
 """With more results than this, looking for odd ones takes seconds, and is left to the analysis."""
 
@@ -35,7 +38,12 @@ class Data:
     """One response's, for them all."""
     flags: list[Flag]
     rounds: Sequence[Round]
+    files: dict[int, list[Upload]]
+    """By round number."""
+    notes: VesselNotes
     history: Sequence[Edit]
+    """One page, newest first."""
+    history_length: int
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,7 @@ def _flags(workspace: Workspace, experiment_id: int, version: int) -> list[Flag]
     return flags
 
 
-def look(workspace: Workspace, overview: Overview, plotted: str, page: int) -> Data:
+def look(workspace: Workspace, overview: Overview, plotted: str, page: int, history_page: int) -> Data:
     """Flags that need no model follow each edit at once. The others come with the analysis."""
     experiment, result = overview.experiment, overview.result
     key = workspace, experiment.id, experiment.data_version
@@ -77,19 +85,52 @@ def look(workspace: Workspace, overview: Overview, plotted: str, page: int) -> D
     if (not result or result.stale) and len(trial.observations) * len(trial.responses) <= MOST_FLAGGED_AT_ONCE:
         flags = _flags(*key)
     with workspace.session() as db:
-        rounds = select(Round).filter_by(experiment_id=experiment.id, deleted_at=None).options(joinedload(Round.upload))
-        edits = select(Edit).filter_by(experiment_id=experiment.id).order_by(Edit.id.desc()).limit(HISTORY)
-        found = db.scalars(rounds.order_by(Round.number)).all(), db.scalars(edits).all()
-    return Data(trial, trial.treatments(), _page_means(*key, page), _all_means(*key, plotted), flags, *found)
+        rounds = get(db, Experiment, experiment.id).standing_rounds
+        edits = select(Edit).filter_by(experiment_id=experiment.id).order_by(Edit.id.desc())
+        return Data(
+            trial=trial,
+            treatments=trial.treatments(),
+            means=_page_means(*key, page),
+            plotted=_all_means(*key, plotted),
+            flags=flags,
+            rounds=rounds,
+            files=_files(db, experiment.id, rounds),
+            notes=_vessel_notes(db, experiment.id),
+            history=db.scalars(edits.offset((min(history_page, LARGEST_ID) - 1) * PAGE).limit(PAGE)).all(),
+            history_length=db.scalar(select(func.count(Edit.id)).filter_by(experiment_id=experiment.id)) or 0,
+        )
+
+
+def _files(db: Session, experiment_id: int, rounds: Sequence[Round]) -> dict[int, list[Upload]]:
+    """Each file stands beside the first round that it gave results to, and one that only corrected beside the last."""
+    query = (
+        select(Upload).filter_by(experiment_id=experiment_id, deleted_at=None).where(Upload.accepted_at.is_not(None))
+    )
+    files: dict[int, list[Upload]] = {}
+    for upload in db.scalars(query.order_by(Upload.id)) if rounds else ():
+        own = (each for each in rounds if each.upload_id == upload.id or each.number == upload.for_round)
+        files.setdefault(next(own, rounds[-1]).number, []).append(upload)
+    return files
+
+
+def _vessel_notes(db: Session, experiment_id: int) -> VesselNotes:
+    query = select(Round.name, VesselRecord.code, VesselRecord.note).join_from(VesselRecord, Round)
+    rows = db.execute(
+        query.where(Round.experiment_id == experiment_id, Round.deleted_at.is_(None), VesselRecord.note != "")
+    )
+    return {(round_, code): note for round_, code, note in rows}
 
 
 def choices(workspace: Workspace, experiment_id: int) -> Choices:
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
         scored = [round_ for round_ in experiment.rounds if round_.status == "scored" and not round_.deleted_at]
-        return Choices(list(trials.treatments(db, experiment).values()), scored)
+        return Choices(trials.treatments(db, experiment), scored)
 
 
 def tidy(workspace: Workspace, overview: Overview, kind: Literal["xlsx", "csv"]) -> bytes:
     trial = results.trial(workspace, overview.experiment.id, overview.experiment.data_version)
-    return writing.tidy_xlsx(trial) if kind == "xlsx" else writing.tidy_csv(trial)
+    trial = replace(trial, responses=overview.columns.responses)  # Goals change with no new version of the data.
+    with workspace.session() as db:
+        notes = _vessel_notes(db, overview.experiment.id)
+    return writing.tidy_xlsx(trial, notes) if kind == "xlsx" else writing.tidy_csv(trial, notes)

@@ -8,8 +8,8 @@ from sqlalchemy import func, select
 
 from app.errors import UserError
 from app.reports.templating import day
-from app.services import jobs
-from app.services.stamps import check_stamp
+from app.services import conflicts, jobs
+from app.services.conflicts import Seen
 from app.services.workspace import Workspace, log
 from app.storage.tables import AnalysisRecord, Experiment, Job, RecommendationRecord, Round, now
 
@@ -79,12 +79,12 @@ def _waiting_for(experiment: Experiment, answer: RecommendationRecord | None, ro
     return "Validation recorded" if rounds and rounds[-1].kind == "validation" else "Ready to validate"
 
 
-def rename(workspace: Workspace, experiment_id: int, name: str, seen: str) -> None:
+def rename(workspace: Workspace, experiment_id: int, name: str, seen: Seen | None) -> None:
     name = " ".join(name.split())
     if not name:
         raise UserError("The name is empty.", "Type a name.")
     with workspace.changing(experiment_id) as (db, experiment):
-        check_stamp(seen, experiment.name, name, "the name", experiment.name)
+        name = conflicts.merge({"Name": experiment.name}, {"Name": name}, seen)["Name"]
         if name != experiment.name:
             log(
                 db,

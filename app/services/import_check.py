@@ -21,7 +21,7 @@ from app.services.bench.recipes import stored_setup
 from app.services.planning import planned
 from app.services.reporting import gather
 from app.sheets.answers import Answers
-from app.storage import archive, scratch, snapshots, trials
+from app.storage import archive, controls, scratch, snapshots, trials
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, ComparisonRecord, Experiment, RecommendationRecord, Upload
 
@@ -65,8 +65,8 @@ def _data(db: Session, experiment: Experiment) -> None:
     trial = trials.load(db, experiment)
     snapshots.check(trial)
     kinds = [str if factor.kind == "category" else int | float for factor in trial.factors]
-    control = [trials.settings_from(experiment, experiment.control)] if experiment.control else []
-    for settings in (*trials.treatments(db, experiment).values(), *control):
+    named = [trials.settings_from(experiment, each.settings) for each in controls.standing(db, experiment)]
+    for settings in (*trials.treatments(db, experiment), *named):
         if not all(map(isinstance, settings, kinds)):
             raise archive.damaged()
     for response in trial.responses:

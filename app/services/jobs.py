@@ -4,12 +4,12 @@ from datetime import timedelta
 from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from app.services import heartbeats
 from app.services.workspace import Workspace, get
-from app.storage.tables import Experiment, Job, JobKind, now
+from app.storage.tables import Experiment, Job, JobKind, Json, now
 
 WORKFLOW = "run_job"
 QUEUES: dict[JobKind, str] = {
@@ -30,7 +30,12 @@ ACTIVE = Job.status.in_(("queued", "running"))
 
 
 def enqueue(
-    workspace: Workspace, db: Session, experiment: Experiment, kind: JobKind, analysis_id: int | None = None
+    workspace: Workspace,
+    db: Session,
+    experiment: Experiment,
+    kind: JobKind,
+    analysis_id: int | None = None,
+    method: Json | None = None,
 ) -> None:
     """Queue a job in the caller's transaction. It replaces any of its sort that is still under way."""
     earlier = db.scalars(select(Job).where(Job.experiment_id == experiment.id, ACTIVE))
@@ -38,7 +43,11 @@ def enqueue(
         job.status = "cancelled"
         # New goals must not lose the training that the earlier job owed.
         kind = "analyse" if job.kind == "analyse" else kind
-    job = Job(id=str(uuid4()), experiment_id=experiment.id, kind=kind, analysis_id=analysis_id)
+        method = job.method if method is None else method
+    number = 1 + (db.scalar(select(func.max(Job.number)).filter_by(experiment_id=experiment.id)) or 0)
+    job = Job(
+        id=str(uuid4()), experiment_id=experiment.id, number=number, kind=kind, analysis_id=analysis_id, method=method
+    )
     db.add(job)
     db.flush()
     send(workspace, db, job)
@@ -55,7 +64,7 @@ def send(workspace: Workspace, db: Session, job: Job) -> None:
 
 def latest(db: Session, experiment_id: int, *kinds: JobKind) -> Job | None:
     query = select(Job).where(Job.experiment_id == experiment_id, Job.kind.in_(kinds))
-    return db.scalars(query.order_by(Job.created_at.desc(), ACTIVE.desc()).limit(1)).first()
+    return db.scalars(query.order_by(Job.number.desc()).limit(1)).first()
 
 
 def watch(workspace: Workspace, job_id: str) -> Job:

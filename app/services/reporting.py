@@ -1,11 +1,9 @@
 """An analysis as a report, and as tables to download."""
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError
 from app.lab.analysis import Analysis
-from app.lab.pick import own_choice
 from app.lab.recommendation import Recommendations
 from app.reports.findings import Findings, Tested
 from app.reports.report import report as write_report
@@ -17,14 +15,13 @@ from app.services.workspace import Workspace, get
 from app.sheets.tables_out import as_csv, as_xlsx
 from app.storage import snapshots
 from app.storage.goals import load_goals
-from app.storage.tables import AnalysisRecord, Choice, Experiment, RecommendationRecord
+from app.storage.tables import AnalysisRecord, Experiment, RecommendationRecord
 
 
 def gather(db: Session, experiment: Experiment, record: RecommendationRecord) -> Findings:
     """Through `db` alone, and no cache, so that it also serves an import that is not committed yet."""
     stored = record.analysis
     analysis, found = Analysis.model_validate_json(stored.result), Recommendations.model_validate_json(record.result)
-    chosen = db.scalars(select(Choice.settings).filter_by(analysis_id=stored.id).order_by(Choice.id))
     warnings = []
     if stored.data_version != experiment.data_version:
         warnings.append("The data have changed since this analysis. The report shows them as they were then.")
@@ -36,7 +33,7 @@ def gather(db: Session, experiment: Experiment, record: RecommendationRecord) ->
         load_trial=lambda: snapshots.load(stored.snapshot),
         analysis=analysis,
         result=found,
-        choices=[own_choice(analysis, found, tuple(settings)) for settings in chosen],
+        choices=list(results.own_choices(db, experiment, stored, analysis, found).values()),
         validations=_validations(db, experiment, stored.id),
         credit=experiment.credit,
         warnings=warnings,

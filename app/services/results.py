@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from app.errors import NotFoundError, TooLittleDataError
 from app.lab.analysis import Analysis, check_comparable, measured_layout
 from app.lab.goals import Goals
+from app.lab.method import Method
 from app.lab.pick import own_choice
 from app.lab.recommendation import Level, Point, Recommendations
 from app.lab.trial import Settings, Trial
@@ -16,7 +17,7 @@ from app.services import jobs
 from app.services.workspace import Workspace, get
 from app.storage import trials
 from app.storage.goals import load_goals
-from app.storage.tables import AnalysisRecord, Choice, Experiment, Job, RecommendationRecord
+from app.storage.tables import AnalysisRecord, Choice, Experiment, Job, Json, RecommendationRecord
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,10 @@ class Overview:
         return self.result
 
     @property
+    def method(self) -> Method:
+        return method_of(self.experiment, self.job)
+
+    @property
     def pinned(self) -> str:
         """The query that keeps links on an earlier analysis."""
         return f"?analysis={self.result.record.analysis_id}" if self.result and self.result.superseded else ""
@@ -93,6 +98,31 @@ def newest(db: Session, experiment_id: int, analysis_id: int | None = None) -> R
     return db.scalars(query.order_by(AnalysisRecord.id.desc(), RecommendationRecord.id.desc()).limit(1)).first()
 
 
+def method_of(experiment: Experiment, job: Job | None) -> Method:
+    """The one that is being tried, or else the one in use."""
+    return Method.model_validate(job.method if job and job.active and job.method is not None else experiment.method)
+
+
+def factor_keys(record: AnalysisRecord, fitted: Analysis) -> list[str]:
+    return [record.columns[factor.name] for factor in fitted.factors]
+
+
+def keyed(record: AnalysisRecord, fitted: Analysis, settings: Settings) -> Json:
+    """Settings for an analysis's factors, as they are stored."""
+    return dict(zip(factor_keys(record, fitted), settings, strict=True))
+
+
+def own_choices(
+    db: Session, experiment: Experiment, record: AnalysisRecord, fitted: Analysis, picked: Recommendations
+) -> dict[int, Point]:
+    """The points that were chosen in this analysis or an earlier one, by id, with this one's predictions."""
+    query = select(Choice).join(AnalysisRecord).filter_by(experiment_id=experiment.id)
+    ids: dict[Settings, int] = {}
+    for choice in db.scalars(query.where(Choice.analysis_id <= record.id).order_by(Choice.id)):
+        ids.setdefault(trials.settings_from(experiment, choice.settings, factor_keys(record, fitted)), choice.id)
+    return {id_: own_choice(fitted, picked, settings) for settings, id_ in ids.items()}
+
+
 def overview(workspace: Workspace, experiment_id: int, analysis_id: int | None = None) -> Overview:
     """The experiment with its latest answer, or with an earlier analysis's."""
     with workspace.session() as db:
@@ -107,8 +137,7 @@ def overview(workspace: Workspace, experiment_id: int, analysis_id: int | None =
         result, why_not = None, ""
         if record:
             fitted, found = analysis(workspace, record.analysis_id), recommendations(workspace, record.id)
-            chosen = db.scalars(select(Choice).filter_by(analysis_id=record.analysis_id).order_by(Choice.id))
-            choices = {choice.id: own_choice(fitted, found, tuple(choice.settings)) for choice in chosen}
+            choices = own_choices(db, experiment, record.analysis, fitted, found)
             stale = record.analysis.data_version != experiment.data_version
             result = Result(record, fitted, found, choices, stale, superseded=record is not latest)
         elif job is None:

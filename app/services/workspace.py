@@ -12,12 +12,14 @@ from filelock import FileLock
 from pydantic import ValidationError
 from sqlalchemy import update
 from sqlalchemy.exc import DatabaseError, OperationalError
-from sqlalchemy.orm import Session, sessionmaker
+from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError, UserError
+from app.services.receipts import Sessions
 from app.settings import Installation
 from app.storage.database import cause, close_engine, database_url, exclusive, open_engine, revision, upgrade
-from app.storage.tables import Edit, Experiment, Record, Round, now
+from app.storage.history_tables import Edit
+from app.storage.tables import Experiment, Record, Round, now
 
 if TYPE_CHECKING:
     from dbos import DBOSClient
@@ -32,7 +34,7 @@ class Workspace:
     def __init__(self, installation: Installation) -> None:
         self.installation = installation
         self.engine = open_engine(database_url(installation))
-        self.session = sessionmaker(self.engine, expire_on_commit=False)
+        self.session = Sessions(self.engine, expire_on_commit=False)
 
     @property
     def url(self) -> str:

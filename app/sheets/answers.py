@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Literal, Self
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
 from app.lab.trial import Goal
 
@@ -25,7 +25,12 @@ Role = Literal[
 ]
 
 
-class ColumnAnswer(BaseModel):
+class _Strict(BaseModel):
+    # A mistyped key would otherwise be an answer that is passed over in silence.
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class ColumnAnswer(_Strict):
     """Each field left as None is guessed."""
 
     role: Role | None = None
@@ -37,7 +42,7 @@ class ColumnAnswer(BaseModel):
     """For outcomes in words: those that count as success."""
 
 
-class AnswersByColumn(BaseModel):
+class AnswersByColumn(_Strict):
     """The answers that name columns, and so apply only while the table has those columns."""
 
     columns: dict[str, ColumnAnswer] = {}

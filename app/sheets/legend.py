@@ -1,17 +1,27 @@
 """The sheet of roles in a workbook that Explant wrote, which spares the reader from guessing."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from pydantic import ValidationError
 
 from app.sheets.answers import Answers, ColumnAnswer
-from app.sheets.files.cells import Workbook
+from app.sheets.files.cells import Sheet, Workbook
 from app.sheets.meaning.uses import FACTOR_ROLES
+from app.sheets.values import read_value, yes_or_no
 from app.sheets.words import collapse
 
 SHEET = "Explant columns"
 HEADER = ("Column", "Role", "Unit", "Goal", "Target")
+LOST = "Lost (cause)"
+"""The column of a scoring sheet that says which vessels count for nothing."""
+
+
+def means_lost(text: str) -> bool:
+    """Whether a cell of that column gives a cause, and doesn't just say that all is well."""
+    is_no = yes_or_no(text) is False or text.strip(" .").casefold() in ("", "0", "none", "false", "ok", "n/a", "na")
+    return not is_no and read_value(text).kind != "dash"
 
 
 def apply_legend(workbook: Workbook, answers: Answers) -> tuple[Workbook, Answers]:
@@ -35,4 +45,15 @@ def apply_legend(workbook: Workbook, answers: Answers) -> tuple[Workbook, Answer
             if name in columns or not is_overruled:
                 columns[name] = listed.model_copy(update=columns.get(name, listed).model_dump(exclude_none=True))
     is_tidy = all(sheet.rows[:1] and set(sheet.rows[0]) <= set(columns) for sheet in sheets)
-    return replace(workbook, sheets=sheets, is_tidy=is_tidy), answers.model_copy(update={"columns": columns})
+    leave_out = ({LOST: causes} if (causes := _causes_of_loss(sheets)) else {}) | answers.leave_out
+    with_legend = answers.model_copy(update={"columns": columns, "leave_out": leave_out})
+    return replace(workbook, sheets=sheets, is_tidy=is_tidy), with_legend
+
+
+def _causes_of_loss(sheets: Sequence[Sheet]) -> list[str]:
+    texts: set[str] = set()
+    for sheet in sheets:
+        if sheet.rows and LOST in sheet.rows[0]:
+            column = sheet.rows[0].index(LOST)
+            texts.update(row[column] for row in sheet.rows[1:] if len(row) > column)
+    return sorted(filter(means_lost, texts))

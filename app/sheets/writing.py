@@ -1,9 +1,9 @@
 """Spreadsheets for people to fill in or keep. Each reads back as what it was written from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from app.lab.trial import Factor, Measurement, Response, Settings, Trial
+from app.lab.trial import Factor, Measurement, Observation, Response, Settings, Trial
 from app.sheets import legend, words
 from app.sheets.answers import Role
 from app.sheets.headers import with_unit
@@ -13,6 +13,8 @@ from app.sheets.table import unique
 from app.sheets.tables_out import Cell, Table, as_csv, as_xlsx
 from app.sheets.values import typed
 
+VesselNotes = Mapping[tuple[str, str], str]
+"""By a round's name and a vessel's code."""
 _UNRECORDED = "–"
 """An empty label would be taken for "as above"."""
 
@@ -63,14 +65,14 @@ def template() -> bytes:
     )
 
 
-def tidy_xlsx(trial: Trial) -> bytes:
+def tidy_xlsx(trial: Trial, notes: VesselNotes | None = None) -> bytes:
     """One row for each observation."""
-    return with_legend(_tidy(trial))
+    return with_legend(_tidy(trial, notes or {}))
 
 
-def tidy_csv(trial: Trial) -> bytes:
+def tidy_csv(trial: Trial, notes: VesselNotes | None = None) -> bytes:
     """The rows of `tidy_xlsx`, in the UTF-8 that Excel recognises."""
-    return as_csv(_table(_tidy(trial)))
+    return as_csv(_table(_tidy(trial, notes or {})))
 
 
 def factor_columns(trial: Trial, settings: Sequence[Settings]) -> list[OutColumn]:
@@ -81,7 +83,7 @@ def block_name(block: str) -> str:
     return block if words.names(block, "block") else BLOCK_PREFIX + block
 
 
-def _tidy(trial: Trial) -> list[OutColumn]:
+def _tidy(trial: Trial, notes: VesselNotes) -> list[OutColumn]:
     rows = trial.observations
 
     def labels(name: str, role: Role, texts: list[str]) -> list[OutColumn]:
@@ -97,8 +99,12 @@ def _tidy(trial: Trial) -> list[OutColumn]:
         stem = response.name if is_ambiguous else response.label
         columns += _result_columns(response, stem, [row.results.get(response.name) for row in rows])
     # Only the scoring that counts is here, so there is nothing left to choose between.
-    columns += labels("Notes", "ignore", [row.scored and f"scored: {row.scored}" for row in rows])
+    columns += labels("Notes", "ignore", [_note(row, notes) for row in rows])
     return uniquely_named(columns)
+
+
+def _note(row: Observation, notes: VesselNotes) -> str:
+    return "; ".join(filter(None, [row.scored and f"scored: {row.scored}", notes.get((row.round, row.vessel))]))
 
 
 def _result_columns(response: Response, stem: str, results: list[Measurement | None]) -> list[OutColumn]:
@@ -135,14 +141,21 @@ def uniquely_named(columns: list[OutColumn]) -> list[OutColumn]:
     return named
 
 
+def _takes_text(column: OutColumn) -> bool:
+    """Whether Excel must keep what is typed there: it would make 1 of the level 01, and a date of the share 3/5."""
+    is_share = column.role == "response" and column.quantity is not None and column.quantity.unit == "%"
+    return column.role in ("category", "given", "block") or (is_share and all(cell is None for cell in column.cells))
+
+
 def _table(columns: Sequence[OutColumn]) -> Table:
-    labels = [i for i, column in enumerate(columns) if column.role in ("category", "given", "block")]
+    labels = [index for index, column in enumerate(columns) if _takes_text(column)]
     return Table([each.name for each in columns], list(zip(*(each.cells for each in columns), strict=True)), labels)
 
 
-def with_legend(columns: Sequence[OutColumn]) -> bytes:
+def with_legend(columns: Sequence[OutColumn], footnote: str = "") -> bytes:
     entries: list[Sequence[Cell]] = []
     for name, role, _, quantity in columns:
         aim = (quantity.goal, quantity.target) if isinstance(quantity, Response) else ()
         entries.append((name, role, quantity.unit if quantity else None, *aim))
+    entries += [(), (footnote,)] if footnote else []
     return as_xlsx({"Results": _table(columns), legend.SHEET: Table(legend.HEADER, entries)})

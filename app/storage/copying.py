@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection, Engine, Table, delete, func, insert, select
 
-from app.storage.server_tables import Guesses, Heartbeat, User
+from app.storage.server_tables import Guesses, Heartbeat, Receipt, User
 from app.storage.tables import Experiment, Record, Upload
 
 # Uploads and analyses are megabytes each, and observations are many.
@@ -11,7 +11,8 @@ BATCHES = {"observations": 5000, "treatments": 5000}
 
 def lasting_tables() -> list[Table]:
     """Parents before children, without what only matters while the app runs."""
-    return [table for table in Record.metadata.sorted_tables if table not in (Guesses.__table__, Heartbeat.__table__)]
+    passing = (Guesses.__table__, Heartbeat.__table__, Receipt.__table__)
+    return [table for table in Record.metadata.sorted_tables if table not in passing]
 
 
 def is_empty(connection: Connection) -> bool:

@@ -15,6 +15,7 @@ def load_goals(experiment: Experiment) -> Goals:
         limits=tuple(
             Limit(names=tuple(names[key] for key in limit["columns"]), side=limit["side"], value=limit["value"])
             for limit in experiment.limits
+            if names.keys() >= set(limit["columns"])
         ),
         steps={factor.name: factor.step for factor in experiment.factors if factor.step},
     )

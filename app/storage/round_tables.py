@@ -1,35 +1,60 @@
-"""The vessels of a round, and the protocols that rounds lead to."""
+"""The treatments and vessels of a planned round, and the controls that rounds name."""
 
 from datetime import datetime
 
-from sqlalchemy import ForeignKey
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from app.storage.tables import Record, belongs_to, now
+from app.lab.planning.suggestion import Role
+from app.storage.tables import Json, Record, Round, SoftDeleted, belongs_to
+
+
+class PlannedTreatmentRecord(Record):
+    __tablename__ = "planned_treatments"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    round_id: Mapped[int] = belongs_to("rounds")
+    number: Mapped[int]
+    """From 1 within the round. It never changes."""
+    planned: Mapped[Json]
+    made: Mapped[Json]
+    """The settings that were really used."""
+    role: Mapped[Role]
+    why: Mapped[str]
+    predicted: Mapped[Json]
+    """A validation's frozen estimates, by the names that the responses had in its analysis."""
+
+    round: Mapped[Round] = relationship()
 
 
 class VesselRecord(Record):
-    """Its results are the round's observation that bears its code."""
+    """Its results are the round's observations that bear its code."""
 
     __tablename__ = "vessels"
 
     id: Mapped[int] = mapped_column(primary_key=True)
     round_id: Mapped[int] = belongs_to("rounds")
-    treatment_id: Mapped[int] = mapped_column(ForeignKey("treatments.id"))
+    treatment: Mapped[int]
+    """The number of its planned treatment."""
     code: Mapped[str]
     block: Mapped[str]
     position: Mapped[int]
     lost: Mapped[str] = mapped_column(default="")
     """The cause, once it is lost."""
+    note: Mapped[str] = mapped_column(default="")
+
+    round: Mapped[Round] = relationship()
 
 
-class Protocol(Record):
-    """A validated treatment that the lab adopted. The latest is the experiment's protocol."""
+class ControlRecord(SoftDeleted, Record):
+    """What the lab said that it uses. It stands as long as its round does, and a given level's latest counts."""
 
-    __tablename__ = "protocols"
+    __tablename__ = "controls"
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    round_id: Mapped[int] = belongs_to("rounds")
-    """The validation."""
-    treatment_id: Mapped[int] = mapped_column(ForeignKey("treatments.id"))
-    adopted_at: Mapped[datetime] = mapped_column(default=now)
+    experiment_id: Mapped[int] = belongs_to("experiments")
+    round_id: Mapped[int | None] = belongs_to("rounds")
+    settings: Mapped[Json]
+    adopted_at: Mapped[datetime | None]
+    """When it was adopted as the protocol, after the validation that is its round."""
+
+    round: Mapped[Round | None] = relationship()

@@ -1,9 +1,9 @@
-"""What a shared server needs: accounts, and which workers are alive."""
+"""What a server needs: accounts, which workers are alive, and which requests it has had."""
 
 from datetime import datetime
 from typing import Literal
 
-from sqlalchemy import String
+from sqlalchemy import LargeBinary, String
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from app.storage.tables import Record, belongs_to, now
@@ -58,3 +58,14 @@ class Heartbeat(Record):
     worker: Mapped[str] = mapped_column(String(64), primary_key=True)
     host: Mapped[str]
     beat_at: Mapped[datetime]
+
+
+class Receipt(Record):
+    """Proof that a request has had its effect, so that a repeat of it has none."""
+
+    __tablename__ = "receipts"
+
+    digest: Mapped[str] = mapped_column(String(64), primary_key=True)
+    created_at: Mapped[datetime] = mapped_column(default=now, index=True)
+    reply: Mapped[bytes | None] = mapped_column(LargeBinary)
+    """None until the request has been answered."""

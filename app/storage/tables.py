@@ -4,6 +4,7 @@ JSON never holds a database id, so an experiment can move to another database un
 their columns by a key that is stable within the experiment, so a rename breaks nothing.
 """
 
+import secrets
 from datetime import UTC, date, datetime
 from typing import Any, ClassVar, Literal
 
@@ -72,12 +73,38 @@ class Experiment(Record):
     blocks: Mapped[list[Any]] = mapped_column(default=list)
     limits: Mapped[list[Any]] = mapped_column(default=list)
     method: Mapped[Json] = mapped_column(default=dict)
-    control: Mapped[Json] = mapped_column(default=dict)
-    """The settings of the lab's present treatment, once it is known."""
+    """The method in use. Another takes its place only once an analysis with it has finished."""
 
-    factors: Mapped[list["FactorRecord"]] = relationship(order_by="FactorRecord.id")
-    responses: Mapped[list["ResponseRecord"]] = relationship(order_by="ResponseRecord.id")
+    all_factors: Mapped[list["FactorRecord"]] = relationship(order_by="FactorRecord.id")
+    all_responses: Mapped[list["ResponseRecord"]] = relationship(order_by="ResponseRecord.id")
     rounds: Mapped[list["Round"]] = relationship(order_by="Round.number", back_populates="experiment")
+
+    @property
+    def factors(self) -> list["FactorRecord"]:
+        return [factor for factor in self.all_factors if not factor.unused]
+
+    @property
+    def responses(self) -> list["ResponseRecord"]:
+        return [response for response in self.all_responses if not response.unused]
+
+    @property
+    def standing_rounds(self) -> list["Round"]:
+        """Those that have been neither abandoned nor undone."""
+        return [round_ for round_ in self.rounds if not round_.deleted]
+
+
+class SoftDeleted:
+    """Nothing is ever erased, so that any removal can be undone."""
+
+    deleted_at: Mapped[datetime | None]
+
+    @property
+    def deleted(self) -> bool:
+        return self.deleted_at is not None
+
+    @deleted.setter
+    def deleted(self, value: bool) -> None:
+        self.deleted_at = now() if value else None
 
 
 class _Column:
@@ -87,6 +114,8 @@ class _Column:
     name: Mapped[str] = mapped_column(sort_order=-1)
     short: Mapped[str] = mapped_column(sort_order=-1)
     unit: Mapped[str | None] = mapped_column(sort_order=-1)
+    unused: Mapped[bool] = mapped_column(default=False)
+    """It came with a round that has since been undone or abandoned, and no other needs it."""
 
 
 class FactorRecord(_Column, Record):
@@ -108,6 +137,8 @@ class ResponseRecord(_Column, Record):
     low: Mapped[float | None]
     high: Mapped[float | None]
     out_of: Mapped[str | None]
+    added_later: Mapped[bool] = mapped_column(default=False)
+    """It came with results that joined the experiment, and goes if they are undone."""
 
 
 class Treatment(Record):
@@ -118,7 +149,7 @@ class Treatment(Record):
     settings: Mapped[Json]
 
 
-class Upload(Record):
+class Upload(SoftDeleted, Record):
     __tablename__ = "uploads"
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -133,10 +164,13 @@ class Upload(Record):
     """The number of the waiting round whose results it holds."""
     created_at: Mapped[datetime] = mapped_column(default=now)
     accepted_at: Mapped[datetime | None]
-    deleted_at: Mapped[datetime | None]
+    answered_from: Mapped[str] = mapped_column(default="")
+    """The drawing of the Check page that last changed the answers."""
+    reread_of: Mapped[int | None]
+    """The id of the upload that this one reads again with other roles. It matters only until this one is accepted."""
 
 
-class Round(Record):
+class Round(SoftDeleted, Record):
     __tablename__ = "rounds"
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -149,11 +183,16 @@ class Round(Record):
     created_at: Mapped[datetime] = mapped_column(default=now)
     started_on: Mapped[date | None]
     scoring_on: Mapped[date | None]
-    deleted_at: Mapped[datetime | None]
+    token: Mapped[str] = mapped_column(default=lambda: secrets.token_hex(5))
+    """Tells this round from every other, in any installation. Its scoring sheet carries it."""
+    notes: Mapped[list[Any]] = mapped_column(default=list)
+    """What was said about the plan when it was made."""
     upload_id: Mapped[int | None] = belongs_to("uploads")
+    """The file that an uploaded round came from."""
     analysis_id: Mapped[int | None] = belongs_to("analyses")
     """The analysis whose predictions a validation tests."""
-    plan: Mapped[Json] = mapped_column(default=dict, deferred=True)
+    frozen: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))
+    """A validation's `lab.validation.Terms`."""
 
     experiment: Mapped[Experiment] = relationship(back_populates="rounds")
     upload: Mapped[Upload | None] = relationship()
@@ -173,9 +212,18 @@ class ObservationRecord(Record):
     results: Mapped[Json]
     """By response key: value, and where they apply total, se, n, the source column, and why it is excluded."""
     deleted: Mapped[bool] = mapped_column(default=False)
-    version: Mapped[int] = mapped_column(default=1)
 
     round: Mapped[Round] = relationship()
+    treatment: Mapped[Treatment] = relationship(lazy="joined")
+
+    @property
+    def settings(self) -> Json:
+        return self.treatment.settings
+
+    @settings.setter
+    def settings(self, settings: Json) -> None:
+        # Other rows share the old treatment.
+        self.treatment = Treatment(experiment_id=self.round.experiment_id, settings=settings)
 
 
 class AnalysisRecord(Record):
@@ -217,13 +265,13 @@ class ComparisonRecord(Record):
 
 
 class Choice(Record):
-    """A point that the user made a recommendation."""
+    """A point that the user made a recommendation. It stands in that analysis and in every later one."""
 
     __tablename__ = "choices"
 
     id: Mapped[int] = mapped_column(primary_key=True)
     analysis_id: Mapped[int] = belongs_to("analyses")
-    settings: Mapped[list[Any]]
+    settings: Mapped[Json]
 
 
 class Job(Record):
@@ -232,7 +280,11 @@ class Job(Record):
     id: Mapped[str] = mapped_column(String(36), primary_key=True)
     experiment_id: Mapped[int] = belongs_to("experiments")
     analysis_id: Mapped[int | None] = belongs_to("analyses")
+    number: Mapped[int]
+    """From 1 within the experiment. Clocks can be set back, so jobs are ordered by this."""
     kind: Mapped[JobKind]
+    method: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))
+    """The method that an analysis was asked to use, if that isn't the one in use."""
     status: Mapped[JobStatus] = mapped_column(default="queued")
     stage: Mapped[str] = mapped_column(default="Waiting for the worker")
     progress: Mapped[float] = mapped_column(default=0.0)
@@ -243,23 +295,3 @@ class Job(Record):
     @property
     def active(self) -> bool:
         return self.status in ("queued", "running")
-
-
-class Edit(Record):
-    __tablename__ = "edits"
-
-    id: Mapped[int] = mapped_column(primary_key=True)
-    experiment_id: Mapped[int] = belongs_to("experiments")
-    created_at: Mapped[datetime] = mapped_column(default=now)
-    author: Mapped[str | None]
-    summary: Mapped[str]
-    observation_id: Mapped[int | None] = mapped_column(ForeignKey("observations.id"))
-    rounds: Mapped[list[Any]] = mapped_column(default=list)
-    """The numbers of the rounds that it gave results to."""
-    before: Mapped[Json] = mapped_column(default=dict)
-    after: Mapped[Json] = mapped_column(default=dict)
-    undone_at: Mapped[datetime | None]
-
-    @property
-    def can_be_undone(self) -> bool:
-        return not self.undone_at and bool(self.observation_id or self.rounds)

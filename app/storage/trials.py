@@ -5,11 +5,12 @@ from dataclasses import asdict, fields
 from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import Select, insert, select
+from sqlalchemy import Select, and_, func, insert, select
 from sqlalchemy.orm import Session
 
 from app.lab.capacity import check_capacity
 from app.lab.trial import Factor, Measurement, Observation, Response, Setting, Settings, Trial
+from app.storage.round_tables import PlannedTreatmentRecord, VesselRecord
 from app.storage.tables import Experiment, FactorRecord, Json, ObservationRecord, ResponseRecord, Round, Treatment
 
 _ABSENT = Measurement._field_defaults
@@ -24,21 +25,27 @@ def columns(experiment: Experiment) -> Trial:
     )
 
 
-def add_columns(db: Session, experiment: Experiment, trial: Trial, earlier: Mapping[str, Setting]) -> None:
-    """Add what `trial` has beyond the experiment's own columns, which come first in it."""
-    for factor in trial.factors[len(experiment.factors) :]:
-        key = f"f{len(experiment.factors) + 1}"
-        experiment.factors.append(
-            FactorRecord(**asdict(factor), key=key, earlier={"setting": earlier.get(factor.name)})
-        )
-    for response in trial.responses[len(experiment.responses) :]:
-        experiment.responses.append(ResponseRecord(**asdict(response), key=f"r{len(experiment.responses) + 1}"))
+def add_columns(
+    db: Session, experiment: Experiment, trial: Trial, earlier: Mapping[str, Setting], with_results: bool = False
+) -> None:
+    """Add the columns of `trial` that the experiment lacks. `with_results` says that an upload brings them."""
+    known = {factor.name for factor in experiment.factors} | {response.name for response in experiment.responses}
+    for factor in trial.factors:
+        if factor.name not in known:
+            key, was = f"f{len(experiment.all_factors) + 1}", {"setting": earlier.get(factor.name)}
+            experiment.all_factors.append(FactorRecord(**asdict(factor), key=key, earlier=was))
+    for response in trial.responses:
+        if response.name not in known:
+            key, later = f"r{len(experiment.all_responses) + 1}", with_results and bool(known)
+            experiment.all_responses.append(ResponseRecord(**asdict(response), key=key, added_later=later))
     experiment.blocks = list(trial.blocks)
     db.flush()
 
 
-def settings_from(experiment: Experiment, stored: Json) -> Settings:
-    return widened(experiment, [stored[factor.key] for factor in experiment.factors if factor.key in stored])
+def settings_from(experiment: Experiment, stored: Json, keys: Sequence[str] | None = None) -> Settings:
+    """The settings of the experiment's factors, or of those in `keys`. One that was added since has its earlier one."""
+    whole = {factor.key: factor.earlier["setting"] for factor in experiment.all_factors} | stored
+    return tuple(whole[key] for key in ([factor.key for factor in experiment.factors] if keys is None else keys))
 
 
 def widened(experiment: Experiment, settings: Sequence[Setting]) -> Settings:
@@ -57,27 +64,36 @@ def results_to(keys: Mapping[str, str], results: Mapping[str, Measurement]) -> J
     }
 
 
+def results_from(experiment: Experiment, stored: Json) -> dict[str, Measurement]:
+    return {r.name: Measurement(**stored[r.key]) for r in experiment.responses if r.key in stored}
+
+
 def response_keys(experiment: Experiment) -> dict[str, str]:
     return {response.name: response.key for response in experiment.responses}
 
 
-def treatments(db: Session, experiment: Experiment) -> dict[int, Settings]:
+def stored_treatments(db: Session, experiment: Experiment) -> list[Json]:
+    """The settings of every row that stands, and of every treatment of a round that stands."""
+    tested = _standing_rows(experiment).with_only_columns(ObservationRecord.treatment_id)
+    planned = select(PlannedTreatmentRecord.made).join(Round).filter_by(experiment_id=experiment.id, deleted_at=None)
+    return [*db.scalars(select(Treatment.settings).where(Treatment.id.in_(tested))), *db.scalars(planned)]
+
+
+def treatments(db: Session, experiment: Experiment) -> list[Settings]:
+    """Those that have been tested or are planned, sorted."""
+    return sorted({settings_from(experiment, stored) for stored in stored_treatments(db, experiment)})
+
+
+def _settings_by_id(db: Session, experiment: Experiment, keys: Sequence[str] | None = None) -> dict[int, Settings]:
     rows = db.execute(select(Treatment.id, Treatment.settings).filter_by(experiment_id=experiment.id))
-    return {id_: settings_from(experiment, stored) for id_, stored in rows}
-
-
-def treatment_ids(db: Session, experiment: Experiment, wanted: Iterable[Settings]) -> dict[Settings, int]:
-    """The ids of these treatments, which are stored if they are new."""
-    ids = {settings: id_ for id_, settings in treatments(db, experiment).items()}
-    new = {s: Treatment(experiment_id=experiment.id, settings=settings_to(experiment, s)) for s in {*wanted} - {*ids}}
-    db.add_all(new[settings] for settings in sorted(new))
-    db.flush()
-    return ids | {settings: record.id for settings, record in new.items()}
+    keys = [factor.key for factor in experiment.factors] if keys is None else keys
+    earlier = {factor.key: factor.earlier["setting"] for factor in experiment.all_factors}
+    return {id_: tuple(stored.get(key, earlier[key]) for key in keys) for id_, stored in rows}
 
 
 def add_round(db: Session, experiment: Experiment, label: str = "", stem: str = "Round", **details: Any) -> Round:
     """Add a round under a name that no other has, since the analysis tells rounds apart by name."""
-    taken = {round_.name for round_ in experiment.rounds if not round_.deleted_at}
+    taken = {round_.name for round_ in experiment.standing_rounds}
     wanted = f"{stem} {label}" if label.isdigit() else label
     numbered = (f"{wanted} ({n + 1})" if wanted else f"{stem} {n}" for n in range(1, len(taken) + 2))
     name = next(name for name in (wanted, *numbered) if name and name not in taken)
@@ -87,31 +103,46 @@ def add_round(db: Session, experiment: Experiment, label: str = "", stem: str = 
     return round_
 
 
-def add_observations(db: Session, round_: Round, observations: Sequence[Observation]) -> None:
-    experiment = round_.experiment
-    ids, keys = treatment_ids(db, experiment, (row.settings for row in observations)), response_keys(experiment)
+def add_observations(
+    db: Session, round_: Round, observations: Iterable[Observation], deleted: bool = False
+) -> list[int]:
+    """Store rows, and return their ids."""
+    experiment, observations = round_.experiment, list(observations)
+    if not observations:
+        return []
+    stored = {
+        settings: Treatment(experiment_id=experiment.id, settings=settings_to(experiment, settings))
+        for settings in sorted({row.settings for row in observations})
+    }
+    db.add_all(stored.values())
+    db.flush()
+    keys, last = response_keys(experiment), db.scalar(select(func.max(ObservationRecord.id))) or 0
     rows = [
         {
             "round_id": round_.id,
-            "treatment_id": ids[row.settings],
+            "treatment_id": stored[row.settings].id,
             "blocks": row.blocks,
             "vessel": row.vessel,
             "scored": row.scored,
             "sheet": row.sheet,
             "row": row.row,
             "results": results_to(keys, row.results),
+            "deleted": deleted,
         }
         for row in observations
     ]
     db.connection().execute(insert(ObservationRecord), rows)
+    new = select(ObservationRecord.id).where(ObservationRecord.round_id == round_.id, ObservationRecord.id > last)
+    return list(db.scalars(new.order_by(ObservationRecord.id)))
 
 
 def check_size(db: Session, experiment: Experiment) -> None:
     """The limits hold for an experiment as a whole, not just for each file."""
-    used = db.scalars(_observations(experiment).with_only_columns(ObservationRecord.treatment_id)).all()
+    used = db.scalars(_standing_rows(experiment).with_only_columns(ObservationRecord.treatment_id)).all()
+    settings = _settings_by_id(db, experiment)
     sizes = {
         "rows": len(used),
-        "treatments": len(set(used)),
+        "treatments": len({settings[id_] for id_ in set(used)}),
         "factors": len(experiment.factors),
         "responses": len(experiment.responses),
     }
@@ -119,32 +150,84 @@ def check_size(db: Session, experiment: Experiment) -> None:
         check_capacity(what, count, "The experiment with these results")
 
 
-def load(db: Session, experiment: Experiment, **only: int) -> Trial:
-    """The experiment's trial, or with `round_id` or `id` a part of it."""
-    shape, settings = columns(experiment), treatments(db, experiment)
+def load(db: Session, experiment: Experiment, keys: Sequence[str] | None = None, **only: int) -> Trial:
+    """The experiment's trial, or with `round_id` a part of it. With `keys`, settings are those of these factors.
+
+    This is the one query that says which results count. Removed rows, and rounds that were undone, are not in it.
+    A lost vessel's results are marked as excluded, so that they are shown, and count for nothing.
+    """
+    shape, settings = columns(experiment), _settings_by_id(db, experiment, keys)
     names = {key: name for name, key in response_keys(experiment).items()}
     padding = ("",) * len(shape.blocks)
-    query = _observations(experiment).where(*(getattr(ObservationRecord, k) == v for k, v in only.items()))
+    row, vessel = ObservationRecord, VesselRecord
+    query = (
+        _standing_rows(experiment)
+        .outerjoin(vessel, and_(vessel.round_id == row.round_id, vessel.code == row.vessel))
+        .with_only_columns(row.treatment_id, row.results, vessel.lost, Round.name, row.blocks)
+        .add_columns(row.vessel, row.scored, row.sheet, row.row, row.id)
+        .where(*(getattr(row, column) == value for column, value in only.items()))
+        .order_by(row.id)
+    )
     measurement = lru_cache(2**16)(Measurement)  # Results repeat, and a large trial has millions.
-    observations = tuple(
-        Observation(
-            settings[treatment],
-            {names[key]: measurement(**result) for key, result in results.items()},
-            round_,
-            (*blocks, *padding[len(blocks) :]),
-            *rest,
-        )
-        for treatment, results, round_, blocks, *rest in db.execute(query.order_by(ObservationRecord.id))
+    observations = []
+    for treatment, stored, lost, round_, blocks, *rest in db.execute(query):
+        results = {names[key]: measurement(**result) for key, result in stored.items() if key in names}
+        if lost:
+            results = {name: each._replace(excluded=f"vessel lost ({lost})") for name, each in results.items()}
+        if results:
+            labels = (*blocks, *padding)[: len(padding)]
+            observations.append(Observation(settings[treatment], results, round_, labels, *rest))
+    return Trial(shape.factors, shape.responses, tuple(observations), shape.blocks)
+
+
+def as_stored(record: ObservationRecord, **instead: Any) -> Observation:
+    """A row as it was typed, whether or not it counts. `instead` gives some of the record's fields other values."""
+    experiment = record.round.experiment
+    state = {name: instead.get(name, getattr(record, name)) for name in ("settings", "results", "blocks", "vessel")}
+    return Observation(
+        settings_from(experiment, state["settings"]),
+        results_from(experiment, state["results"]),
+        record.round.name,
+        (*state["blocks"], *[""] * len(experiment.blocks))[: len(experiment.blocks)],
+        state["vessel"],
+        record.scored,
+        record.sheet,
+        record.row,
+        record.id,
     )
-    return Trial(shape.factors, shape.responses, observations, shape.blocks)
 
 
-def _observations(experiment: Experiment) -> Select[*tuple[Any, ...]]:
-    row = ObservationRecord
+def _standing_rows(experiment: Experiment) -> Select[ObservationRecord]:
     return (
-        select(
-            row.treatment_id, row.results, Round.name, row.blocks, row.vessel, row.scored, row.sheet, row.row, row.id
-        )
-        .join(Round)
-        .where(Round.experiment_id == experiment.id, Round.deleted_at.is_(None), ~row.deleted)
+        select(ObservationRecord)
+        .join_from(ObservationRecord, Round)
+        .where(Round.experiment_id == experiment.id, Round.deleted_at.is_(None), ~ObservationRecord.deleted)
     )
+
+
+def settle_columns(db: Session, experiment: Experiment) -> None:
+    """Put away the columns that only undone or abandoned rounds had, and bring back those that are needed again."""
+    db.flush()
+    stored = stored_treatments(db, experiment)
+    for factor in experiment.all_factors:
+        if (earlier := factor.earlier["setting"]) is not None:
+            factor.unused = all(settings.get(factor.key, earlier) == earlier for settings in stored)
+    if later := [response for response in experiment.all_responses if response.added_later]:
+        results = db.scalars(_standing_rows(experiment).with_only_columns(ObservationRecord.results))
+        measured = {key for each in results for key in each}
+        for response in later:
+            response.unused = response.key not in measured
+
+
+def blocks_in_use(db: Session, experiment: Experiment, planned_block: str) -> list[str]:
+    """The experiment's blocks, without any at the end in which nothing stands. Vessels stand in `planned_block`."""
+    db.flush()
+    labels = db.scalars(_standing_rows(experiment).with_only_columns(ObservationRecord.blocks))
+    used = {name for each in labels for name, label in zip(experiment.blocks, each, strict=False) if label}
+    blocked = select(VesselRecord.id).where(VesselRecord.block != "").join(Round)
+    if db.scalars(blocked.filter_by(experiment_id=experiment.id, deleted_at=None).limit(1)).first():
+        used.add(planned_block)
+    blocks = list(experiment.blocks)
+    while blocks and blocks[-1] not in used:
+        blocks.pop()
+    return blocks

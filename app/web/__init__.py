@@ -28,6 +28,7 @@ from app.web import (
     validation,
 )
 from app.web.guard import Guard, database_failure
+from app.web.once import Once
 from app.web.pages import failure
 
 PAGES = (assets, accounts, home, check, jobs, answers, models, explore, data, validation, planning, bench, files)
@@ -37,6 +38,7 @@ def create_app(workspace: Workspace, shared: bool = False) -> FastAPI:
     """`shared` says that it listens beyond loopback, which makes accounts required."""
     app = FastAPI(title="Explant", version=__version__, openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)
     app.state.workspace = workspace
+    app.add_middleware(Once, workspace=workspace)
     app.add_middleware(Guard, workspace=workspace, shared=shared)
     for part in PAGES:
         app.include_router(part.router, include_in_schema=False)

@@ -12,6 +12,7 @@ from app.storage.server_tables import Role, User
 from app.web.forms import Posted, Typed
 from app.web.guard import COOKIE, is_secure
 from app.web.pages import Lab, page, redirect
+from app.web.versions import seen_in
 
 router = APIRouter()
 
@@ -107,7 +108,8 @@ def users(request: Request, lab: Lab) -> Response:
 def _users(request: Request, lab: Lab, typed: Typed | None, secret: str = "", name: str = "") -> Response:
     origin = lab.installation.origin or str(request.base_url).rstrip("/")
     link = secret and f"{origin}/login?link={secret}"
-    return _private(request, "users.html", typed, users=accounts.users(lab), roles=get_args(Role), link=link, name=name)
+    users = [(user, accounts.account_fields(user.role, user.disabled)) for user in accounts.users(lab)]
+    return _private(request, "users.html", typed, users=users, roles=get_args(Role), link=link, name=name)
 
 
 @router.post("/users", dependencies=[Depends(_me)])
@@ -121,6 +123,9 @@ def add_or_reset(request: Request, lab: Lab, typed: Posted) -> Response:
 
 
 @router.post("/users/{user_id}", dependencies=[Depends(_me)])
-def change_user(lab: Lab, user_id: int, typed: Posted) -> Response:
-    accounts.change(lab, user_id, typed.choice(f"role-{user_id}", get_args(Role)), f"disabled-{user_id}" in typed)
-    return redirect("/users")
+def change_user(request: Request, lab: Lab, user_id: int, typed: Posted) -> Response:
+    with typed.catching():
+        role = typed.choice(f"role-{user_id}", get_args(Role))
+        accounts.change(lab, user_id, role, f"disabled-{user_id}" in typed, seen_in(typed))
+        return redirect("/users")
+    return _users(request, lab, typed)

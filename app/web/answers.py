@@ -18,6 +18,7 @@ from app.services import analyses
 from app.services.results import Overview, Result
 from app.web.forms import Posted, Typed, parse_settings
 from app.web.pages import Lab, Opened, page, redirect
+from app.web.versions import seen_in
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
 
@@ -64,7 +65,7 @@ def trade_offs(request: Request, overview: Opened, across: int = -1, up: int = -
 def _trade_offs(
     request: Request, overview: Overview, typed: Typed | None, across: int = -1, up: int = -1, level: int = 0
 ) -> Response:
-    context: dict[str, Any] = {}
+    context: dict[str, Any] = {"goal_fields": analyses.goal_fields(overview.goals)}
     if result := overview.result:
         analysis, found, leading = result.analysis, result.recommendations, _leading(result)
         names = [fit.name for fit in analysis.fits]
@@ -74,7 +75,7 @@ def _trade_offs(
         figure = _means(analysis, analysis.fits[up]) if analysis.fits[up].varies else None
         if across != up:
             figure = front_chart(analysis, found.goals, found.levels[level], analysis.fits[across], analysis.fits[up])
-        context = {"figure": figure, "across": across, "up": up, "level": found.levels[level], "level_number": level}
+        context |= {"figure": figure, "across": across, "up": up, "level": found.levels[level], "level_number": level}
     return page(request, "trade_offs.html", typed, 200, overview=overview, **context)
 
 
@@ -83,7 +84,7 @@ def set_goals(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Re
     goals = _read_goals(typed, overview)
     if not typed.errors:
         with typed.catching():
-            analyses.set_goals(lab, overview.experiment.id, goals, typed.seen)
+            analyses.set_goals(lab, overview.experiment.id, goals, seen_in(typed))
             return redirect(f"/experiments/{overview.experiment.id}/trade-offs")
     return _trade_offs(request, overview, typed)
 
@@ -100,6 +101,11 @@ def _read_goals(typed: Typed, overview: Overview) -> Goals:
         key, name = f"r{index}", response.name
         goal = typed.choice(f"{key}-goal", get_args(Goal), response.goal)
         target = typed.number(f"{key}-target", f"Target for {name}", required=goal == "target")
+        if goal != "target" and target is not None:
+            if target != response.target:
+                why = 'There is a target, but the goal isn\'t "Hit a target".'
+                typed.errors[f"{key}-target"] = UserError(why, "Choose that goal, or empty the box.", name)
+            target = None
         weight = typed.number(f"{key}-weight", f"Weight of {name}", 0, 1000)
         aims[name] = Aim(goal=goal, target=target, weight=1.0 if weight is None else weight)
         read_limits(key, name)

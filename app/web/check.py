@@ -10,10 +10,12 @@ from app.errors import UserError
 from app.lab.replicates import plain_means
 from app.lab.trial import Goal, column_letters
 from app.services import uploads
+from app.services.conflicts import EditConflictError
 from app.services.uploads import Check
 from app.sheets.answers import Answers, ColumnAnswer, Role
 from app.web.forms import Posted, Typed, shown_json
 from app.web.pages import Lab, download, page, redirect
+from app.web.versions import OWNER, VERSION, seen_in
 
 router = APIRouter()
 
@@ -56,12 +58,28 @@ def _show(request: Request, checked: Check, typed: Typed) -> Response:
     trial = checked.reading.trial
     means = {response: plain_means(trial, response.name) for response in trial.responses[:MOST_CHARTS]}
     charts = {r.label: means_chart(trial.factors, r, found) for r, found in means.items() if found and trial.factors}
-    return page(request, "check.html", typed, check=checked, roles=ROLES, charts=charts, letters=column_letters)
+    return page(
+        request,
+        "check.html",
+        typed,
+        check=checked,
+        fields=uploads.answer_fields(checked.answers),
+        roles=ROLES,
+        charts=charts,
+        letters=column_letters,
+    )
 
 
 @router.post("/uploads/{upload_id}")
 def correct(request: Request, lab: Lab, upload_id: int, typed: Posted) -> Response:
-    uploads.answer(lab, upload_id, lambda answers: _read_answers(typed, answers))
+    try:
+        uploads.answer(
+            lab, upload_id, lambda answers: _read_answers(typed, answers), seen_in(typed), typed.text("page")
+        )
+    except EditConflictError as conflict:
+        typed.errors[""] = conflict
+        typed.kept.update(name for name in typed.values if _changed(typed, name) or name in (VERSION, OWNER))
+        return _show(request, uploads.check(lab, upload_id), typed.only_errors())
     layout_boxes = ["sheets", *(f"header-{index}" for index in range(len(typed.all("sheet"))))]
     if any(_changed(typed, name) for name in layout_boxes):
         uploads.keep_answers_that_apply(lab, upload_id)

@@ -1,22 +1,26 @@
 """The Data page, and correcting a row."""
 
 from collections import Counter
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
 
 from app.charts.means import means_chart
-from app.errors import UserError
+from app.errors import ConflictError, UserError
 from app.lab.layout import Layout
 from app.lab.trial import Measurement, Observation, Trial
-from app.lab.words import decimals_for
-from app.services import corrections, data
-from app.services.corrections import Stored
+from app.lab.trial import Response as Measured
+from app.lab.typed_results import parse_result
+from app.lab.words import decimals_for, parse_number
+from app.services import corrections, data, history
+from app.services.conflicts import Seen
+from app.services.corrections import StoredRow
 from app.services.results import Overview
 from app.web import pages
 from app.web.forms import Posted, Typed, parse_settings
 from app.web.pages import Lab, Opened, download, redirect
+from app.web.versions import seen_in, value_in
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
 
@@ -31,15 +35,17 @@ def show(
     treatment: str = "",
     page: Annotated[int, Query(ge=1)] = 1,
     means_page: Annotated[int, Query(ge=1)] = 1,
+    history_page: Annotated[int, Query(ge=1)] = 1,
 ) -> Response:
     plotted = overview.columns.responses[response % len(overview.columns.responses)]
-    found = data.look(lab, overview, plotted.name, means_page)
+    found = data.look(lab, overview, plotted.name, means_page, history_page)
     trial, rows = found.trial, list(found.trial.observations)
     settings = parse_settings(treatment, trial.factors) if treatment else None
     if settings:
         rows = [row for row in rows if row.settings == settings]
     for name in (each.name for each in found.rounds if each.number == round):
         rows = [row for row in rows if row.round == name]
+    shown_pages = {"page": page, "means_page": means_page, "history_page": history_page}
     return pages.page(
         request,
         "data.html",
@@ -52,7 +58,7 @@ def show(
         rows=rows,
         settings=settings,
         size=data.PAGE,
-        query={"response": response, "round": round, "treatment": treatment, "page": page, "means_page": means_page},
+        query={"response": response, "round": round, "treatment": treatment} | shown_pages,
     )
 
 
@@ -62,29 +68,54 @@ def tidy(lab: Lab, overview: Opened, kind: Literal["xlsx", "csv"]) -> Response:
 
 
 def _form(
-    request: Request, lab: Lab, overview: Overview, stored: Stored | None, typed: Typed | None = None
+    request: Request, lab: Lab, overview: Overview, stored: StoredRow | None, typed: Typed | None = None
 ) -> Response:
     found = data.choices(lab, overview.experiment.id)
     labels = Layout(overview.columns.factors, found.treatments).labels
-    context = {"rounds": found.rounds, "stored": stored, "labels": labels}
+    context: dict[str, Any] = {"rounds": found.rounds, "stored": stored, "labels": labels}
+    if stored:
+        context["fields"] = corrections.row_fields(overview.columns, stored.observation)
     return pages.page(request, "observation.html", typed, 200, overview=overview, **context)
 
 
+def _read_result(
+    typed: Typed, key: str, response: Measured, stored: Measurement | None, seen: Seen | None
+) -> Measurement | None:
+    name, text = response.name, typed.text(key)
+    se = typed.number(f"{key}-se", f"SE of {name}", low=0)
+    n = typed.whole(f"{key}-n", f"n of {name}", 1, 100_000) or 1
+    excluded = _read_exclusion(typed, key, name, stored)
+    if not text:
+        if not stored and (se is not None or n > 1 or excluded):
+            typed.errors[key] = UserError("There is an SE, an n or a reason, but no value.", "Type the value.", name)
+        return None
+    shown = value_in(seen, name) if seen is not None else stored.as_typed() if stored else ""
+    with typed.catching(key):
+        if stored and text == stored.as_typed():
+            result = stored  # It keeps its exact value, even one that is off the response's scale.
+        else:
+            total = (shown or "").partition("/")[2]
+            result = parse_result(text, response, name, parse_number(total) if total else None)
+        return Measurement(result.value, result.total, se, n, stored.column if stored else None, excluded)
+    return None
+
+
+def _read_exclusion(typed: Typed, key: str, name: str, stored: Measurement | None) -> str | None:
+    """A reason excludes by itself, unless it is only the old one, left beside a tick that was taken off."""
+    reason = typed.text(f"{key}-reason")
+    if f"{key}-exclude" not in typed:
+        return None if stored and reason == stored.excluded else reason or None
+    if not reason:
+        typed.errors[f"{key}-reason"] = UserError("An excluded value needs a reason.", "Say why.", name)
+    return reason
+
+
 def _read_row(typed: Typed, columns: Trial, found: data.Choices, old: Observation | None) -> Observation:
-    results = {}
+    results, seen = {}, seen_in(typed)
     for index, response in enumerate(columns.responses):
-        key, name = f"r{index}", response.name
-        was = old.results.get(name) if old else None
-        se = typed.number(f"{key}-se", f"SE of {name}", low=0)
-        n = typed.whole(f"{key}-n", f"n of {name}", 1, 100_000) or 1
-        reason = typed.text(f"{key}-reason")
-        if f"{key}-exclude" in typed and not reason:
-            typed.errors[f"{key}-reason"] = UserError("An excluded value needs a reason.", "Say why.", name)
-        # A box that was left alone keeps its exact value, even one that is off the response's scale.
-        same = was and typed.text(key) == was.as_typed()
-        if result := (was.value, was.total) if was and same else typed.result(key, response, name):
-            excluded = reason if f"{key}-exclude" in typed else None
-            results[name] = Measurement(*result, se, n, was.column if was else None, excluded)
+        stored = old.results.get(response.name) if old else None
+        if result := _read_result(typed, f"r{index}", response, stored, seen):
+            results[response.name] = result
     settings = typed.settings("f", columns.factors, "Settings", found.treatments)
     blocks = tuple(typed.text(f"b{index}") for index in range(len(columns.blocks)))
     return Observation(settings, results, blocks=blocks, vessel=typed.text("vessel"))
@@ -116,15 +147,23 @@ def edit_row(request: Request, lab: Lab, overview: Opened, row_id: int) -> Respo
 def save_row(request: Request, lab: Lab, overview: Opened, row_id: int, typed: Posted) -> Response:
     stored = corrections.observation(lab, overview.experiment.id, row_id)
     found = data.choices(lab, overview.experiment.id)
-    row = None if typed.text("action") == "remove" else _read_row(typed, overview.columns, found, stored.observation)
+    is_removal = typed.text("action") == "remove"
+    row = None if is_removal else _read_row(typed, overview.columns, found, stored.observation)
     if not typed.errors:
         with typed.catching():
-            corrections.change(lab, overview.experiment.id, row_id, typed.whole("version", "", 1, 2**31) or 0, row)
+            if row:
+                corrections.change(lab, overview.experiment.id, row_id, row, seen_in(typed))
+            else:
+                corrections.remove(lab, overview.experiment.id, row_id, seen_in(typed))
             return redirect(f"/experiments/{overview.experiment.id}/data")
     return _form(request, lab, overview, stored, typed)
 
 
 @router.post("/edits/{edit_id}/undo")
-def undo(lab: Lab, experiment_id: int, edit_id: int) -> Response:
-    corrections.undo(lab, experiment_id, edit_id)
-    return redirect(f"/experiments/{experiment_id}/data")
+def undo(request: Request, lab: Lab, experiment_id: int, edit_id: int) -> Response:
+    back = f"/experiments/{experiment_id}/data#history"
+    try:
+        history.undo(lab, experiment_id, edit_id)
+    except ConflictError as error:
+        return pages.page(request, "error.html", status=409, title="Nothing was undone", error=error, back=back)
+    return redirect(back)

@@ -1,6 +1,7 @@
 """Reading a form: every error is collected, and what was typed is kept to be shown again."""
 
 import json
+import unicodedata
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, TypeVar
@@ -10,7 +11,8 @@ from starlette.datastructures import FormData, ImmutableMultiDict, UploadFile
 
 from app.errors import NotFoundError, UserError
 from app.lab.capacity import MAX_BYTES, MAX_CELL, MAX_NAME, check_length
-from app.lab.trial import Factor, Response, Settings
+from app.lab.trial import Factor, Settings
+from app.lab.typed_results import check_range
 from app.lab.words import number, parse_number
 
 Choice = TypeVar("Choice")
@@ -18,7 +20,7 @@ MAX_HIDDEN = 500_000
 LONG_BOXES = {
     "cells": MAX_BYTES,
     **dict.fromkeys(["levels", "members", "note", "notes", "reason", "why"], MAX_CELL),
-    **dict.fromkeys(["at", "seen", "settings", "then", "was"], MAX_HIDDEN),
+    **dict.fromkeys(["at", "settings", "then", "was"], MAX_HIDDEN),
 }
 """The boxes that may hold more than a name, by the last word of their own name: prose, lists, and what pages write."""
 
@@ -47,6 +49,10 @@ class Typed:
         check_length(text, LONG_BOXES.get(name.rpartition("-")[2], MAX_NAME))
         return text
 
+    def raw(self, name: str) -> str:
+        """What a page wrote in a hidden field, however long."""
+        return self.shown(name)
+
     def all(self, name: str) -> list[str]:
         """The values of ticks and lists. They repeat what the page offered, which may be a whole cell."""
         for text in self._texts.get(name, ()):
@@ -59,11 +65,6 @@ class Typed:
         if found is None:
             raise UserError("That is not one of the choices.", "Load the page again, and choose once more.")
         return found
-
-    @property
-    def seen(self) -> str:
-        """The stamp of what the form showed, from `ui.stamp`."""
-        return self.text("seen")
 
     def upload(self, name: str = "file") -> UploadFile | None:
         """A chosen file, unread. A large one is on disk."""
@@ -86,10 +87,7 @@ class Typed:
                     raise UserError("This is empty.", "Type a number.", where)
                 return None
             value = parse_number(self.text(name), where)
-            if low is not None and value < low:
-                raise UserError(f"{number(value)} is too low.", f"The least is {number(low)}.", where)
-            if high is not None and value > high:
-                raise UserError(f"{number(value)} is too high.", f"The most is {number(high)}.", where)
+            check_range(value, low, high, where)
             return value
         return None
 
@@ -98,20 +96,6 @@ class Typed:
         if value is not None and not value.is_integer():
             self.errors[name] = UserError(f"{number(value)} is not a whole number.", "", where)
         return None if value is None or name in self.errors else int(value)
-
-    def result(self, name: str, response: Response, where: str) -> tuple[float, float | None] | None:
-        """A measured value and, for a percentage typed as 7/20, its total."""
-        count, slash, total = self.shown(name).partition("/")
-        if not slash or response.unit != "%":
-            value = self.number(name, where, response.low, response.high)
-            return None if value is None else (value, None)
-        with self.catching(name):
-            check_length(self.shown(name), MAX_NAME, where)
-            part, whole = parse_number(count, where), parse_number(total, where)
-            if not 0 <= part <= whole or not whole:
-                raise UserError(f'"{self.text(name)}" is not a share.', "Type it as 7/20.", where)
-            return 100 * part / whole, whole
-        return None
 
     def settings(self, prefix: str, factors: Sequence[Factor], where: str, like: Sequence[Settings] = ()) -> Settings:
         """The boxes of `ui.settings_fields`. Levels take their spelling, and doses their sign, from `like`."""
@@ -150,7 +134,7 @@ class Typed:
         return _as_text(stored)
 
     def ticked(self, name: str, value: object, stored: bool) -> bool:
-        return str(value) in self.all(name) if self._whole else bool(stored)
+        return str(value) in self.all(name) if self._whole or name in self else bool(stored)
 
     def only_errors(self) -> "Typed":
         """For a form whose right answers have been stored, and are shown from there."""
@@ -183,11 +167,16 @@ def checked_settings(values: Sequence[object], factors: Sequence[Factor]) -> Set
     for factor, value in zip(factors, values, strict=True):
         if factor.kind == "number" and isinstance(value, float) and abs(value) < 1e15:
             settings.append(value + 0.0)
-        elif factor.kind == "category" and isinstance(value, str) and value.isprintable():
+        elif factor.kind == "category" and isinstance(value, str) and _can_be_stored(value):
             settings.append(value)
         else:
             raise ValueError(f'"{factor.name}" needs a {factor.kind}.')
     return tuple(settings)
+
+
+def _can_be_stored(text: str) -> bool:
+    """Joiners and soft hyphens are part of some names. Control characters and half characters are not."""
+    return all(unicodedata.category(character) not in ("Cc", "Cs") for character in text)
 
 
 async def _posted(request: Request) -> AsyncIterator[Typed]:

@@ -11,6 +11,7 @@ from app.services.experiments import Place
 from app.web import pages
 from app.web.forms import Posted, Typed
 from app.web.pages import Lab, Opened, download, redirect
+from app.web.versions import seen_in
 
 router = APIRouter()
 
@@ -61,7 +62,7 @@ def manage(request: Request, overview: Opened) -> Response:
 @router.post("/experiments/{experiment_id}/manage")
 def rename(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
     with typed.catching("name"):
-        experiments.rename(lab, overview.experiment.id, typed.text("name"), typed.seen)
+        experiments.rename(lab, overview.experiment.id, typed.text("name"), seen_in(typed))
         return redirect(f"/experiments/{overview.experiment.id}")
     return pages.page(request, "manage.html", typed, overview=overview)
 

@@ -18,6 +18,7 @@ from app.services.results import Overview, Result
 from app.web.forms import Posted, Typed
 from app.web.method_form import parameter_boxes, read_method
 from app.web.pages import Lab, Opened, page, redirect
+from app.web.versions import seen_in
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
 MOST_CHARTS = 6
@@ -32,13 +33,14 @@ def models(request: Request, lab: Lab, overview: Opened, response: int = 0, mode
 def _models(
     request: Request, lab: Lab, overview: Overview, typed: Typed | None, response: int = 0, model: str = ""
 ) -> Response:
-    method = Method.model_validate(overview.experiment.method)
+    method = overview.method
     return page(
         request,
         "models.html",
         typed,
         overview=overview,
         method=method,
+        method_fields=analyses.method_fields(method),
         boxes=parameter_boxes(method),
         registries={"models": MODELS, "optimizers": OPTIMIZERS},
         presets=PRESETS,
@@ -92,16 +94,18 @@ def set_method(request: Request, lab: Lab, overview: Opened, typed: Posted) -> R
     """Analyse again: with one response's model changed, with a preset, or with the whole form."""
     names = tuple(response.name for response in overview.columns.responses)
     with typed.catching():
-        if "use" in typed:
-            method = Method.model_validate(overview.experiment.method)
-            own = {typed.choice("response", names): typed.text("use")}
-            method = method.model_copy(update={"models": method.models | own})
-        elif "preset" in typed:
-            method = preset(typed.text("preset"), names) if typed.text("preset") else Method()
+        own = {typed.choice("response", names): typed.text("use")} if "use" in typed else None
+        whole: Method | None
+        if "preset" in typed:
+            whole = preset(typed.text("preset"), names) if typed.text("preset") else Method()
         else:
-            method = read_method(typed, names)
+            whole = None if own else read_method(typed, names)
+
+        def amend(present: Method) -> Method:
+            return whole or present.model_copy(update={"models": present.models | (own or {})})
+
         if not typed.errors:
-            analyses.analyse(lab, overview.experiment.id, method, typed.seen)
+            analyses.analyse(lab, overview.experiment.id, amend, seen_in(typed))
             return redirect(f"/experiments/{overview.experiment.id}")
     return _models(request, lab, overview, typed)
 

@@ -1,6 +1,8 @@
 """What every route needs: the workspace, and ways to answer."""
 
 import mimetypes
+import re
+import secrets
 from collections.abc import Iterable
 from datetime import datetime
 from importlib.metadata import version
@@ -10,14 +12,17 @@ from urllib.parse import quote
 
 from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from jinja2.ext import Extension
 
 from app.reports.templating import day, environment
 from app.services import results
-from app.services.stamps import stamp
+from app.services.conflicts import EditConflictError
 from app.services.workspace import Workspace
+from app.web import versions
 from app.web.forms import Typed, shown_json
 
 PLOTLY_URL = f"/plotly-{version('plotly')}.js"
+KEY_FIELD, REPEAT_COOKIE = "request-key", "explant_repeat"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -32,7 +37,16 @@ def _numbered(labels: Iterable[str]) -> dict[int, str]:
     return dict(enumerate(labels))
 
 
+class _KeyedForms(Extension):
+    """Gives every form that posts a key of its own, which is what makes it safe to send twice (see `once.py`)."""
+
+    def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
+        field = f'<input type="hidden" name="{KEY_FIELD}" value="{{{{ new_key() }}}}">'
+        return re.sub(r'<form\b[^>]*\bmethod="post"[^>]*>', rf"\g<0>{field}", source)
+
+
 templates = environment()
+templates.add_extension(_KeyedForms)
 templates.policies["json.dumps_kwargs"] = {"allow_nan": False, "separators": (",", ":")}
 templates.filters.update(
     shown_json=shown_json,
@@ -42,7 +56,8 @@ templates.filters.update(
 )
 templates.globals.update(
     plotly_url=PLOTLY_URL,
-    stamp_of=stamp,
+    new_key=lambda: secrets.token_urlsafe(16),
+    versions=versions,
     accepted_files=".xlsx,.xlsm,.xls,.ods,.csv,.tsv,.txt",
     goal_words={"maximize": "Maximise", "minimize": "Minimise", "target": "Hit a target", "watch": "Only watch"},
 )
@@ -53,14 +68,20 @@ def page(request: Request, template: str, typed: Typed | None = None, status: in
     typed = typed or Typed()
     here = request.url.path + (f"?{request.url.query}" if request.url.query else "")
     user = getattr(request.state, "user", None)
-    html = templates.get_template(template).render(request=request, typed=typed, here=here, user=user, **context)
-    return HTMLResponse(html, 422 if typed.errors and status == 200 else status, {"Cache-Control": "private, no-cache"})
+    context |= {"request": request, "typed": typed, "here": here, "user": user}
+    html = templates.get_template(template).render(context, was_repeat=REPEAT_COOKIE in request.cookies)
+    status = 422 if typed.errors and status == 200 else status
+    response = HTMLResponse(html, status, {"Cache-Control": "private, no-cache"})
+    if REPEAT_COOKIE in request.cookies:
+        response.delete_cookie(REPEAT_COOKIE)
+    return response
 
 
 def failure(request: Request, status: int, error: object) -> Response:
     """An error as a page, or for the API as JSON."""
     if request.url.path.startswith("/api/"):
-        return JSONResponse({"error": str(error)}, status)
+        clashes = {"conflicts": list(map(vars, error.clashes))} if isinstance(error, EditConflictError) else {}
+        return JSONResponse({"error": str(error)} | clashes, status)
     title = {404: "Not found", 413: "Too large", 500: "Something went wrong"}.get(status, "That didn't work")
     return page(request, "error.html", status=status, title=title, error=error)
 

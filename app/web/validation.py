@@ -1,15 +1,18 @@
 """The Validation pages: choosing what to test, and how it went. Results are entered as for any round."""
 
+from dataclasses import replace
+
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from app.charts.accuracy import validation_chart
 from app.errors import UserError
+from app.lab.controls import ControlRow, Controls
 from app.lab.trial import Settings
 from app.lab.validation import advise, make_plan
 from app.services import validations
-from app.services.planning import rounds
-from app.services.results import Overview
+from app.services.planning import progress, rounds
+from app.services.results import Overview, Result
 from app.web.forms import Asked, Posted, Typed, parse_settings
 from app.web.pages import Lab, Opened, page, redirect
 
@@ -25,30 +28,44 @@ def listing(request: Request, lab: Lab, overview: Opened) -> Response:
     return page(request, "validations.html", overview=overview, validations=found)
 
 
-def _choices(typed: Typed, overview: Overview) -> tuple[list[Settings], Settings | None]:
-    """The ticked treatments and the control: as the form says, or by default the picks and the present treatment."""
-    result = overview.analysed
+def _choices(typed: Typed, result: Result, named: Controls) -> tuple[list[Settings], list[ControlRow]]:
+    """The ticked treatments and the controls: as the form says, or by default the picks and the lab's own."""
     analysis = result.analysis
     chosen = [parse_settings(text, analysis.factors) for text in typed.all("chosen")]
-    if "record" in typed:
-        wanted = "with-control" in typed
-        return chosen, typed.settings("control", analysis.factors, "Control", analysis.treatments) if wanted else None
-    chosen = chosen or [settings for level in result.recommendations.levels for settings in result.to_validate(level)]
-    return chosen, validations.present_treatment(overview, analysis, chosen)
+    if "record" not in typed and not chosen:
+        chosen = [settings for level in result.recommendations.levels for settings in result.to_validate(level)]
+    rows = validations.with_guess(named, analysis, chosen).rows(analysis.treatments)
+    if "with-control" in typed:
+        for index, row in enumerate(rows):
+            if f"{_prefix(index)}-0" in typed:
+                settings = typed.settings(_prefix(index), analysis.factors, "Control", analysis.treatments)
+                rows[index] = replace(row, settings=settings)
+    return chosen, rows
+
+
+def _prefix(index: int) -> str:
+    return f"control{index or ''}"
+
+
+def _controls(typed: Typed, result: Result, rows: list[ControlRow]) -> Controls:
+    is_wanted = "with-control" in typed or "record" not in typed
+    return Controls.from_rows(result.analysis.factors, rows if is_wanted else [])
 
 
 @router.get("/new")
-def new(request: Request, overview: Opened, typed: Asked) -> Response:
-    return _new(request, overview, typed)
+def new(request: Request, lab: Lab, overview: Opened, typed: Asked) -> Response:
+    return _new(request, lab, overview, typed)
 
 
-def _new(request: Request, overview: Overview, typed: Typed) -> Response:
+def _new(request: Request, lab: Lab, overview: Overview, typed: Typed) -> Response:
     if not (result := overview.result):
         return page(request, "validation_new.html", overview=overview)
-    chosen, control = _choices(typed, overview)
+    named = validations.lab_controls(lab, overview)
+    chosen, rows = _choices(typed, result, named)
     advice = None
     if chosen and not any(name.startswith("control") for name in typed.errors):
-        advice = advise(result.analysis, make_plan(result.analysis, result.recommendations, chosen, control, 0))
+        frozen = make_plan(result.analysis, result.recommendations, chosen, _controls(typed, result, rows), 0)
+        advice = advise(result.analysis, frozen)
     return page(
         request,
         "validation_new.html",
@@ -56,21 +73,23 @@ def _new(request: Request, overview: Overview, typed: Typed) -> Response:
         overview=overview,
         offered=validations.offered(result, chosen),
         chosen=chosen,
-        control=control or validations.present_treatment(overview, result.analysis, chosen),
+        controls={_prefix(index): row for index, row in enumerate(rows)},
+        is_guess=not named,
         advice=advice,
     )
 
 
 @router.post("/new")
 def plan(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
-    chosen, control = _choices(typed, overview)
+    result = overview.analysed
+    chosen, rows = _choices(typed, result, validations.lab_controls(lab, overview))
     vessels = typed.whole("vessels", "Vessels", 1, MOST_VESSELS)
     if typed.text("action") == "start" and not typed.errors:
         with typed.catching():
-            record = typed.whole("record", "", 1, 2**31) or 0
-            number = validations.plan(lab, overview.experiment.id, record, chosen, control, vessels)
+            record, controls = typed.whole("record", "", 1, 2**31) or 0, _controls(typed, result, rows)
+            number = validations.plan(lab, overview.experiment.id, record, chosen, controls, vessels)
             return redirect(f"/experiments/{overview.experiment.id}/validation/{number}")
-    return _new(request, overview, typed)
+    return _new(request, lab, overview, typed)
 
 
 @router.get("/{number}")
@@ -90,3 +109,10 @@ def name_control(lab: Lab, experiment_id: int, number: int, typed: Posted) -> Re
         raise UserError("This validation has no results yet.")
     validations.name_control(lab, experiment_id, number, parse_settings(typed.text("settings"), found.analysis.factors))
     return redirect(f"/experiments/{experiment_id}/validation/{number}")
+
+
+@router.post("/{number}/protocol")
+def adopt(lab: Lab, experiment_id: int, number: int, typed: Posted) -> Response:
+    factors = validations.validation(lab, experiment_id, number).analysis.factors
+    progress.adopt(lab, experiment_id, number, parse_settings(typed.text("settings"), factors))
+    return redirect(f"/experiments/{experiment_id}/next")

@@ -3,6 +3,7 @@ import { drawCharts } from "./charts.js";
 import "./explore.js";
 import { watchJobs } from "./jobs.js";
 import "./live.js";
+import { remind } from "./unsent.js";
 import "./upload.js";
 
 function enhance() {
@@ -14,7 +15,17 @@ function enhance() {
 
 document.addEventListener("explant:updated", enhance);
 enhance();
+remind();
 document.querySelector("#errors")?.focus();
+
+// Typing in a box that only counts with a choice makes that choice: a target sets the goal, and a reason ticks Exclude.
+document.addEventListener("input", ({ target }) => {
+  if (!target.dataset.implies || !target.value.trim()) return;
+  const [name, value] = target.dataset.implies.split("=");
+  const choice = target.form.elements.namedItem(name);
+  if (choice.type === "checkbox") choice.checked = true;
+  else choice.value = value;
+});
 
 // A point that is clicked on a chart can be made a recommendation.
 document.addEventListener("explant:point", ({ detail: [settings, description] }) => {

@@ -197,4 +197,6 @@ def test_two_people_do_not_overwrite_each_other_in_silence(client, action):
     assert submit(client, stale, action, **first).status == 200
     refused = submit(client, stale, action, **second)
     assert "Someone else has changed" in refused.text
-    assert submit(client, refused, action, **second).status == 200
+    assert submit(client, refused, action, **second).status == 422
+    target = next(target for target, _ in refused.forms if action in target)
+    assert client.post(target, refused.keeping(target, "mine")).status == 200

@@ -57,7 +57,7 @@ def test_export_then_import_gives_an_equal_experiment(source, exported, client):
     assert path == "/experiments/2"
     assert client.request("GET", f"{path}/export").content == exported
     gained = {name: count - before[name] for name, count in sizes(client.workspace).items()}
-    assert gained == sizes(source.workspace) | dict.fromkeys(["jobs", "shelves"], 0)
+    assert gained == sizes(source.workspace) | dict.fromkeys(["jobs", "shelves", "receipts"], 0)
     for tab in (*TABS, RECIPE):
         theirs, ours = source.get(f"/experiments/1{tab}"), client.get(path + tab)
         assert (ours.status, ours.text) == (200, theirs.text), tab
@@ -80,7 +80,7 @@ def test_a_planned_round_has_a_pack_and_travels(client):
     document = json.loads(gzip.decompress(client.request("GET", f"{path}/export").content))
     assert client.upload(gzip.compress(json.dumps(document).encode()), "/import").path == "/experiments/2"
     assert client.get("/experiments/2/rounds/2/pack").text == pack.text
-    cell("rounds", "plan", {"treatments": [{}]})(document)
+    cell("planned_treatments", "made", {"f1": []})(document)
     assert "damaged" in client.upload(gzip.compress(json.dumps(document).encode()), "/import").text
 
 
@@ -138,7 +138,7 @@ def cell(table, column, value):
         (cell("observations", "results", {"r1": {"value": float("inf")}}), "damaged"),
         (cell("treatments", "settings", {"f1": 1, "f2": "a", "f3": 1}), "damaged"),
         (cell("rounds", "kind", "odd"), "damaged"),
-        (cell("rounds", "plan", {}), "damaged"),
+        (cell("rounds", "frozen", {}), "damaged"),
         (cell("rounds", "started_on", "soon"), "damaged"),
         (cell("experiments", "name", None), "damaged"),
         (cell("experiments", "limits", [{"columns": ["f9"]}]), "damaged"),

@@ -5,6 +5,7 @@ import pytest
 from scipy import stats
 
 from app.lab.analysis import fit
+from app.lab.controls import Controls
 from app.lab.outcome import judge_validation
 from app.lab.pick import recommend
 from app.lab.prediction import predict
@@ -23,7 +24,7 @@ def analysis():
 
 @pytest.fixture
 def plan(analysis):
-    return make_plan(analysis, recommend(analysis), [PICK], CONTROL, 4)
+    return make_plan(analysis, recommend(analysis), [PICK], Controls.of(analysis.factors, CONTROL), 4)
 
 
 def judged(analysis, plan, groups):
@@ -90,4 +91,5 @@ def test_the_control_is_repeated_for_each_given_level_and_guessed_from_the_most_
     rows = [(g, d, d + e) for g in "AB" for d in range(4) for e in (0, 0.2) * (3 if d == 1 else 1)]
     found = fit(make_trial([Factor(name="Clone", kind="category", given=True), "BA"], [Response(name="Shoots")], rows))
     chosen = [("A", 3.0), ("B", 3.0)]
-    assert make_plan(found, recommend(found), chosen, likely_control(found, chosen), 3).controls == [("A", 1), ("B", 1)]
+    controls = Controls.of(found.factors, likely_control(found, chosen))
+    assert make_plan(found, recommend(found), chosen, controls, 3).controls == [("A", 1), ("B", 1)]

@@ -12,6 +12,11 @@ def filled_in(content, score):
     for index, row in enumerate(rows):
         cells = {name.value: cell for name, cell in zip(header, row, strict=True)}
         for name, value in score(index, {name: cell.value for name, cell in cells.items()}).items():
+            if name not in cells:  # A column of the technician's own.
+                names = [cell.value for cell in book.active[1]]
+                column = names.index(name) + 1 if name in names else len(names) + 1
+                book.active.cell(1, column, name)
+                cells[name] = book.active.cell(row[0].row, column)
             cells[name].value = value
     data = io.BytesIO()
     book.save(data)

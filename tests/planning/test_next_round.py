@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from app.errors import UserError
 from app.lab.analysis import fit, measured_layout
+from app.lab.controls import Controls
 from app.lab.criteria import Criteria
 from app.lab.goals import Aim, Goals, Limit
 from app.lab.method import Method
@@ -114,7 +115,7 @@ def test_an_almost_exhausted_trial_lists_what_is_left_and_offers_repeats():
 @given(step=st.sampled_from([0.1, 0.25, 0.5]), cap=st.sampled_from([0.6, 1.2, 1.8]), top=st.sampled_from([1, 2]))
 def test_every_suggestion_obeys_a_cap_after_rounding(step, cap, top):
     goals = Goals(limits=(Limit(names=(BAP, KINETIN), side="<=", value=cap),), steps={BAP: step, KINETIN: step})
-    request = Request(6, goals, Changes([NewRange(BAP, 0, top)]), control=(1.0, 1.0))
+    request = Request(6, goals, Changes([NewRange(BAP, 0, top)]), controls=Controls((False, False), usual=(1.0, 1.0)))
     found = next_round(analysed("more-is-better"), request)
     x = np.array([each.settings for each in found.treatments])
     assert (x.sum(axis=1) <= cap + 1e-9).all()
@@ -193,7 +194,9 @@ def test_each_given_level_gets_its_own_share_optimum_and_control():
     clone = Factor(name="Clone", kind="category", given=True)
     peaks = {"A": 2.5, "B": 7.5}
     rows = [(name, dose, 80 - (dose - peak) ** 2) for name, peak in peaks.items() for dose in range(11)]
-    found = next_round(fit(make_trial([clone, "BA"], [SHOOTS], rows)), Request(8, control=("A", 5.0)))
+    found = next_round(
+        fit(make_trial([clone, "BA"], [SHOOTS], rows)), Request(8, controls=Controls((True, False), usual=("A", 5.0)))
+    )
     for name, peak in peaks.items():
         own = [each for each in found.treatments if each.settings[0] == name]
         assert [each.role for each in own][-2:] == ["control", "repeat"]
@@ -232,7 +235,7 @@ def test_an_impossible_request_says_what_to_do(request_, words):
 
 def test_a_better_second_round_is_a_gain_on_both_goals_the_minimised_one_too():
     trial = read_trial(FAULTS / "better-second-round.csv")
-    first, second = by_round(Criteria(fit(trial), Goals()), round_means(trial), {"1": [], "2": []})[""]
+    first, second = by_round(Criteria(fit(trial), Goals()), round_means(trial), dict.fromkeys("12", Controls()))[""]
     earlier = {name: mean.mean for name, mean in first.means.items()}
     assert not first.over_earlier
     assert second.over_earlier == {"Shoots": 5 - earlier["Shoots"], "Browning (%)": earlier["Browning (%)"] - 20}
@@ -245,14 +248,16 @@ def test_a_treatment_is_never_better_than_itself_before():
     top = max(first, key=lambda row: row.settings)
     again = replace(top, round="2", results={"Shoots": Measurement(12)})
     trial = replace(trial, observations=(*first, again))
-    _, second = by_round(Criteria(fit(trial), Goals()), round_means(trial), {"1": [], "2": []})[""]
+    _, second = by_round(Criteria(fit(trial), Goals()), round_means(trial), dict.fromkeys("12", Controls()))[""]
     assert not second.over_earlier
 
 
 def test_the_gain_over_the_control_is_taken_within_each_round():
     rows = [(0, 2, {"round": "1"}), (1, 5, {"round": "1"}), (0, 6, {"round": "2"}), (2, 7, {"round": "2"})]
     trial = make_trial(["BA"], [SHOOTS], rows)
-    bests = by_round(Criteria(fit(trial), Goals()), round_means(trial), {"1": [(0.0,)], "2": [(0.0,)]})[""]
+    bests = by_round(
+        Criteria(fit(trial), Goals()), round_means(trial), dict.fromkeys("12", Controls.of(trial.factors, (0.0,)))
+    )[""]
     assert [each.over_control["Shoots"] for each in bests] == [3, 1]
 
 

@@ -91,7 +91,7 @@ def test_one_row_is_kept_and_a_first_design_builds_on_it(client):
     )
     assert page.path == "/experiments/1/rounds/2"
     controls = [
-        each.settings for each in rounds.show(client.workspace, 1, 2).treatments.values() if each.role == "control"
+        each.planned for each in rounds.show(client.workspace, 1, 2).treatments.values() if each.role == "control"
     ]
     assert controls == [(1, 0.1)]
     assert "fills the space" in client.get("/experiments/1/next").text
@@ -125,10 +125,10 @@ def test_two_people_can_score_at_once(client, planned):
 
 def test_a_cleared_box_is_not_measured_and_its_old_value_is_in_the_history(client, planned):
     for typed in ("3", "31", ""):
-        assert not client.request("POST", f"{ROUND}/box", data={"v1-r0": typed}).json()["error"]
+        assert not client.request("POST", f"{ROUND}/box", data={"v1-r0": typed}).json()["errors"]
     assert not planned().rows
     assert "changed Shoots from 3 to 31" in client.get("/experiments/1/data").text
-    assert "not a number" in client.request("POST", f"{ROUND}/box", data={"v1-r0": "x"}).json()["error"]
+    assert "not a number" in client.request("POST", f"{ROUND}/box", data={"v1-r0": "x"}).json()["errors"]["v1-r0"]
 
 
 def test_a_sheet_can_come_back_in_parts_and_again_without_counting_twice(client, planned):
@@ -152,7 +152,7 @@ def test_losses_that_fall_on_one_treatment_are_pointed_out(client, planned):
 def test_an_empty_sheet_or_another_rounds_is_refused(client, planned):
     assert "no result yet" in upload(client, sheet(client, lambda *_: {})).text
     other = sheet(client, lambda index, _: {"Vessel": f"R7-{index}", "Shoots": 1})
-    assert "for another round" in upload(client, other).text
+    assert "none of the round's vessels" in upload(client, other).text
     assert not planned().rows
 
 
@@ -183,7 +183,8 @@ def test_suggestions_can_be_edited_dropped_and_added_to_but_started_only_once(cl
     assert sorted(each.role for each in found.treatments.values()) == ["best", "own", "own"]
     assert len(found.vessels) == 9
     assert "lies outside what was tested" in page.text
-    assert client.post(path, fields).status == 422
+    assert client.post(path, fields).path == page.path
+    assert client.post(path, fields | {"request-key": "another tab"}).status == 422
     assert len(rounds.listing(client.workspace, 1)) == 2
 
 
@@ -203,7 +204,7 @@ def test_a_new_factor_joins_the_experiment_and_its_sheet_reads_back(client):
     found = rounds.show(client.workspace, 1, 2)
     assert found.round.status == "scored"
     assert found.columns.factors[2].unit == "mg/L"
-    assert [each.settings for each in found.treatments.values() if each.role == "repeat"] == [(1, 1, 0.2)]
+    assert [each.planned for each in found.treatments.values() if each.role == "repeat"] == [(1, 1, 0.2)]
 
 
 def test_a_sheet_from_before_a_factor_was_added_still_uploads_with_no_questions(client, planned):
@@ -249,16 +250,6 @@ def test_a_faulty_wish_is_a_clear_error_and_keeps_what_was_typed(client, query):
     assert page.forms[-1][1][name] == [value]
 
 
-@pytest.mark.parametrize("fields", [{}, {"round": "1", "treatment": "0"}, {"round": "x", "treatment": "0"}])
+@pytest.mark.parametrize("fields", [{}, {"settings": "[1]"}])
 def test_only_a_validated_treatment_can_be_adopted(client, planned, fields):
-    assert client.post("/experiments/1/protocol", fields).status in (404, 422)
-
-
-def test_two_people_typing_in_one_box_do_not_overwrite_each_other_in_silence(client, planned):
-    stale = client.get(ROUND).form("/results")
-    client.post(f"{ROUND}/box", {"v1-r0": "3"})
-    page = client.post(f"{ROUND}/results", stale | {"v1-r0": "4", "v2-r0": "5"})
-    assert "Someone else has just made this 3" in page.text
-    assert values(planned()) == {"R1-01": {"Shoots": 3}, "R1-02": {"Shoots": 5}}
-    client.post(f"{ROUND}/results", page.form("/results"))
-    assert values(planned())["R1-01"] == {"Shoots": 4}
+    assert client.post("/experiments/1/validation/1/protocol", fields).status in (404, 422)

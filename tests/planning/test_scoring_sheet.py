@@ -43,7 +43,7 @@ def test_more_blocks_than_replicates_offers_the_nearest():
 def test_a_sheet_filled_in_wholly_or_partly_reads_back_with_no_questions(blocks, rows, rooting):
     vessels = arrange(TREATMENTS, 3, blocks, "R1", seed=1)
     sheet = filled_in(
-        scoring_sheet(COLUMNS, vessels, "Pear, Round 1"),
+        scoring_sheet(COLUMNS, vessels, "Pear, Round 1", "0123456789"),
         lambda index, _: {"Shoots": index, "Rooting (%)": index % 2 if rooting else None} if index < rows else {},
     )
 

@@ -151,7 +151,8 @@ def test_it_works_behind_an_https_proxy(workspace):
 
 
 def test_only_an_administrator_looks_after_accounts_and_one_always_remains(lab):
-    assert lab.post("/users/1", {"role-1": "viewer"}).status == 409
+    assert lab.post("/users/1", {"role-1": "viewer"}).status == 422
+    assert accounts.users(lab.workspace)[0].role == "administrator"
     link = re.search(r"/login\?link=[\w-]+", lab.post("/users", {"name": "tech", "role": "technician"}).text)[0]
     lab.post("/login", lab.get(link).form("/login") | {"password": PASSWORD, "again": PASSWORD})
     assert (lab.get("/users").status, lab.post("/users/2", {"role-2": "administrator"}).status) == (403, 403)

@@ -57,15 +57,6 @@ def test_a_wrong_goal_is_named_and_what_was_typed_is_kept(client, analysed):
     assert page.form("/trade-offs", "post")["r1-high"] == ["12"]
 
 
-def test_two_people_changing_the_goals_do_not_overwrite_each_other_in_silence(client, analysed):
-    stale = client.get(f"{analysed.path}/trade-offs").form("/trade-offs", "post")
-    set_goals(client, analysed.path, r1_high="12")
-    refused = set_goals(client, analysed.path, stale, r0_weight="2")
-    assert "Someone else has changed the goals" in refused.text
-    assert "Browning at most 12%" in refused.text
-    assert set_goals(client, analysed.path, refused.form("/trade-offs", "post")).status == 200
-
-
 def test_new_goals_during_an_analysis_do_not_lose_it(client):
     client.runs_jobs = False
     home = client.analyse(PEAKED).path

@@ -52,16 +52,6 @@ def test_a_value_off_its_scale_is_refused_and_kept_in_its_box(client, analysed):
     assert page.form("/rows/1")["r1"] == ["140"]
 
 
-def test_two_people_editing_one_row_do_not_overwrite_each_other_in_silence(client, analysed):
-    path = f"{analysed.path}/rows/1"
-    stale = client.get(path).form(path)
-    edit(client, 1, r0="3")
-    refused = client.post(path, stale | {"r0": "4"})
-    assert "Saving now would have changed Shoots from 3 to 4" in refused.text
-    assert "changed Shoots from 3 to 4" in client.post(path, refused.form(path)).text
-    assert client.post(f"{analysed.path}/edits/2/undo").status == 409
-
-
 def test_a_round_that_was_added_by_mistake_can_be_undone(client, analysed):
     client.analyse("BA (mg/L),NAA (mg/L),Shoots\n3,0,1\n4,0,0\n", f"{analysed.path}/uploads")
     assert "Round 2" in client.get(f"{analysed.path}/data").text
@@ -79,7 +69,7 @@ def test_an_experiment_is_renamed_found_archived_deleted_and_restored(client, an
     manage = f"{analysed.path}/manage"
     stale = client.get(manage).form("/manage")
     client.post(manage, stale | {"name": "Pêra ÁGUA 100%"})
-    assert "Someone else has changed the name" in client.post(manage, stale | {"name": "Other"}).text
+    assert "Name is now Pêra ÁGUA 100%, where yours is Other" in client.post(manage, stale | {"name": "Other"}).text
     assert "Pêra" in client.get("/?search=água").text
     assert "Pêra" not in client.get("/?search=_").text
     for place in ("archived", "trash", "active"):

@@ -19,7 +19,7 @@ def waiting(client, analysed):
 
 def boxes(client, treatment, shoots):
     planned = rounds.show(client.workspace, 1, 2)
-    own = [vessel for vessel in planned.vessels if planned.numbers[vessel.settings] == treatment]
+    own = [vessel for vessel in planned.vessels if vessel.treatment == treatment]
     return {f"v{vessel.position}-r0": str(value) for vessel, value in zip(own, shoots, strict=False)}
 
 
@@ -74,7 +74,8 @@ def test_each_box_is_saved_as_it_is_typed_and_nothing_is_judged_until_the_end(cl
         client.post(f"{GRID}/box", {name: value})
     page = client.get(OWN)
     assert (page.path, "2 of 6 vessels scored" in page.text) == (GRID, True)
-    assert "already has some results" in client.analyse(filled_sheet(client), "/experiments/1/uploads?round=2").text
+    own_sheet = "BA (mg/L),NAA (mg/L),Shoots\n1.1,0,8\n0,0,2\n"
+    assert "already has some results" in client.analyse(own_sheet, "/experiments/1/uploads?round=2").text
     assert "better than the control" in finish(client, (), (1, 1.2)).text
 
 

@@ -82,8 +82,7 @@ class Chooser:
         """What ties this round to the earlier ones, for as long as that leaves room for something new."""
         settings = None
         if present and count > 2:
-            pairs = zip(self.layout.factors, self.reach.padded(present), self.like, strict=True)
-            settings = tuple(level if factor.given else value for factor, value, level in pairs)
+            settings = self.reach.padded(present)
             if self.reach.within_limits(self.layout.encode([settings]))[0]:
                 yield control(settings)
             else:

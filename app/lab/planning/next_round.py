@@ -8,6 +8,7 @@ import numpy as np
 
 from app.errors import UserError
 from app.lab.analysis import Analysis
+from app.lab.controls import Controls
 from app.lab.criteria import Criteria
 from app.lab.goals import Goals
 from app.lab.layout import Layout
@@ -33,7 +34,7 @@ class Request:
     changes: Changes = field(default_factory=Changes)
     growing: Sequence[Settings] = ()
     """Treatments that are set up and have no results yet."""
-    control: Settings | None = None
+    controls: Controls = field(default_factory=Controls)
     seed: int = 0
 
 
@@ -70,7 +71,8 @@ def next_round(known: Analysis | Layout, request: Request) -> NextRound:
     outlooks: list[Outlook] = []
     for group in range(min(levels, request.count)):
         chooser = Chooser(reach, criteria, group, request.growing, request.seed)
-        treatments += chooser.choose(len(range(group, request.count, levels)), request.control, prospects)
+        control = request.controls.at(tested.treatments[chooser.rows[0]]) if request.controls else None
+        treatments += chooser.choose(len(range(group, request.count, levels)), control, prospects)
         notes += chooser.notes
         outlooks += filter(None, [chooser.outlook])
     if not treatments:

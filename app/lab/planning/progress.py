@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from app.lab.controls import Controls
 from app.lab.criteria import Criteria
 from app.lab.outcome import Finding
 from app.lab.planning.next_round import way_forward
@@ -13,7 +14,7 @@ from app.lab.planning.prospects import Outlook
 from app.lab.recommendation import Point, Recommendations
 from app.lab.replicates import Mean, plain_means
 from app.lab.trial import Settings, Trial
-from app.lab.validation import at_level, gain
+from app.lab.validation import gain
 from app.lab.words import listed
 
 WORTHWHILE = 0.05
@@ -53,9 +54,7 @@ def round_means(trial: Trial) -> RoundMeans:
     return found
 
 
-def by_round(
-    criteria: Criteria, means: RoundMeans, rounds: Mapping[str, Sequence[Settings]]
-) -> dict[str, list[RoundBest]]:
+def by_round(criteria: Criteria, means: RoundMeans, rounds: Mapping[str, Controls]) -> dict[str, list[RoundBest]]:
     """Each round's best treatment by its plain means, for each given level. `rounds` has their controls, in order."""
     layout, found = criteria.analysis.layout, {name: means[name] for name in rounds if name in means}
     groups = zip(*np.unique(layout.groups, return_index=True), strict=True)
@@ -65,9 +64,7 @@ def by_round(
     }
 
 
-def _bests(
-    criteria: Criteria, group: int, found: RoundMeans, controls: Mapping[str, Sequence[Settings]]
-) -> Iterator[RoundBest]:
+def _bests(criteria: Criteria, group: int, found: RoundMeans, controls: Mapping[str, Controls]) -> Iterator[RoundBest]:
     analysis, layout = criteria.analysis, criteria.analysis.layout
     rows = np.flatnonzero(layout.groups == group)
     like = layout.treatments[rows[0]]
@@ -84,7 +81,7 @@ def _bests(
     earlier: list[tuple[Settings, Means]] = []
     for name, treatments in found.items():
         own = [(s, means) for s, means in treatments.items() if layout.level_of(s) == layout.level_of(like)]
-        present = next((at_level(analysis, each, like) for each in controls[name]), None)
+        present = controls[name].at(like)
         if own:
             settings, means = best([each for each in own if each[0] != present] or own)
             beside = treatments.get(present, {}) if present and present != settings else {}

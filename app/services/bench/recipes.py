@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from operator import itemgetter
 
 from sqlalchemy import select
@@ -16,14 +17,24 @@ from app.lab.bench.setup import ELSEWHERE, Base, Match, Setup
 from app.lab.planning.vessels import Vessel
 from app.lab.trial import Factor, Settings, Trial
 from app.lab.words import parse_number
+from app.services import conflicts
 from app.services.bench import shelves
 from app.services.bench.matching import propose, proposed_basal
-from app.services.planning.planned import vessels_as_made
-from app.services.stamps import check_stamp
+from app.services.conflicts import Fields, Seen
 from app.services.workspace import Workspace, get, get_round, log
-from app.storage import trials
+from app.storage import rounds, trials
 from app.storage.bench_tables import SetupRecord
 from app.storage.tables import Experiment, Json, Round
+
+_BASE_FIELDS = {
+    "basal medium": ("basal", "strength", "scope"),
+    "sucrose": ("sucrose",),
+    "gel": ("gel", "gel_g_per_l"),
+    "pH": ("ph",),
+    "additions": ("extras",),
+    "soaking time": ("minutes",),
+    "rinses": ("rinses",),
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +51,10 @@ class Desk:
     """The keys of the factors that someone must still look at."""
     stored: Json
     """The setup as it was last confirmed."""
+
+    @property
+    def fields(self) -> Fields:
+        return setup_fields(self, self.stored)
 
     @property
     def has_medium(self) -> bool:
@@ -64,10 +79,7 @@ def desk(workspace: Workspace, experiment_id: int, typed: Sequence[str] = ()) ->
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
         columns, shelf, record = trials.columns(experiment), shelves.load(db), stored_setup(db, experiment_id)
-        # A treatment that was changed after planning is stored with its round until it has results.
-        planned = (each for each in experiment.rounds if each.plan and not each.deleted_at)
-        as_made = {vessel.settings for round_ in planned for vessel in vessels_as_made(db, round_)}
-        treatments = sorted({*trials.treatments(db, experiment).values(), *as_made})
+        treatments = trials.treatments(db, experiment)
     factors = {row.key: factor for row, factor in zip(experiment.factors, columns.factors, strict=True)}
     known = [*treatments, *([settings_of(experiment, typed)] if typed else [])]
     labels = {
@@ -141,15 +153,35 @@ def _samples(desk: Desk) -> list[Settings]:
     return sorted(set(samples.values()))
 
 
-def confirm(workspace: Workspace, desk: Desk, setup: Setup, seen: str = "") -> None:
+def setup_fields(desk: Desk, stored: Json) -> Fields:
+    """A stored setup's parts: those of the base medium that belong together, and each factor's meaning."""
+    if not stored:
+        return {}
+    setup = Setup.model_validate(stored)
+    base = {label: tuple(getattr(setup.base, name) for name in names) for label, names in _BASE_FIELDS.items()}
+    meanings = {factor.name: setup.matches.get(key) for key, factor in desk.bench.factors.items()}
+    return {"Base medium": base, "Factor": meanings}
+
+
+def _merged(desk: Desk, stored: Json, wanted: Setup, seen: Seen | None) -> Setup:
+    fields = conflicts.merge(setup_fields(desk, stored), setup_fields(desk, wanted.model_dump()), seen)
+    parts = (zip(names, fields["Base medium"][label], strict=True) for label, names in _BASE_FIELDS.items())
+    matches = {key: fields["Factor"][factor.name] for key, factor in desk.bench.factors.items()}
+    merged = Setup(base=Base(**dict(chain.from_iterable(parts))), matches=matches)
+    if merged != wanted:
+        for problem in problems(desk, merged).values():
+            raise UserError(f"With what someone else has just saved, this doesn't work. {problem}")
+    return merged
+
+
+def confirm(workspace: Workspace, desk: Desk, setup: Setup, seen: Seen | None = None) -> None:
     """Store a setup that has no `problems`, for the factors as `desk` had them."""
     factors = desk.bench.factors
     matches = {key: each.model_copy(update={"column": _column(factors[key])}) for key, each in setup.matches.items()}
-    # In full, so that a later release's defaults can't change a stored medium.
-    content = Setup(base=setup.base, matches=matches).model_dump(mode="json")
     with workspace.changing(desk.experiment.id) as (db, experiment):
         record = stored_setup(db, experiment.id) or SetupRecord(experiment_id=experiment.id, content={})
-        check_stamp(seen, record.content, content, "the base medium or the factors")
+        # In full, so that a later release's defaults can't change a stored medium.
+        content = _merged(desk, record.content, Setup(base=setup.base, matches=matches), seen).model_dump(mode="json")
         if record.content != content:
             log(
                 db,
@@ -175,7 +207,7 @@ def recipe(desk: Desk, settings: Settings, ml: float, soak_ml: float, poured: tu
 def round_vessels(workspace: Workspace, experiment_id: int, number: int) -> tuple[Round, list[Vessel]]:
     with workspace.session() as db:
         round_ = get_round(get(db, Experiment, experiment_id), number)
-        if vessels := vessels_as_made(db, round_):
+        if vessels := rounds.vessels(db, round_):
             return round_, vessels
     raise NotFoundError(f"{round_.name} was not planned here, so it has no vessels to make a pack for.")
 

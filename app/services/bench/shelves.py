@@ -1,6 +1,6 @@
 """Reading and changing the lab's shelf."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
@@ -11,7 +11,8 @@ from app.lab.bench.setup import Setup
 from app.lab.bench.shelf import Bottle, Section, Shelf
 from app.lab.bench.travelling import definitions
 from app.lab.words import listed
-from app.services.stamps import check_stamp
+from app.services import conflicts
+from app.services.conflicts import Fields, Seen
 from app.services.workspace import Workspace
 from app.storage.bench_tables import THE_SHELF, SetupRecord, ShelfRecord
 from app.storage.tables import Experiment
@@ -35,13 +36,35 @@ def shelf(workspace: Workspace) -> Shelf:
         return load(db)
 
 
-def set_fields(workspace: Workspace, seen: str, what: str, **fields: object) -> None:
+def limit_fields(smallest_mg: float | None, smallest_ul: float | None) -> Fields:
+    return {"Smallest mass": smallest_mg, "Smallest volume": smallest_ul}
+
+
+def set_limits(workspace: Workspace, wanted: Fields, seen: Seen | None) -> None:
     def changed(old: Shelf) -> Shelf:
-        check_stamp(seen, tuple(getattr(old, name) for name in fields), tuple(fields.values()), what)
-        return old.changed(**fields)
+        fields = conflicts.merge(limit_fields(old.smallest_mg, old.smallest_ul), wanted, seen)
+        return old.changed(smallest_mg=fields["Smallest mass"], smallest_ul=fields["Smallest volume"])
 
     with workspace.session.begin() as db:
         alter(db, changed)
+
+
+def hydrate_fields(hydrates: Mapping[str, float], chelated_iron: bool) -> Fields:
+    return {"Molecules of water": hydrates, "Ready-made iron chelate": chelated_iron}
+
+
+def set_hydrates(workspace: Workspace, wanted: Fields, seen: Seen | None) -> None:
+    def changed(old: Shelf) -> Shelf:
+        fields = conflicts.merge(hydrate_fields(old.hydrates, old.chelated_iron), wanted, seen)
+        return old.changed(hydrates=fields["Molecules of water"], chelated_iron=fields["Ready-made iron chelate"])
+
+    with workspace.session.begin() as db:
+        alter(db, changed)
+
+
+def entry_fields(item: keeping.Item | None) -> Fields:
+    """One field, since a strength means nothing without its unit, nor a formula without its name."""
+    return {"This entry": item}
 
 
 def entry(shelf: Shelf, section: Section, title: str) -> keeping.Item | None:
@@ -51,14 +74,14 @@ def entry(shelf: Shelf, section: Section, title: str) -> keeping.Item | None:
     return next((each for each in entries if keeping.title(each) == title), named[0] if len(named) == 1 else None)
 
 
-def put(workspace: Workspace, item: keeping.Item, opened: str = "", seen: str = "") -> None:
+def put(workspace: Workspace, item: keeping.Item, opened: str = "", seen: Seen | None = None) -> None:
     """`opened` is the title of the entry that the user started from."""
 
     def changed(old: Shelf) -> Shelf:
         section = keeping.SECTIONS[type(item)]
         started_from = entry(old, section, opened)
-        check_stamp(seen, started_from, item, "this entry")
-        return keeping.put(old, item, started_from)
+        kept = conflicts.merge(entry_fields(started_from), entry_fields(item), seen).get("This entry")
+        return keeping.put(old, item, started_from) if kept is item else old
 
     with workspace.session.begin() as db:
         alter(db, changed)

@@ -11,8 +11,9 @@ from app.lab.planning.ranges import Range, first_look
 from app.lab.trial import Setting, Settings, Trial
 from app.services import analyses, results
 from app.services.planning import rounds
+from app.services.planning.planned import treatments_of
 from app.services.workspace import Workspace, get
-from app.storage import trials
+from app.storage import controls, trials
 from app.storage.tables import Experiment
 
 
@@ -30,7 +31,7 @@ def beginning(workspace: Workspace, experiment_id: int) -> Beginning:
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
         tested = results.trial(workspace, experiment_id, experiment.data_version).treatments()
-        known = tested or sorted(trials.treatments(db, experiment).values())
+        known = tested or [each.made for round_ in experiment.rounds for each in treatments_of(db, round_)]
         columns, ranges = trials.columns(experiment), []
         for index, (factor, record) in enumerate(zip(columns.factors, experiment.factors, strict=True)):
             values = sorted({settings[index] for settings in known})
@@ -39,7 +40,7 @@ def beginning(workspace: Workspace, experiment_id: int) -> Beginning:
             else:
                 low, high = float(values[0]), float(values[-1])
                 ranges.append(Range(factor, *(first_look(factor, low) if low == high else (low, high)), record.step))
-        present = trials.settings_from(experiment, experiment.control) if experiment.control else None
+        present = controls.load(db, experiment).at(known[0])
         return Beginning(experiment, columns, ranges, present or next(iter(tested), None))
 
 
@@ -74,10 +75,9 @@ def start(
             record.step = each.step
         for stored, response in zip(experiment.responses, brief.responses, strict=False):
             stored.goal, stored.target = response.goal, response.target
-        if brief.controls:
-            experiment.control = trials.settings_to(experiment, brief.controls[0])
         notes = [*proposal.cautions, f"{proposal.title} design. {proposal.reasons[0]}"]
         round_ = rounds.add(db, experiment, proposal.treatments, notes, proposal.replicates, brief.blocks)
+        controls.name(db, round_, brief.controls)
         if experiment.data_version and trials.columns(experiment) != known:
             analyses.data_changed(workspace, db, experiment)
         return experiment.id, round_.number

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 
-from sqlalchemy import select
-
-from app.errors import UserError
+from app.errors import ConflictError, UserError
+from app.lab.controls import Controls
 from app.lab.criteria import Criteria
 from app.lab.outcome import Finding
 from app.lab.planning.changes import Changes
@@ -17,17 +16,20 @@ from app.lab.planning.prospects import Outlook
 from app.lab.trial import Settings
 from app.lab.words import describe, listed
 from app.services import results, validations
+from app.services.history import Action
 from app.services.planning.planned import controls_of
 from app.services.planning.suggestions import Footing, suggest
-from app.services.workspace import Workspace, get, log
-from app.storage import trials
-from app.storage.round_tables import Protocol
-from app.storage.tables import Experiment, Round, Treatment
+from app.services.workspace import Workspace, get
+from app.storage import controls, trials
+from app.storage.round_tables import ControlRecord
+from app.storage.tables import Experiment, Round, now
 
 
 @dataclass(frozen=True)
 class Adopted:
     settings: Settings
+    level: str
+    """The name of its given level."""
     round: Round
     when: datetime
     finding: Finding | None
@@ -48,19 +50,32 @@ def protocols(workspace: Workspace, experiment_id: int) -> list[Adopted]:
     """The latest that was adopted at each given level."""
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
-        query = select(Protocol, Round, Treatment).join(Round).join(Treatment, Protocol.treatment_id == Treatment.id)
-        query = query.where(Round.experiment_id == experiment_id, Round.status == "scored").order_by(Protocol.id)
         latest = {}
-        for record, round_, treatment in db.execute(query):
-            settings = trials.settings_from(experiment, treatment.settings)
-            level = tuple(value for factor, value in zip(experiment.factors, settings, strict=True) if factor.given)
-            latest[level] = settings, round_, record.adopted_at
-    found = []
-    for settings, round_, when in latest.values():
-        outcome = validations.validation(workspace, experiment_id, round_.number).outcome
-        own = [t for t in (outcome.treatments if outcome else ()) if t.settings == settings[: len(t.settings)]]
-        found.append(Adopted(settings, round_, when, own[0].finding if own else None))
-    return found
+        for record in controls.standing(db, experiment):
+            if record.adopted_at and record.round:
+                settings = trials.settings_from(experiment, record.settings)
+                level = tuple(value for factor, value in zip(experiment.factors, settings, strict=True) if factor.given)
+                latest[level] = record, record.round, record.adopted_at
+        adopted = []
+        for record, round_, when in latest.values():
+            validation = validations.opened(workspace, db, round_)
+            tested = trials.settings_from(experiment, record.settings, validation.keys)
+            own = (
+                [each for each in validation.outcome.treatments if each.settings == tested]
+                if validation.outcome
+                else []
+            )
+            settings = trials.settings_from(experiment, record.settings)
+            adopted.append(
+                Adopted(
+                    settings,
+                    validation.analysis.layout.level_name(tested),
+                    round_,
+                    when,
+                    own[0].finding if own else None,
+                )
+            )
+    return adopted
 
 
 def progress(
@@ -70,24 +85,26 @@ def progress(
     if not (result := overview.result):
         return None
     criteria = Criteria(result.analysis, overview.goals.within(result.analysis.quantities))
-    # A round that names no control is set against the one that the lab named next.
-    controls, named = {}, [footing.control] if footing.control else []
-    for round_ in reversed(rounds):
-        controls[round_.name] = named = (round_.kind != "uploaded" and _controls(workspace, round_)) or named
     levels = by_round(
-        criteria, _means(workspace, experiment.id, experiment.data_version), dict(reversed(controls.items()))
+        criteria, _means(workspace, experiment.id, experiment.data_version), _controls(workspace, footing, rounds)
     )
 
     if waiting := [each.name for each in rounds if each.status != "scored"]:
         why = f"The results of {listed(waiting)} will tell whether to go on. You can plan a round beside it if need be."
         return Progress(levels, Advice("Wait", why), [], None)
     validation = rounds[-1] if rounds and rounds[-1].kind == "validation" else None
-    outcome = validations.validation(workspace, experiment.id, validation.number).outcome if validation else None
-    settled = bool(validation and any(each.round.id == validation.id for each in adopted))
+    tested = validations.validation(workspace, experiment.id, validation.number) if validation else None
+    outcome = tested.outcome if tested else None
+    # Each given level at which something beat its control has its own protocol to adopt.
+    done = {each.level for each in adopted if validation and each.round.id == validation.id}
+    better = [each.settings for each in outcome.treatments if each.finding == "better"] if outcome else []
+    winners = {tested.analysis.layout.level_name(settings) for settings in better} if tested else set()
+    settled = bool(done) and winners <= done
+    finding = "better" if winners - done else outcome.finding if outcome else None
     outlooks = []
     with suppress(UserError):  # Limits that nothing meets leave nothing to forecast, and the advice says so.
         outlooks = suggest(workspace, footing, footing.usual_count, Changes(), with_control=True).outlooks
-    advice = advise(criteria, result.recommendations, outlooks, outcome.finding if outcome else None, settled)
+    advice = advise(criteria, result.recommendations, outlooks, finding, settled)
     return Progress(levels, advice, outlooks, validation)
 
 
@@ -96,23 +113,31 @@ def _means(workspace: Workspace, experiment_id: int, version: int) -> RoundMeans
     return round_means(results.trial(workspace, experiment_id, version))
 
 
-def _controls(workspace: Workspace, round_: Round) -> list[Settings]:
+def _controls(workspace: Workspace, footing: Footing, rounds: Sequence[Round]) -> dict[str, Controls]:
+    """By round, in order. A round that names no control is set against the one that the lab named next."""
+    by_round, named = {}, footing.controls
     with workspace.session() as db:
-        return controls_of(get(db, Round, round_.id))
+        for round_ in reversed(rounds):
+            for settings in controls_of(db, get(db, Round, round_.id)):
+                named = named.with_(settings)
+            by_round[round_.name] = named
+    return dict(reversed(by_round.items()))
 
 
-def adopt(workspace: Workspace, experiment_id: int, number: int, index: int) -> None:
-    """Make one of a validation's treatments the protocol, and so the control of later rounds."""
-    found = validations.validation(workspace, experiment_id, number)
-    if not found.outcome:
-        raise UserError(f"{found.round.name} has no results yet.", "Score it before you adopt anything.")
-    if not 0 <= index < len(found.outcome.treatments):
-        raise UserError(f"{found.round.name} has no such treatment.", "Load the page again, and choose once more.")
+def adopt(workspace: Workspace, experiment_id: int, number: int, settings: Settings) -> None:
+    """Make one of a validation's treatments the protocol of its given level, and so the control of later rounds."""
     with workspace.changing(experiment_id) as (db, experiment):
-        settings = trials.widened(experiment, found.outcome.treatments[index].settings)
-        db.add(
-            Protocol(round_id=found.round.id, treatment_id=trials.treatment_ids(db, experiment, [settings])[settings])
-        )
-        before, experiment.control = experiment.control, trials.settings_to(experiment, settings)
-        summary = f"Adopted {describe(trials.columns(experiment).factors, settings)} as the protocol"
-        log(db, experiment, summary, before={"control": before}, after={"control": experiment.control})
+        validation = validations.opened(workspace, db, validations.validation_round(experiment, number))
+        round_, outcome = validation.round, validation.outcome
+        if not outcome:
+            raise UserError(f"{round_.name} has no results yet.", "Score it before you adopt anything.")
+        if all(each.settings != settings for each in outcome.treatments):
+            raise ConflictError(
+                f"{round_.name} has no such treatment now.", "Load the page again, and choose once more."
+            )
+        stored = dict(zip(validation.keys, settings, strict=True))
+        record = ControlRecord(experiment_id=experiment.id, round=round_, settings=stored, adopted_at=now())
+        db.add(record)
+        action = Action(workspace, db, experiment)
+        action.added(record)
+        action.finish(f"Adopted {describe(validation.analysis.factors, settings)} as the protocol")

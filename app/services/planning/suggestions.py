@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from app.errors import ConflictError, UserError
 from app.lab.analysis import Analysis, measured_layout
+from app.lab.controls import Controls
 from app.lab.layout import Layout
 from app.lab.planning.changes import Changes, NewFactor
 from app.lab.planning.next_round import NextRound, Request, next_round
@@ -14,10 +15,10 @@ from app.lab.planning.suggestion import Suggestion
 from app.lab.trial import Settings, Trial
 from app.services import analyses, results
 from app.services.planning import rounds
-from app.services.planning.planned import vessels_as_made
+from app.services.planning.planned import treatments_of
 from app.services.results import Overview
 from app.services.workspace import Workspace, get
-from app.storage import trials
+from app.storage import controls, trials
 from app.storage.tables import Experiment
 
 USUAL_TREATMENTS = 12
@@ -30,7 +31,7 @@ class Footing:
     overview: Overview
     known: Analysis | Layout
     growing: tuple[Settings, ...]
-    control: Settings | None
+    controls: Controls
 
     @property
     def layout(self) -> Layout:
@@ -64,14 +65,13 @@ def footing(workspace: Workspace, overview: Overview) -> Footing | None:
         if stored.data_version != experiment.data_version:
             return None
         waiting = [each for each in stored.rounds if each.status != "scored" and not each.deleted_at]
-        growing = sorted({vessel.settings for each in waiting for vessel in vessels_as_made(db, each)})
-        control = trials.settings_from(stored, stored.control) if stored.control else None
-    return Footing(overview, known, tuple(growing), control)
+        growing = sorted({treatment.made for each in waiting for treatment in treatments_of(db, each)})
+        return Footing(overview, known, tuple(growing), controls.load(db, stored))
 
 
 def suggest(workspace: Workspace, footing: Footing, count: int, changes: Changes, with_control: bool) -> NextRound:
     request = Request(
-        count, footing.overview.goals, changes, footing.growing, footing.control if with_control else None
+        count, footing.overview.goals, changes, footing.growing, footing.controls if with_control else Controls()
     )
     if isinstance(footing.known, Layout):
         return next_round(footing.known, request)
@@ -111,6 +111,6 @@ def start(
             trials.add_columns(db, experiment, columns, {new.range.factor.name: new.earlier for new in added})
             for record, new in zip(experiment.factors[len(known.factors) :], added, strict=True):
                 record.step = new.range.step
-            analyses.data_changed(workspace, db, experiment, trials.load(db, experiment))
+            analyses.data_changed(workspace, db, experiment, analyse=True)
         cautions = cautions_for_own(footing.layout, footing.overview.goals, treatments)
         return rounds.add(db, experiment, treatments, [*cautions, *notes], replicates, blocks).number

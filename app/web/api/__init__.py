@@ -2,16 +2,18 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, UploadFile
+from fastapi import APIRouter, Depends, Header, Query, Request, UploadFile
 from fastapi.responses import Response
 
 from app.errors import ConflictError
+from app.lab.controls import Controls
 from app.lab.documents import named, prediction_document
 from app.lab.goals import Goals
 from app.lab.method import Method
 from app.lab.planning.changes import Changes
 from app.lab.prediction import predict
 from app.services import analyses, experiments, jobs, results, uploads, validations
+from app.services.conflicts import Seen, from_version
 from app.services.planning import suggestions
 from app.sheets.answers import Answers
 from app.web import pages
@@ -19,6 +21,15 @@ from app.web.api import documents, schemas
 from app.web.pages import Lab, Opened
 
 router = APIRouter(prefix="/api", responses={422: {"model": schemas.Problem, "description": "What to put right"}})
+
+
+def _seen(
+    if_match: Annotated[str | None, Header(description="A `version` that this API gave")] = None,
+) -> Seen | None:
+    return from_version(if_match) if if_match else None
+
+
+Version = Annotated[Seen | None, Depends(_seen)]
 
 
 @router.get("", include_in_schema=False)
@@ -35,9 +46,9 @@ def upload(lab: Lab, file: UploadFile, experiment_id: int | None = None, round: 
 
 
 @router.put("/uploads/{upload_id}/answers")
-def answer(lab: Lab, upload_id: int, answers: Answers) -> schemas.Upload:
+def answer(lab: Lab, upload_id: int, answers: Answers, seen: Version) -> schemas.Upload:
     """Set roles and goals, and reply to questions, as the Check page does."""
-    uploads.answer(lab, upload_id, lambda _: answers)
+    uploads.answer(lab, upload_id, lambda _: answers, seen)
     return documents.upload(uploads.check(lab, upload_id))
 
 
@@ -65,16 +76,16 @@ def experiment(overview: Opened) -> schemas.Experiment:
 
 
 @router.post("/experiments/{experiment_id}/analyses", status_code=202)
-def analyse(lab: Lab, experiment_id: int, method: Method | None = None) -> schemas.Experiment:
+def analyse(lab: Lab, experiment_id: int, seen: Version, method: Method | None = None) -> schemas.Experiment:
     """Analyse again, with another method if one is sent."""
-    analyses.analyse(lab, experiment_id, method)
+    analyses.analyse(lab, experiment_id, (lambda _: method) if method else None, seen)
     return documents.experiment(results.overview(lab, experiment_id))
 
 
 @router.put("/experiments/{experiment_id}/goals", status_code=202)
-def set_goals(lab: Lab, experiment_id: int, goals: Goals) -> schemas.Experiment:
+def set_goals(lab: Lab, experiment_id: int, goals: Goals, seen: Version) -> schemas.Experiment:
     """Replace the limits and steps, set the goals that are named, and pick again without training."""
-    analyses.set_goals(lab, experiment_id, goals)
+    analyses.set_goals(lab, experiment_id, goals, seen)
     return documents.experiment(results.overview(lab, experiment_id))
 
 
@@ -88,7 +99,7 @@ def cancel(lab: Lab, job_id: str) -> schemas.Job:
 def predictions(overview: Opened, body: schemas.Treatments) -> list[schemas.Guess]:
     """Predict any settings, in order. How far to trust each response is in the experiment's result."""
     analysis = overview.analysed.analysis
-    wanted = [documents.settings_of(each, analysis.factors) for each in body.treatments]
+    wanted = [documents.settings_of(each, analysis) for each in body.treatments]
     found = zip(wanted, predict(analysis, wanted), analysis.layout.within_tested(wanted).tolist(), strict=True)
     return [schemas.Guess(**prediction_document(analysis.factors, s, e), within_tested=w) for s, e, w in found]
 
@@ -109,9 +120,10 @@ def suggest(lab: Lab, overview: Opened, count: int = 12, with_control: bool = Tr
 def plan_validation(lab: Lab, overview: Opened, body: schemas.ValidationPlan) -> schemas.Validation:
     """Freeze the predictions for some treatments and the control."""
     result, experiment_id = overview.analysed, overview.experiment.id
-    chosen = [documents.settings_of(each, result.analysis.factors) for each in body.treatments]
-    control = None if body.control is None else documents.settings_of(body.control, result.analysis.factors)
-    number = validations.plan(lab, experiment_id, result.record.id, chosen, control, body.vessels)
+    chosen = [documents.settings_of(each, result.analysis) for each in body.treatments]
+    control = None if body.control is None else documents.settings_of(body.control, result.analysis)
+    controls = Controls.of(result.analysis.factors, control)
+    number = validations.plan(lab, experiment_id, result.record.id, chosen, controls, body.vessels)
     return validation(lab, experiment_id, number)
 
 
@@ -124,6 +136,6 @@ def validation(lab: Lab, experiment_id: int, number: int) -> schemas.Validation:
 @router.post("/experiments/{experiment_id}/validations/{number}/results")
 def record_validation(lab: Lab, overview: Opened, number: int, body: schemas.ValidationResults) -> schemas.Validation:
     """Record a result for each vessel. They join the data, and a new analysis starts."""
-    rows = [documents.observation_of(row, overview.columns) for row in body.rows]
+    rows = [documents.observation_of(row, overview) for row in body.rows]
     validations.record(lab, overview.experiment.id, number, rows)
     return validation(lab, overview.experiment.id, number)

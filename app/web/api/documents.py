@@ -3,27 +3,42 @@
 from collections.abc import Sequence
 
 from app.errors import UserError
+from app.lab.analysis import Analysis
 from app.lab.answer import all_notes
 from app.lab.documents import analysis_document, named, prediction_document, trial_document
-from app.lab.trial import Factor, Measurement, Observation, Settings, Trial
+from app.lab.trial import Factor, Measurement, Observation, Settings
+from app.lab.typed_results import check_range
+from app.services.analyses import goal_fields, method_fields
+from app.services.conflicts import texts, to_version
 from app.services.results import Overview
-from app.services.uploads import Check
+from app.services.uploads import Check, answer_fields
 from app.services.validations import Validation
 from app.web.api import schemas
 from app.web.forms import checked_settings
 
 
-def settings_of(values: schemas.Named, factors: Sequence[Factor]) -> Settings:
+def settings_of(values: schemas.Named, analysis: Analysis) -> Settings:
+    return _settings(values, analysis.factors, analysis)
+
+
+def _settings(values: schemas.Named, factors: Sequence[Factor], analysis: Analysis) -> Settings:
+    """As on the pages, only a factor that has been tested below zero, such as a temperature, may be set there."""
     names = [factor.name for factor in factors]
     try:
         if set(values) != set(names):
             raise ValueError(f"Settings need exactly these factors: {', '.join(names)}.")
-        return checked_settings([values[name] for name in names], factors)
+        settings = checked_settings([values[name] for name in names], factors)
     except ValueError as error:
         raise UserError(str(error)) from None
+    lowest = dict(zip(analysis.factors, analysis.layout.x.min(axis=0), strict=True))
+    for factor, value in zip(factors, settings, strict=True):
+        if isinstance(value, float) and lowest.get(factor, 0) >= 0:
+            check_range(value, 0, None, factor.name)
+    return settings
 
 
-def observation_of(row: schemas.VesselResults, columns: Trial) -> Observation:
+def observation_of(row: schemas.VesselResults, overview: Overview) -> Observation:
+    columns = overview.columns
     responses = {response.name: response for response in columns.responses}
     for name, value in row.results.items():
         if name not in responses:
@@ -32,13 +47,14 @@ def observation_of(row: schemas.VesselResults, columns: Trial) -> Observation:
         if (low is not None and value < low) or (high is not None and value > high) or abs(value) >= 1e15:
             raise UserError(f"{value:g} is off its scale.", where=name)
     results = {name: Measurement(value) for name, value in row.results.items()}
-    return Observation(settings_of(row.settings, columns.factors), results, vessel=row.vessel)
+    return Observation(_settings(row.settings, columns.factors, overview.analysed.analysis), results, vessel=row.vessel)
 
 
 def upload(checked: Check) -> schemas.Upload:
     reading = checked.reading
     return schemas.Upload(
         id=checked.upload.id,
+        version=to_version(texts(answer_fields(checked.answers))),
         ready=reading.ready,
         questions=[schemas.Question(key=q.key, text=q.text, choices=q.choices) for q in reading.open_questions],
         problems=[str(problem) for problem in reading.problems],
@@ -59,6 +75,7 @@ def experiment(overview: Overview) -> schemas.Experiment:
     return schemas.Experiment(
         id=overview.experiment.id,
         name=overview.experiment.name,
+        version=to_version(texts(goal_fields(overview.goals)) | texts(method_fields(overview.method))),
         goals=overview.goals,
         busy=bool(job and job.active),
         job=schemas.Job.model_validate(job, from_attributes=True) if job else None,

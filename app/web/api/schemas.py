@@ -1,7 +1,7 @@
 """What the JSON API takes and gives. Settings and results are keyed by their columns' names."""
 
 from datetime import date
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -10,7 +10,8 @@ from app.lab.outcome import Finding
 from app.lab.verdict import Verdict
 from app.storage.tables import JobStatus
 
-Named = dict[str, float | str]
+Named = Annotated[dict[str, float | str], Field(fail_fast=True)]
+_VERSION = "Send it back in the header If-Match, and a change that someone else has made since is never replaced"
 
 
 class _Body(BaseModel):
@@ -31,6 +32,7 @@ class Upload(BaseModel):
     """How a file was read. `factors`, `responses` and `treatments` are as in `explant read --json`."""
 
     id: int
+    version: str = Field(description=_VERSION)
     ready: bool
     questions: list[Question]
     problems: list[str]
@@ -97,6 +99,7 @@ class Listed(BaseModel):
 class Experiment(BaseModel):
     id: int
     name: str
+    version: str = Field(description=_VERSION)
     goals: Goals
     busy: bool = Field(description="Ask again until this is false")
     job: Job | None
@@ -105,7 +108,7 @@ class Experiment(BaseModel):
 
 
 class Treatments(_Body):
-    treatments: list[Named] = Field(min_length=1, max_length=2000)
+    treatments: list[Named] = Field(min_length=1, max_length=2000, fail_fast=True)
 
 
 class Guess(Prediction):
@@ -129,12 +132,12 @@ class ValidationPlan(Treatments):
 
 class VesselResults(_Body):
     settings: Named = Field(description="Those really used")
-    results: dict[str, float] = Field(min_length=1)
+    results: dict[str, float] = Field(min_length=1, fail_fast=True)
     vessel: str = Field("", max_length=100, pattern=r"^[^\x00]*$")
 
 
 class ValidationResults(_Body):
-    rows: list[VesselResults] = Field(min_length=1, max_length=10_000)
+    rows: list[VesselResults] = Field(min_length=1, max_length=10_000, fail_fast=True)
 
 
 class Scored(BaseModel):

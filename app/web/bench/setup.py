@@ -20,6 +20,7 @@ from app.web.bench.detours import way_back
 from app.web.bench.items import read_substance
 from app.web.forms import Asked, Posted, Typed
 from app.web.pages import Lab, page, redirect
+from app.web.versions import seen_in
 
 router = APIRouter(prefix="/experiments/{experiment_id}/recipe/setup")
 MOST_EXTRAS = 40
@@ -45,7 +46,7 @@ def confirm(request: Request, lab: Lab, experiment_id: int, typed: Posted, asked
         typed.errors |= {_field_for(key, error): error for key, error in recipes.problems(desk, chosen).items()}
     if not typed.errors:
         with typed.catching():
-            recipes.confirm(lab, desk, chosen, typed.seen)
+            recipes.confirm(lab, desk, chosen, seen_in(typed))
             return redirect(way_back(asked, f"/experiments/{experiment_id}"))
     return _form(request, desk, typed, asked, chosen)
 

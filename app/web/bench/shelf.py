@@ -16,6 +16,7 @@ from app.web.bench.detours import way_back
 from app.web.bench.items import READERS
 from app.web.forms import Asked, Posted, Typed
 from app.web.pages import Lab, download, page, redirect
+from app.web.versions import seen_in
 
 router = APIRouter(prefix="/shelf")
 
@@ -26,6 +27,8 @@ def _overview(request: Request, lab: Lab, typed: Typed | None = None) -> Respons
         "choices": choices,
         "built_in": built_in,
         "title_of": keeping.title,
+        "limit_fields": shelves.limit_fields,
+        "hydrate_fields": shelves.hydrate_fields,
         "is_powder": doses.is_powder,
     }
     return page(request, "bench/shelf.html", typed, shelf=shelves.shelf(lab), **words)
@@ -47,7 +50,7 @@ def set_limits(request: Request, lab: Lab, typed: Posted) -> Response:
     ul = typed.number("smallest-ul", "Smallest volume", 0.1, 10_000, required=True)
     if not typed.errors:
         with typed.catching():
-            shelves.set_fields(lab, typed.seen, "these limits", smallest_mg=mg, smallest_ul=ul)
+            shelves.set_limits(lab, shelves.limit_fields(mg, ul), seen_in(typed))
             return redirect("/shelf?saved=limits#limits")
     return _overview(request, lab, typed)
 
@@ -57,7 +60,7 @@ def set_hydrates(request: Request, lab: Lab, typed: Posted) -> Response:
     forms = map(shelves.shelf(lab).stated, filter(None, typed.all("hydrate")))
     owned, chelated = {form.substance.name: form.water for form in forms if form}, typed.text("iron") == "chelate"
     with typed.catching():
-        shelves.set_fields(lab, typed.seen, "the hydrates", hydrates=owned, chelated_iron=chelated)
+        shelves.set_hydrates(lab, shelves.hydrate_fields(owned, chelated), seen_in(typed))
         return redirect("/shelf?saved=hydrates#hydrates")
     return _overview(request, lab, typed)
 
@@ -80,7 +83,7 @@ def _form(request: Request, lab: Lab, section: Section, asked: Typed, typed: Typ
     shelf, name = shelves.shelf(lab), asked.text("name")
     item = shelves.entry(shelf, section, name)
     context = {"shelf": shelf, "section": section, "item": item, "name": name, "then": way_back(asked, "")}
-    return page(request, "bench/item.html", typed, 200, choices=choices, **context)
+    return page(request, "bench/item.html", typed, 200, choices=choices, fields=shelves.entry_fields(item), **context)
 
 
 @router.get("/{section}")
@@ -92,7 +95,7 @@ def edit(request: Request, lab: Lab, section: Section, asked: Asked) -> Response
 def save(request: Request, lab: Lab, section: Section, typed: Posted, asked: Asked) -> Response:
     with typed.catching():
         if item := READERS[section](typed, shelves.shelf(lab)):
-            shelves.put(lab, item, asked.text("name"), typed.seen)
+            shelves.put(lab, item, asked.text("name"), seen_in(typed))
             return redirect(way_back(asked, f"/shelf#{section}"))
     return _form(request, lab, section, asked, typed)
 

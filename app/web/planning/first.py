@@ -1,5 +1,6 @@
 """The page that plans a new trial."""
 
+from hashlib import sha256
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request
@@ -12,7 +13,6 @@ from app.lab.planning.brief import Brief
 from app.lab.planning.first_round import ImpossibleDesignError, first_round, usual_counts
 from app.lab.planning.templates import templates
 from app.services.planning import first
-from app.services.stamps import stamp
 from app.web.forms import Posted, Typed
 from app.web.pages import Lab, page, redirect
 from app.web.planning.brief_form import BriefForm, Rows, from_experiment, from_template
@@ -48,7 +48,7 @@ def propose(request: Request, lab: Lab, typed: Posted, experiment_id: From = Non
         with typed.catching():
             _propose(form.brief, shown)
     # Only the design that was on show is started. After any change, the new one is shown first.
-    if action == "start" and not typed.errors and typed.seen == stamp(shown["design"]):
+    if action == "start" and not typed.errors and typed.text("proposed") == shown["proposed"]:
         with typed.catching("" if beginning else "name"):
             started = first.start(lab, typed.text("name"), form.brief, shown["proposal"], experiment_id, form.earlier)
             return redirect("/experiments/{}/rounds/{}".format(*started))
@@ -65,7 +65,7 @@ def _propose(brief: Brief, shown: dict[str, Any]) -> None:
     shown.update(
         brief=brief,
         proposal=proposal,
-        design=(proposal.treatments, proposal.replicates, brief.blocks),
+        proposed=sha256(repr((proposal.treatments, proposal.replicates, brief.blocks)).encode()).hexdigest(),
         spread=spread_chart(brief.factors, proposal.treatments),
         pair=pair_chart(brief.factors, proposal.treatments),
     )

@@ -95,15 +95,6 @@ def _show_new(
     )
 
 
-@router.post("/protocol")
-def adopt(lab: Lab, experiment_id: int, typed: Posted) -> Response:
-    number, index = (typed.whole(name, name.capitalize(), 0, LARGEST_ID, True) for name in ("round", "treatment"))
-    for error in typed.errors.values():
-        raise error
-    progress.adopt(lab, experiment_id, number or 0, index or 0)
-    return redirect(f"/experiments/{experiment_id}/next")
-
-
 def _suggested(lab: Workspace, typed: Typed, footing: Footing | None, wishes: Wishes | None) -> NextRound | None:
     if footing and wishes and not typed.errors:
         with typed.catching():

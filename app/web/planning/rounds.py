@@ -1,60 +1,78 @@
 """The page of a planned round or a validation: setting it up, and scoring it in the grid or by its sheet."""
 
-import json
 from datetime import date
-from typing import Any
+from typing import Any, Literal, get_args
 
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse, Response
+from starlette.datastructures import FormData
 
 from app.errors import UserError
 from app.lab.layout import Layout
 from app.lab.planning.suggestion import ROLES
-from app.lab.trial import Measurement, Settings
-from app.services import results
-from app.services.planning import rounds, scoring
+from app.lab.trial import Settings
+from app.services import results, uploads
+from app.services.conflicts import Clash, EditConflictError, Seen, to_version
+from app.services.planning import rounds, scoring, scoring_sheets
 from app.services.planning.planned import Planned
-from app.services.planning.scoring import Entries, Then
+from app.services.planning.rounds import UnscoredVesselsError
+from app.services.planning.scoring import Entries
 from app.services.results import Overview
 from app.web.forms import Posted, Typed
 from app.web.pages import Lab, Opened, download, page, redirect
+from app.web.planning.grid import box_text, boxes, clashing, read_entries
+from app.web.versions import OWNER, VERSION, seen_in
 
 router = APIRouter(prefix="/experiments/{experiment_id}/rounds/{number}")
 CAUSES = ("Contaminated", "Died", "Dried out", "Broken or spilt", "Mislabelled", "Other")
-ACTIONS: tuple[Then, ...] = ("save", "analyse", "finish")
+Button = Literal["save", "analyse", "finish", "finish-even-so"]
 
 
 def _address(experiment_id: int, number: int) -> str:
     return f"/experiments/{experiment_id}/rounds/{number}"
 
 
-def _cells(planned: Planned) -> dict[str, dict[str, str]]:
-    """What each vessel's boxes hold, by their names."""
-    cells, scored = {}, planned.scored
-    for vessel in planned.vessels:
-        results = scored[vessel.code].results if vessel.code in scored else {}
-        cells[vessel.code] = {
-            f"v{vessel.position}-r{column}": results[response.name].as_typed() if response.name in results else ""
-            for column, response in enumerate(planned.columns.responses)
-        } | {f"v{vessel.position}-lost": planned.lost.get(vessel.code, "")}
-    return cells
-
-
 def _known(overview: Overview, planned: Planned) -> list[Settings]:
     """Treatments whose levels are offered, and lend their spelling."""
     tested = overview.result.analysis.treatments if overview.result else []
-    return [*planned.made, *planned.made.values(), *(s for s in tested if len(s) == len(planned.columns.factors))]
+    own = [settings for each in planned.treatments.values() for settings in (each.planned, each.made)]
+    return [*own, *(settings for settings in tested if len(settings) == len(planned.columns.factors))]
 
 
 def _show(
-    request: Request, lab: Lab, overview: Overview, planned: Planned, typed: Typed | None = None, amending: int = 0
+    request: Request,
+    lab: Lab,
+    overview: Overview,
+    planned: Planned,
+    typed: Typed | None = None,
+    amending: int = 0,
+    **context: Any,
 ) -> Response:
-    context: dict[str, Any] = {"planned": planned, "cells": _cells(planned), "dates": rounds.usual_dates(planned.round)}
+    round_, grid = planned.round, boxes(planned)
+    rows: dict[str, list[Any]] = {}
+    for box in grid.values():
+        rows.setdefault(box.code, []).append(box)
     if amending in planned.treatments:
-        context |= {"amending": amending, "labels": Layout(planned.columns.factors, _known(overview, planned)).labels}
-    if planned.round.analysis_id:
-        context["frozen"] = results.analysis(lab, planned.round.analysis_id)
-    return page(request, "planning/round.html", typed, overview=overview, causes=CAUSES, roles=ROLES, **context)
+        context["amending"] = planned.treatments[amending]
+        context["labels"] = Layout(planned.columns.factors, _known(overview, planned)).labels
+        context["treatment_fields"] = rounds.treatment_fields(planned.columns, planned.treatments[amending].made)
+    if round_.analysis_id:
+        context["frozen"] = results.analysis(lab, round_.analysis_id)
+    return page(
+        request,
+        "planning/round.html",
+        typed,
+        overview=overview,
+        planned=planned,
+        boxes=rows,
+        grid_fields=scoring.grid_fields(planned),
+        dates=rounds.usual_dates(round_),
+        date_fields=rounds.date_fields(round_.started_on, round_.scoring_on),
+        date_labels=rounds.DATES,
+        causes=CAUSES,
+        roles=ROLES,
+        **context,
+    )
 
 
 @router.get("")
@@ -62,74 +80,89 @@ def show(request: Request, lab: Lab, overview: Opened, number: int, change: int 
     return _show(request, lab, overview, rounds.show(lab, overview.experiment.id, number), None, change)
 
 
-def _entries(typed: Typed, planned: Planned) -> Entries:
-    """The boxes that were sent, and differ from what the page showed."""
-    entries = Entries()
-    for vessel in planned.vessels:
-        key = f"v{vessel.position}"
-        try:
-            was = dict(json.loads(typed.text(f"{key}-was") or "{}"))
-        except (ValueError, TypeError):
-            was = {}
-        for column, response in enumerate(planned.columns.responses):
-            if (name := f"{key}-r{column}") in typed and typed.text(name) != was.get(name):
-                result = typed.result(name, response, f"Vessel {vessel.code}, {response.name}")
-                if name not in typed.errors:
-                    entries.results.setdefault(vessel.code, {})[response.name] = result and Measurement(*result)
-                    if name in was:
-                        entries.seen[vessel.code, response.name] = str(was[name])
-        if (name := f"{key}-lost") in typed and typed.text(name) != was.get(name):
-            entries.lost[vessel.code] = typed.text(name)
-    return entries
+def _with_unsaved(
+    request: Request,
+    lab: Lab,
+    overview: Overview,
+    planned: Planned,
+    unsaved: dict[str, str],
+    seen: Seen,
+    errors: dict[str, UserError],
+    clashes: list[Clash],
+) -> Response:
+    """The grid as it is stored, but for the `unsaved` boxes, which keep their text and the version that they had."""
+    grid = boxes(planned)
+    was = {name: seen.get(grid[name].label, "") for name in unsaved}
+    version = {box.label: was.get(box.name, box.version) for box in grid.values() if was.get(box.name, box.version)}
+    typed = Typed(FormData([*unsaved.items(), (VERSION, to_version(version)), (OWNER, "grid")]))
+    typed.errors = errors | ({"clashes": EditConflictError(clashes)} if clashes else {})
+    return _show(request, lab, overview, planned, typed, was=was)
 
 
-def _enter(lab: Lab, experiment_id: int, number: int, typed: Typed, then: Then) -> Planned:
+def _enter(lab: Lab, experiment_id: int, number: int, typed: Typed) -> tuple[Planned, Seen, list[Clash]]:
     planned = rounds.show(lab, experiment_id, number)
-    entries = _entries(typed, planned)
-    with typed.catching():
-        planned = scoring.enter(lab, experiment_id, number, entries, "save" if typed.errors else then)
-    positions = {vessel.code: vessel.position for vessel in planned.vessels}
-    columns = [response.name for response in planned.columns.responses]
-    for (code, name), stored in entries.overtaken.items():
-        why = f"Someone else has just made this {stored or 'empty'}."
-        error = UserError(why, "Enter yours again to replace that.", f"Vessel {code}, {name}")
-        typed.errors[f"v{positions[code]}-r{columns.index(name)}"] = error
-    return planned
+    entries, seen = read_entries(typed, boxes(planned))
+    planned, clashes = scoring.enter(lab, experiment_id, number, entries, seen)
+    return planned, seen, clashes
 
 
 @router.post("/results")
 def enter(request: Request, lab: Lab, overview: Opened, number: int, typed: Posted) -> Response:
-    """The whole grid. The right boxes are stored even if others are wrong."""
-    id_, action = overview.experiment.id, typed.choice("action", ACTIONS, "save")
-    planned = _enter(lab, id_, number, typed, action)
-    if not typed.errors:
-        answer = f"/experiments/{id_}" + (f"/validation/{number}" if planned.round.kind == "validation" else "")
-        return redirect(f"{_address(id_, number)}#grid" if action == "save" else answer)
-    # A refusal of the whole form stored nothing, so all that was typed is shown again.
-    return _show(request, lab, overview, planned, typed if "" in typed.errors else typed.only_errors())
+    """The whole grid, and its buttons. The right boxes are stored even if others are wrong."""
+    id_, button = overview.experiment.id, typed.choice("action", get_args(Button), "save")
+    planned, seen, clashes = _enter(lab, id_, number, typed)
+    if button == "save" and not typed.errors and not clashes:
+        return redirect(f"{_address(id_, number)}#grid")
+    if not typed.errors and not clashes:
+        with typed.catching():
+            try:
+                if button == "analyse":
+                    rounds.analyse(lab, id_, number)
+                else:
+                    rounds.finish(lab, id_, number, even_so=button == "finish-even-so")
+            except UnscoredVesselsError as question:
+                return _show(request, lab, overview, planned, unscored=question)
+            return redirect(f"/experiments/{id_}" + (f"/validation/{number}" if planned.round.frozen else ""))
+    grid = boxes(planned)
+    unsaved = {name: typed.shown(name) for name in (*typed.errors, *clashing(grid, clashes)) if name in grid}
+    return _with_unsaved(request, lab, overview, planned, unsaved, seen, typed.errors, clashes)
 
 
 @router.post("/box")
-def enter_one(lab: Lab, experiment_id: int, number: int, typed: Posted) -> Response:
+def enter_some(lab: Lab, experiment_id: int, number: int, typed: Posted) -> Response:
     """What the grid sends as one types."""
-    planned = _enter(lab, experiment_id, number, typed, "save")
-    held = {name: text for row in _cells(planned).values() for name, text in row.items() if name in typed}
-    return JSONResponse({"tally": planned.tally, "held": held, "error": " ".join(map(str, typed.errors.values()))})
+    planned, _, clashes = _enter(lab, experiment_id, number, typed)
+    grid = boxes(planned)
+    return JSONResponse(
+        {
+            "tally": planned.tally,
+            "held": {name: {"text": box.text, "version": box.version} for name, box in grid.items() if name in typed},
+            "errors": {name: f"{error.why} {error.fix}" for name, error in typed.errors.items()},
+            "clashes": list(clashing(grid, clashes)),
+        }
+    )
+
+
+@router.get("/box")
+def held(lab: Lab, experiment_id: int, number: int) -> Response:
+    """Every box that isn't empty, for a grid that has been out of touch."""
+    planned = rounds.show(lab, experiment_id, number)
+    filled = {name: {"text": box.text, "version": box.version} for name, box in boxes(planned).items() if box.version}
+    return JSONResponse({"tally": planned.tally, "held": filled}, headers={"Cache-Control": "no-store"})
 
 
 @router.post("/treatments/{treatment}")
 def amend(request: Request, lab: Lab, overview: Opened, number: int, treatment: int, typed: Posted) -> Response:
-    """A treatment was made with other settings, or in one more vessel."""
-    id_ = overview.experiment.id
-    if typed.text("action") == "vessel":
-        rounds.add_vessel(lab, id_, number, treatment)
-        return redirect(f"{_address(id_, number)}#grid")
+    """A treatment was made with other settings, or in one more vessel, or both."""
+    id_, one_more = overview.experiment.id, typed.text("action") == "vessel"
     planned = rounds.show(lab, id_, number)
-    used = typed.settings("made", planned.columns.factors, f"Treatment {treatment}", _known(overview, planned))
+    used = planned.treatment(treatment).made
+    if "made-0" in typed or not one_more:
+        used = typed.settings("made", planned.columns.factors, f"Treatment {treatment}", _known(overview, planned))
     if not typed.errors:
         with typed.catching():
-            scoring.made_with(lab, id_, number, treatment, used)
-            return redirect(_address(id_, number))
+            rounds.change_treatment(lab, id_, number, treatment, used, seen_in(typed), one_more)
+            return redirect(_address(id_, number) + ("#grid" if one_more else ""))
     return _show(request, lab, overview, planned, typed, treatment)
 
 
@@ -139,30 +172,47 @@ def upload(request: Request, lab: Lab, overview: Opened, number: int, typed: Pos
     with typed.catching("file"):
         if not (file := typed.file()):
             raise UserError("No file is chosen.", "Choose the scoring sheet.")
-        to_check = scoring.upload(lab, id_, number, *file)
-        return redirect(f"/uploads/{to_check}" if to_check else _address(id_, number))
+        outcome = uploads.upload_to_round(lab, id_, number, *file)
+        if isinstance(outcome, int):
+            return redirect(f"/uploads/{outcome}")
+        if not outcome.clashes:
+            return redirect(_address(id_, number))
+        planned = rounds.show(lab, id_, number)
+        unsaved = _clashing_texts(planned, outcome.entries, outcome.clashes)
+        return _with_unsaved(request, lab, overview, planned, unsaved, {}, {}, outcome.clashes)
     return _show(request, lab, overview, rounds.show(lab, id_, number), typed)
+
+
+def _clashing_texts(planned: Planned, entries: Entries, clashes: list[Clash]) -> dict[str, str]:
+    grid = boxes(planned)
+    return {name: box_text(entries[grid[name].code][grid[name].field]) for name in clashing(grid, clashes)}
 
 
 @router.post("/dates")
 def set_up(request: Request, lab: Lab, overview: Opened, number: int, typed: Posted) -> Response:
     dates = []
-    for name, label in (("started", "Set up on"), ("due", "Scoring due")):
+    for name, label in rounds.DATES.items():
         try:
             dates.append(date.fromisoformat(typed.text(name)))
         except ValueError:
             typed.errors[name] = UserError("This is not a date.", f"Type it as {date.today()}.", label)
     if not typed.errors:
-        with typed.catching("due"):
-            rounds.set_up(lab, overview.experiment.id, number, dates[0], dates[1])
+        with typed.catching():
+            rounds.set_up(lab, overview.experiment.id, number, dates[0], dates[1], seen_in(typed))
             return redirect(_address(overview.experiment.id, number))
     return _show(request, lab, overview, rounds.show(lab, overview.experiment.id, number), typed)
 
 
 @router.get("/sheet.xlsx")
 def scoring_sheet(lab: Lab, experiment_id: int, number: int) -> Response:
-    name, content = rounds.scoring_sheet(lab, experiment_id, number)
+    name, content = scoring_sheets.download(lab, experiment_id, number)
     return download(content, name)
+
+
+@router.post("/reopen")
+def reopen(lab: Lab, experiment_id: int, number: int) -> Response:
+    rounds.reopen(lab, experiment_id, number)
+    return redirect(f"{_address(experiment_id, number)}#grid")
 
 
 @router.post("/abandon")

@@ -51,7 +51,7 @@ class Wishes:
 
     def suggests_the_same_as(self, other: "Wishes") -> bool:
         """Replicates and blocks change how the treatments are grown, and not which they are."""
-        same_control = self.with_control == other.with_control or not self._footing.control
+        same_control = self.with_control == other.with_control or not self._footing.controls
         return (self.count, self.changes) == (other.count, other.changes) and same_control
 
     def _widened(self) -> list[NewRange]:

@@ -1,0 +1,93 @@
+"""A planned round's treatments and vessels in and out of their tables."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import asdict
+from zlib import crc32
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.lab.planning.suggestion import Suggestion
+from app.lab.planning.vessels import BLOCK, Vessel, arrange, check_replication
+from app.storage import trials
+from app.storage.round_tables import PlannedTreatmentRecord, VesselRecord
+from app.storage.tables import Json, ObservationRecord, Round
+
+
+def create(db: Session, round_: Round, treatments: Sequence[Suggestion], replicates: int, blocks: int = 1) -> None:
+    """Number the treatments in the order of their settings, and give each its vessels."""
+    experiment, by_settings = round_.experiment, {each.settings: each for each in treatments}
+    distinct = sorted(by_settings)
+    for settings, each in by_settings.items():
+        stored = trials.settings_to(experiment, settings)
+        frozen = {name: asdict(estimate) for name, estimate in each.predicted.items()} if round_.frozen else {}
+        db.add(
+            PlannedTreatmentRecord(
+                round=round_,
+                number=distinct.index(settings) + 1,
+                planned=stored,
+                made=stored,
+                role=each.role,
+                why=each.why,
+                predicted=frozen,
+            )
+        )
+    seed = crc32(repr((round_.number, distinct)).encode())
+    # R2 for Round 2 and V1 for Validation 1, so that a jar says where it belongs.
+    prefix = round_.name[0] + ".".join(re.findall(r"\d+", round_.name))
+    db.add_all(
+        VesselRecord(round=round_, treatment=v.treatment, code=v.code, block=v.block, position=v.position)
+        for v in arrange(distinct, replicates, blocks, prefix, seed)
+    )
+    if blocks > 1 and BLOCK not in experiment.blocks:
+        experiment.blocks = [*experiment.blocks, BLOCK]
+    db.flush()
+
+
+def add_vessel(db: Session, round_: Round, treatment: int) -> str:
+    """One more vessel, at the end of the shelf. Returns its code."""
+    last = vessel_records(db, round_)[-1]
+    position = last.position + 1
+    check_replication(1, position)
+    prefix, _, digits = last.code.rpartition("-")
+    code = f"{prefix}-{position:0{len(digits)}d}"
+    db.add(VesselRecord(round=round_, treatment=treatment, code=code, block=last.block, position=position))
+    return code
+
+
+def treatment_records(db: Session, round_: Round) -> Sequence[PlannedTreatmentRecord]:
+    """In the order in which they were proposed."""
+    query = select(PlannedTreatmentRecord).filter_by(round_id=round_.id)
+    return db.scalars(query.order_by(PlannedTreatmentRecord.id)).all()
+
+
+def vessel_records(db: Session, round_: Round) -> Sequence[VesselRecord]:
+    return db.scalars(select(VesselRecord).filter_by(round_id=round_.id).order_by(VesselRecord.position)).all()
+
+
+def row_records(db: Session, round_: Round) -> Sequence[ObservationRecord]:
+    """Removed and emptied ones too."""
+    return db.scalars(select(ObservationRecord).filter_by(round_id=round_.id).order_by(ObservationRecord.id)).all()
+
+
+def vessels(db: Session, round_: Round) -> list[Vessel]:
+    """In shelf order, with the settings that they were really made with. An uploaded round has none."""
+    records = treatment_records(db, round_)
+    made = {each.number: trials.settings_from(round_.experiment, each.made) for each in records}
+    planned = {each.number: trials.settings_from(round_.experiment, each.planned) for each in records}
+    changed = {number: settings for number, settings in planned.items() if settings != made[number]}
+    return [
+        Vessel(each.code, made[each.treatment], each.block, each.position, each.treatment, changed.get(each.treatment))
+        for each in vessel_records(db, round_)
+    ]
+
+
+def carry_rows_along(db: Session, treatment: PlannedTreatmentRecord, before: Json) -> None:
+    """Give the rows of a treatment's vessels the settings that it has now, unless they have some of their own."""
+    round_ = treatment.round
+    codes = {vessel.code for vessel in vessel_records(db, round_) if vessel.treatment == treatment.number}
+    was = trials.settings_from(round_.experiment, before)
+    for row in row_records(db, round_):
+        if row.vessel in codes and trials.settings_from(round_.experiment, row.settings) == was:
+            row.settings = treatment.made

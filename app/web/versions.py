@@ -1,0 +1,38 @@
+"""The version that a form carries, and the choices that a person makes after a conflict. `ui.version` draws both."""
+
+from app.services.conflicts import Clash, EditConflictError, Fields, Seen, from_version, texts, to_version
+from app.web.forms import Typed
+
+VERSION, OWNER, CHOICE = "version", "version-of", "keep-"
+
+
+def seen_in(typed: Typed) -> Seen | None:
+    """What a posted form showed, or None if it doesn't say. Each choice moves that on for one field."""
+    if VERSION not in typed:
+        return None
+    seen = from_version(typed.raw(VERSION))
+    for name in typed.values:
+        if name.startswith(CHOICE):
+            seen |= from_version(typed.raw(name))
+    return seen
+
+
+def carried(typed: Typed, owner: str, fields: Fields) -> str:
+    """A form that comes back with an error still shows what it first showed, so it keeps its first version."""
+    seen = seen_in(typed) if typed.text(OWNER) == owner else None
+    return to_version(texts(fields) if seen is None else seen)
+
+
+def open_clashes(typed: Typed, owner: str) -> list[tuple[Clash, str, str]]:
+    """Each with what to send for keeping theirs, and for keeping one's own.
+
+    Keeping theirs is saying that one's own value is no change. Keeping one's own is saying that theirs has been seen.
+    """
+    errors = [error for error in typed.errors.values() if isinstance(error, EditConflictError)]
+    clashes = [clash for error in errors for clash in error.clashes] if typed.text(OWNER) == owner else []
+    return [(each, to_version({each.label: each.yours}), to_version({each.label: each.theirs})) for each in clashes]
+
+
+def value_in(seen: Seen | None, label: str) -> str | None:
+    """What a result's box held. Its field also has its SE, n and exclusion, after a space."""
+    return None if seen is None else seen.get(label, "").partition(" ")[0]
