@@ -9,13 +9,13 @@ from peers import Baybe, response_task
 from scipy.stats import gmean
 
 from app import sheets
-from app.core.folds import folds
-from app.core.held_out import on_scale
-from app.core.scores import score
+from app.core.stats.cross_validation import on_scale
+from app.core.stats.folds import folds
+from app.core.stats.scores import score
 from app.errors import UserError
-from app.lab.analysis import Analysis, fit
-from app.lab.method import Method
-from app.lab.prediction import predict
+from app.lab.analysis.fitting import Analysis, fit
+from app.lab.analysis.method import Method
+from app.lab.analysis.prediction import predict
 from app.lab.trial import Measurement, Observation, Response, Trial
 from app.resources import EXAMPLES
 

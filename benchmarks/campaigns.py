@@ -25,15 +25,15 @@ from pydoe import bbdesign
 from app import sheets
 from app.core.models import MODELS
 from app.core.models.base import Sample
-from app.core.optimizers.base import Problem
-from app.core.optimizers.ga import GeneticAlgorithm
-from app.lab.analysis import Analysis, fit
-from app.lab.pick import recommend
+from app.core.search.optimizers.base import Problem
+from app.core.search.optimizers.ga import GeneticAlgorithm
+from app.lab.analysis.fitting import Analysis, fit
 from app.lab.planning.brief import Brief
 from app.lab.planning.first_round import first_round
 from app.lab.planning.next_round import Request, next_round
 from app.lab.planning.ranges import Range
 from app.lab.planning.suggestion import Suggestion
+from app.lab.recommend.pick import recommend
 from app.lab.trial import Measurement, Observation, Trial
 from app.resources import EXAMPLES
 from app.services.planning.columns import factor_named, response_named

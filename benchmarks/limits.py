@@ -27,7 +27,7 @@ from pages import LIMITS
 from serving import server
 from trials import simulated
 
-from app.lab.capacity import MAX_CELL
+from app.lab.trial.capacity import MAX_CELL
 from tests.parsers import PARSERS, PIECES, parse
 from tests.support import Page
 

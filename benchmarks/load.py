@@ -15,7 +15,11 @@ from trials import simulated
 
 from app.errors import UserError
 from app.resources import EXAMPLES
-from app.services import accounts, analyses, computing, heartbeats, jobs, transfer, uploads
+from app.services import jobs
+from app.services.admin import accounts
+from app.services.analysis import analyses
+from app.services.experiments import transfer, uploads
+from app.services.jobs import computing, heartbeats
 from app.services.workspace import Workspace, open_workspace
 from app.storage.copying import is_empty
 from app.storage.tables import Job

@@ -89,7 +89,7 @@ def mealpy_search(name: str, costs: Costs, population: int, generations: int) ->
 
 
 def own_search(optimizer: Any, costs: Costs) -> Callable[[int], Any]:
-    from app.core.optimizers.base import Problem
+    from app.core.search.optimizers.base import Problem
 
     problem = Problem(SIZE, lambda points: (costs(points), np.zeros(len(points))))
     return lambda seed: optimizer.run(problem, np.random.default_rng(seed)).costs
@@ -107,7 +107,7 @@ def timed(search: Callable[[int], Any], seeds: int) -> list[Any]:
 
 def medians(runs: list[Any]) -> tuple[float, float]:
     """The seconds, and the lowest cost or else the front's hypervolume."""
-    from app.core.pareto import hypervolume
+    from app.core.search.pareto import hypervolume
 
     fronts = [np.array(found) for _, found in runs]
     scores = [front.min() if front.shape[1] == 1 else hypervolume(front, np.array([1.1, 1.1])) for front in fronts]
@@ -115,7 +115,7 @@ def medians(runs: list[Any]) -> tuple[float, float]:
 
 
 def compare(seeds: int, peers: str | None) -> None:
-    from app.core.optimizers import OPTIMIZERS
+    from app.core.search.optimizers import OPTIMIZERS
 
     print("Scores are the lowest cost (0 is best), or with two costs the hypervolume (higher is better).")
     for name, kind in OPTIMIZERS.items():

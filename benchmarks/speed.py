@@ -14,9 +14,9 @@ from peers import Baybe, response_task
 from trials import simulated
 
 from app import sheets
-from app.lab.analysis import fit
-from app.lab.pick import recommend
+from app.lab.analysis.fitting import fit
 from app.lab.planning.next_round import Request, next_round
+from app.lab.recommend.pick import recommend
 from app.resources import EXAMPLES
 
 RUNS = 3

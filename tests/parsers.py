@@ -7,15 +7,15 @@ from starlette.datastructures import FormData
 from app import sheets
 from app.cli.parsing import parse_limit, parse_range, parse_step
 from app.errors import UserError
-from app.lab.bidi import isolate, isolate_html
 from app.lab.chemistry.formulas import checked_formula
 from app.lab.planning.ranges import parse_levels
+from app.lab.text.bidi import isolate, isolate_html
+from app.lab.text.words import parse_number
 from app.lab.trial import Factor, Response
-from app.lab.words import parse_number
-from app.sheets.headers import read_header
-from app.sheets.layouts.phrases import read_phrase
-from app.sheets.values import read_value
-from app.sheets.words import collapse
+from app.sheets.read.cells.values import read_value
+from app.sheets.read.headers import read_header
+from app.sheets.read.layouts.phrases import read_phrase
+from app.sheets.read.words import collapse
 from app.web.forms import Typed, parse_settings
 
 FACTORS = (Factor(name="BA"), Factor(name="Medium", kind="category"))

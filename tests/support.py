@@ -19,7 +19,8 @@ from sqlalchemy import select
 from app import sheets
 from app.lab.trial import Factor, Measurement, Observation, Response, Trial
 from app.resources import EXAMPLES
-from app.services import computing, jobs
+from app.services import jobs
+from app.services.jobs import computing
 from app.storage.copying import lasting_tables
 from app.storage.tables import Job
 from app.web import create_app

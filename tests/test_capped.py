@@ -9,7 +9,7 @@ import pytest
 
 from app import capped
 from app.errors import UserError
-from app.lab.words import parse_number
+from app.lab.text.words import parse_number
 
 
 def test_a_child_answers_and_is_used_again():

@@ -8,8 +8,8 @@ from typer.main import get_command
 
 from app.cli.commands import cli
 from app.core.models import MODELS
-from app.core.optimizers import OPTIMIZERS
-from app.lab.method import PRESETS
+from app.core.search.optimizers import OPTIMIZERS
+from app.lab.analysis.method import PRESETS
 from app.settings import Installation
 
 ROOT = Path(__file__).parents[1]

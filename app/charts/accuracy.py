@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.charts.theme import CONTRAST, GREY, Figure, axis, error_bars, figure, hover, line, marker, points
-from app.lab.analysis import Analysis, Assessment, ResponseFit
-from app.lab.outcome import Outcome
-from app.lab.words import describe, titled
+from app.lab.analysis.fitting import Analysis, Assessment, ResponseFit
+from app.lab.text.words import describe, titled
+from app.lab.validation.outcome import Outcome
 
 MANY = 300
 """Beyond this many treatments their labels are cut short, or a page would weigh megabytes."""

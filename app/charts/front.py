@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from app.charts.theme import CONTRAST, GREY, INK, Figure, axis, figure, hover, marker, points
-from app.lab.analysis import Analysis, ResponseFit
-from app.lab.goals import Goals
-from app.lab.prediction import Estimates, observe
-from app.lab.recommendation import Level
+from app.lab.analysis.fitting import Analysis, ResponseFit
+from app.lab.analysis.prediction import Estimates, observe
+from app.lab.recommend.goals import Goals
+from app.lab.recommend.recommendation import Level
+from app.lab.text.words import describe, settings_json, titled
 from app.lab.trial import Settings
-from app.lab.words import describe, settings_json, titled
 
 MOST_TOLD = 6
 """With more responses than this, a point's label has only the two on the axes."""

@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from app.charts.theme import SERIES, Figure, axis, caption, error_bars, figure, hover, marker, points, text
-from app.lab.replicates import Mean
+from app.lab.text.words import decimals_for, describe, number, titled
 from app.lab.trial import Factor, Response, Settings
-from app.lab.words import decimals_for, describe, number, titled
+from app.lab.trial.replicates import Mean
 
 MOST_CURVES = 8
 MOST_ROWS = 15

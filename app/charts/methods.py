@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from app.charts.theme import ACCENT, CONTRAST, GREY, SERIES, Figure, axis, figure, hover, line, marker, points, text
-from app.lab.analysis import Analysis
-from app.lab.comparison import Importance
-from app.lab.race import OptimizerRow
-from app.lab.screen import Screened
-from app.lab.words import describe
+from app.lab.analysis.fitting import Analysis
+from app.lab.compare.model_comparison import Importance
+from app.lab.compare.optimizer_comparison import OptimizerRow
+from app.lab.compare.outlier_screen import Screened
+from app.lab.text.words import describe
 
 
 def importance_chart(analysis: Analysis, importance: Importance) -> Figure:

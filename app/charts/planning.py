@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from app.charts.theme import ACCENT, CONTRAST, GREY, Figure, axis, error_bars, figure, hover, marker, points, text
+from app.lab.analysis.summary import Summary
 from app.lab.planning.progress import RoundBest
 from app.lab.planning.suggestion import Suggestion
-from app.lab.replicates import Mean
-from app.lab.summary import Summary
+from app.lab.text.words import amount, describe, number, titled
 from app.lab.trial import Factor, Settings
-from app.lab.words import amount, describe, number, titled
+from app.lab.trial.replicates import Mean
 
 Series = tuple[str, Sequence[Settings], Figure]
 MOST_TESTED = 300

@@ -20,11 +20,11 @@ from app.charts.theme import (
     text,
 )
 from app.core.arrays import Mask
-from app.core.held_out import on_scale
-from app.lab.analysis import Analysis, ResponseFit
-from app.lab.exploring import Curve, Surface
+from app.core.stats.cross_validation import on_scale
+from app.lab.analysis.fitting import Analysis, ResponseFit
+from app.lab.analysis.slices import Curve, Surface
+from app.lab.text.words import amount, describe, settings_json, titled
 from app.lab.trial import Settings
-from app.lab.words import amount, describe, settings_json, titled
 
 
 def _tested(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from html import escape
 from typing import Any
 
-from app.lab.bidi import isolate
+from app.lab.text.bidi import isolate
 
 Figure = dict[str, Any]
 

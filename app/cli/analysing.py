@@ -6,15 +6,15 @@ from pathlib import Path
 from app.cli.options import Chosen, Source, contents
 from app.cli.parsing import parse_goals
 from app.cli.printing import print_json, print_list, print_table
-from app.lab.analysis import Analysis, fit
-from app.lab.answer import all_notes
+from app.lab.analysis.fitting import Analysis, fit
+from app.lab.analysis.prediction import Estimates, is_adjusted, predict
 from app.lab.documents import analysis_document, prediction_document, verdicts_document
-from app.lab.pick import recommend
-from app.lab.prediction import Estimates, is_adjusted, predict
-from app.lab.recommendation import Recommendations
+from app.lab.recommend.answer import all_notes
+from app.lab.recommend.pick import recommend
+from app.lab.recommend.recommendation import Recommendations
+from app.lab.text.words import describe, listed, number
 from app.lab.trial import Settings, Trial
-from app.lab.words import describe, listed, number
-from app.sheets.settings_file import read_treatments
+from app.sheets.read.settings_file import read_treatments
 
 
 def answered(

@@ -4,12 +4,12 @@ from dataclasses import asdict
 
 from app.cli.options import Chosen, Source
 from app.cli.printing import print_json, print_table
-from app.lab.analysis import Analysis, fit
-from app.lab.comparison import Importance, ModelRow, compare_models, weigh_factors
+from app.lab.analysis.fitting import Analysis, fit
+from app.lab.compare.model_comparison import Importance, ModelRow, compare_models, weigh_factors
+from app.lab.compare.optimizer_comparison import race
 from app.lab.documents import Document, named
-from app.lab.pick import recommend
-from app.lab.race import race
-from app.lab.words import describe, number
+from app.lab.recommend.pick import recommend
+from app.lab.text.words import describe, number
 
 
 def compare(source: Source, chosen: Chosen, importance: bool, optimizers: bool) -> None:

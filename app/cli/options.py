@@ -11,13 +11,13 @@ import typer
 
 from app import sheets
 from app.errors import UnreadableFileError, UserError
-from app.lab.capacity import MAX_BYTES
 from app.lab.trial import Trial
-from app.sheets.answers import Answers, ColumnAnswer
-from app.sheets.reading import Reading
+from app.lab.trial.capacity import MAX_BYTES
+from app.sheets.read.answers import Answers, ColumnAnswer
+from app.sheets.read.reading import Reading
 
 if TYPE_CHECKING:
-    from app.lab.method import Method
+    from app.lab.analysis.method import Method
 
 
 def flag(metavar: str, help: str, *names: str) -> Any:
@@ -97,7 +97,7 @@ class Chosen:
     preset: str | None = None
 
     def method(self, trial: Trial, seed: int) -> "Method":
-        from app.lab.method import Method, preset
+        from app.lab.analysis.method import Method, preset
 
         base = preset(self.preset, tuple(r.name for r in trial.responses)) if self.preset else Method()
         named = {"model": self.model or base.model, "optimizer": self.optimizer or base.optimizer, "seed": seed}

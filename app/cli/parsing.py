@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import TypeVar
 
 from app.errors import UserError
-from app.lab.goals import Goals, Limit
+from app.lab.recommend.goals import Goals, Limit
+from app.lab.text.words import listed, parse_number
 from app.lab.trial import Factor, Quantity, Response
-from app.lab.words import listed, parse_number
 
 Named = TypeVar("Named", bound=Quantity)
 

@@ -8,17 +8,17 @@ from app.cli.options import Chosen, Source
 from app.cli.parsing import find, parse_goals, parse_limit, parse_range, parse_step
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import TooLittleDataError, UserError
-from app.lab.analysis import Analysis, fit, measured_layout
+from app.lab.analysis.fitting import Analysis, fit, measured_layout
 from app.lab.documents import Document, prediction_document
-from app.lab.layout import Layout
 from app.lab.planning.brief import Brief
 from app.lab.planning.changes import Changes, NewFactor, NewRange
 from app.lab.planning.first_round import first_round
 from app.lab.planning.next_round import Request, next_round
 from app.lab.planning.ranges import Range, parse_levels
 from app.lab.planning.suggestion import Suggestion
+from app.lab.text.words import number, parse_number
 from app.lab.trial import Factor, Setting, Settings
-from app.lab.words import number, parse_number
+from app.lab.trial.layout import Layout
 from app.services.planning.columns import factor_named
 
 

@@ -3,8 +3,8 @@
 from app.cli.options import Source
 from app.cli.printing import print_json, print_list, print_table
 from app.lab.documents import trial_document
-from app.lab.replicates import plain_means
-from app.lab.words import decimals_for, number
+from app.lab.text.words import decimals_for, number
+from app.lab.trial.replicates import plain_means
 
 
 def read(source: Source) -> None:

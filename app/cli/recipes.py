@@ -9,20 +9,20 @@ from pydantic import ValidationError
 from app.cli.options import contents
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import UserError
-from app.lab.bench import doses, questions
-from app.lab.bench.composition import is_sugar_alcohol
-from app.lab.bench.documents import recipe_document
-from app.lab.bench.keeping import check_shelf, put, valid
-from app.lab.bench.measures import volume
-from app.lab.bench.recipe import SOAK_ML, Bench, Recipe, UncheckedBasalError, make_recipe
-from app.lab.bench.setup import ELSEWHERE, Base, Match, Setup
-from app.lab.bench.shelf import Bottle, Shelf, Stock
-from app.lab.bench.steps import Step
 from app.lab.chemistry import units
+from app.lab.recipes import doses, questions
+from app.lab.recipes.composition import is_sugar_alcohol
+from app.lab.recipes.documents import recipe_document
+from app.lab.recipes.measures import volume
+from app.lab.recipes.recipe import SOAK_ML, Bench, Recipe, UncheckedBasalError, make_recipe
+from app.lab.recipes.setup import ELSEWHERE, Base, Match, Setup
+from app.lab.recipes.steps import Step
+from app.lab.recipes.stock_editing import check_shelf, put, valid
+from app.lab.recipes.stocks import Bottle, Shelf, Stock
+from app.lab.text.words import number, parse_number
 from app.lab.trial import Factor, Setting, Settings
-from app.lab.words import number, parse_number
-from app.services.bench.matching import basal_level, is_bleach, propose, proposed_basal, substance_named
-from app.sheets.headers import read_header
+from app.services.recipes.matching import basal_level, is_bleach, propose, proposed_basal, substance_named
+from app.sheets.read.headers import read_header
 
 _WITH_UNIT = re.compile(r"([-+−]?[\d.,]+(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL)
 _UNKNOWN = 'Add it on the Shelf page and pass --shelf, or pass --condition "{}" if nothing is weighed.'

@@ -81,7 +81,7 @@ def _until_stopped() -> Iterator[None]:
 
 
 def _announce(workspace: Workspace, address: str, shared: bool) -> None:
-    from app.services import accounts
+    from app.services.admin import accounts
 
     place = "Postgres" if workspace.installation.database_url else workspace.installation.data
     print(f"Explant is at {address}, with its data in {place}. Ctrl-C stops it.", flush=True)
@@ -101,7 +101,7 @@ def work(data: Path | None) -> None:
 
 
 def check_worker(data: Path | None) -> None:
-    from app.services import heartbeats
+    from app.services.jobs import heartbeats
 
     if socket.gethostname() not in heartbeats.live_hosts(Workspace(load_installation(data))):
         raise UserError("No worker is running on this machine.")

@@ -13,7 +13,7 @@ import numpy as np
 from app.core.arrays import Array
 from app.core.models.base import Sample
 from app.core.models.warps import WARPS, suited
-from app.core.spreading import Ruler
+from app.core.space.maximin import Ruler
 
 WAVES = 192
 # Prior SDs for a standardised response of six factors. For more or fewer, they are scaled to the same total.

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from app.lab.replicates import plain_means
 from app.lab.trial import Factor, Settings, Trial
+from app.lab.trial.replicates import plain_means
 
 if TYPE_CHECKING:  # Reading a file must not wait for scipy to load.
-    from app.lab.analysis import Analysis
-    from app.lab.prediction import Estimates
-    from app.lab.recommendation import Recommendations
+    from app.lab.analysis.fitting import Analysis
+    from app.lab.analysis.prediction import Estimates
+    from app.lab.recommend.recommendation import Recommendations
 
 Document = dict[str, Any]
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from app.lab.analysis import Analysis
-from app.lab.outcome import Outcome
-from app.lab.recommendation import Point, Recommendations
-from app.lab.replicates import Mean, plain_means
+from app.lab.analysis.fitting import Analysis
+from app.lab.recommend.recommendation import Point, Recommendations
 from app.lab.trial import Settings, Trial
-from app.lab.validation import Plan
+from app.lab.trial.replicates import Mean, plain_means
+from app.lab.validation.outcome import Outcome
+from app.lab.validation.plan import Plan
 
 
 @dataclass(frozen=True)

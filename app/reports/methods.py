@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from app.core.models import MODELS
-from app.core.optimizers.nsga2 import Nsga2
-from app.lab.analysis import ResponseFit
-from app.lab.words import amount, counted, listed, number
+from app.core.search.optimizers.nsga2 import Nsga2
+from app.lab.analysis.fitting import ResponseFit
+from app.lab.text.words import amount, counted, listed, number
 from app.reports.findings import Findings
 
 _ALL = 99

@@ -8,7 +8,7 @@ from math import ceil, cos, floor, log10, pi, sin
 from markupsafe import Markup
 
 from app.charts.theme import GREY, LINE, SOFT, Figure
-from app.lab.words import number
+from app.lab.text.words import number
 
 WIDTH, HEIGHT = 440, 290
 _LETTER, _LINE_HEIGHT = 6.3, 17

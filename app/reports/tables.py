@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from app.lab.analysis import Analysis
-from app.lab.prediction import Estimate, is_adjusted
-from app.lab.recommendation import Point
-from app.lab.replicates import plain_means
+from app.lab.analysis.fitting import Analysis
+from app.lab.analysis.prediction import Estimate, is_adjusted
+from app.lab.recommend.recommendation import Point
+from app.lab.text.words import describe, titled
 from app.lab.trial import Trial
-from app.lab.words import describe, titled
+from app.lab.trial.replicates import plain_means
 from app.reports.findings import Findings
-from app.sheets.tables_out import Cell, Table
+from app.sheets.write.tables import Cell, Table
 
 _YES_NO = {True: "yes", False: "no", None: "unknown"}
 

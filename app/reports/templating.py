@@ -5,11 +5,11 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, Template
 
-from app.lab import words
-from app.lab.answer import answer, point_cautions
-from app.lab.bidi import isolate_html
-from app.lab.goals import Limit
-from app.lab.prediction import is_adjusted
+from app.lab.analysis.prediction import is_adjusted
+from app.lab.recommend.answer import answer, point_cautions
+from app.lab.recommend.goals import Limit
+from app.lab.text import words
+from app.lab.text.bidi import isolate_html
 from app.resources import TEMPLATES
 
 

@@ -12,8 +12,8 @@ from typing import Any
 from pydantic import BaseModel, TypeAdapter
 
 from app.errors import ConflictError, UserError
+from app.lab.text.words import listed
 from app.lab.trial import Measurement
-from app.lab.words import listed
 
 Fields = Mapping[str, Any]
 """Values by the names that a person knows them by, nested in groups. Values that belong together are one tuple."""

@@ -1,17 +1,17 @@
 """Spreadsheets in and out: cells → table → trial."""
 
 from app.lab.trial import Trial
-from app.sheets.answers import Answers
-from app.sheets.files import load, load_for_command, within_limits
-from app.sheets.files.cells import Workbook
-from app.sheets.journal import quoted
-from app.sheets.layouts import tidy
 from app.sheets.legend import apply_legend
-from app.sheets.meaning.assembly import NOTHING, Assembly
-from app.sheets.meaning.matching import open_journal
-from app.sheets.names import refuse_long_names
-from app.sheets.reading import Reading
-from app.sheets.views import column_view, sheet_views
+from app.sheets.read.answers import Answers
+from app.sheets.read.files import load, load_for_command, within_limits
+from app.sheets.read.files.cells import Workbook
+from app.sheets.read.journal import quoted
+from app.sheets.read.layouts import tidy
+from app.sheets.read.names import refuse_long_names
+from app.sheets.read.reading import Reading
+from app.sheets.read.roles.assembly import NOTHING, Assembly
+from app.sheets.read.roles.matching import open_journal
+from app.sheets.read.views import column_view, sheet_views
 
 __all__ = ["Answers", "Reading", "Workbook", "load", "read", "understand"]
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from pydantic import ValidationError
 
-from app.sheets.answers import Answers, ColumnAnswer
-from app.sheets.files.cells import Sheet, Workbook
-from app.sheets.meaning.uses import FACTOR_ROLES
-from app.sheets.values import read_value, yes_or_no
-from app.sheets.words import collapse
+from app.sheets.read.answers import Answers, ColumnAnswer
+from app.sheets.read.cells.values import read_value, yes_or_no
+from app.sheets.read.files.cells import Sheet, Workbook
+from app.sheets.read.roles.uses import FACTOR_ROLES
+from app.sheets.read.words import collapse
 
 SHEET = "Explant columns"
 HEADER = ("Column", "Role", "Unit", "Goal", "Target")

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.lab.controls import Controls
 from app.lab.trial import Settings
+from app.lab.trial.controls import Controls
 from app.storage import trials
 from app.storage.round_tables import ControlRecord
 from app.storage.tables import Experiment, Round

@@ -1,6 +1,6 @@
 """An experiment's goals in and out of its tables."""
 
-from app.lab.goals import Aim, Goals, Limit
+from app.lab.recommend.goals import Aim, Goals, Limit
 from app.storage.tables import Experiment
 
 

@@ -23,7 +23,7 @@ from pydantic import ConfigDict, TypeAdapter
 from sqlalchemy import JSON, URL, Column, Connection, Engine, MetaData, Table, insert, select, update
 
 from app.errors import UnreadableFileError
-from app.lab.capacity import CAPACITY
+from app.lab.trial.capacity import CAPACITY
 from app.storage import archive
 from app.storage.database import alembic_config, open_engine, upgrade
 from app.storage.json_stream import JsonStream

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Select, and_, func, insert, select
 from sqlalchemy.orm import Session
 
-from app.lab.capacity import check_capacity
 from app.lab.trial import Factor, Measurement, Observation, Response, Setting, Settings, Trial
+from app.lab.trial.capacity import check_capacity
 from app.storage.round_tables import PlannedTreatmentRecord, VesselRecord
 from app.storage.tables import Experiment, FactorRecord, Json, ObservationRecord, ResponseRecord, Round, Treatment
 

@@ -9,14 +9,13 @@ from starlette.requests import ClientDisconnect
 
 from app import __version__
 from app.errors import ConflictError, NotFoundError, UserError
-from app.lab.capacity import file_too_large
+from app.lab.trial.capacity import file_too_large
 from app.services.workspace import Workspace
 from app.web import (
     accounts,
     answers,
     api,
     assets,
-    bench,
     check,
     data,
     explore,
@@ -25,13 +24,14 @@ from app.web import (
     jobs,
     models,
     planning,
+    recipes,
     validation,
 )
 from app.web.guard import Guard, database_failure
 from app.web.once import Once
 from app.web.pages import failure
 
-PAGES = (assets, accounts, home, check, jobs, answers, models, explore, data, validation, planning, bench, files)
+PAGES = (assets, accounts, home, check, jobs, answers, models, explore, data, validation, planning, recipes, files)
 
 
 def create_app(workspace: Workspace, shared: bool = False) -> FastAPI:

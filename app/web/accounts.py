@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Request
 from fastapi.responses import Response
 
 from app.errors import NotFoundError, UserError
-from app.services import accounts
+from app.services.admin import accounts
 from app.storage.server_tables import Role, User
 from app.web.forms import Posted, Typed
 from app.web.guard import COOKIE, is_secure

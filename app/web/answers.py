@@ -11,11 +11,11 @@ from app.charts.front import front_chart
 from app.charts.means import means_chart
 from app.charts.theme import Figure
 from app.errors import UserError
-from app.lab.analysis import Analysis, ResponseFit
-from app.lab.goals import ENDS, Aim, Goals, Limit, Side
+from app.lab.analysis.fitting import Analysis, ResponseFit
+from app.lab.recommend.goals import ENDS, Aim, Goals, Limit, Side
 from app.lab.trial import Goal
-from app.services import analyses
-from app.services.results import Overview, Result
+from app.services.analysis import analyses
+from app.services.analysis.results import Overview, Result
 from app.web.forms import Posted, Typed, parse_settings
 from app.web.pages import Lab, Opened, page, redirect
 from app.web.versions import seen_in

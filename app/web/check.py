@@ -7,12 +7,12 @@ from fastapi.responses import Response
 
 from app.charts.means import means_chart
 from app.errors import UserError
-from app.lab.replicates import plain_means
 from app.lab.trial import Goal, column_letters
-from app.services import uploads
+from app.lab.trial.replicates import plain_means
 from app.services.conflicts import EditConflictError
-from app.services.uploads import Check
-from app.sheets.answers import Answers, ColumnAnswer, Role
+from app.services.experiments import uploads
+from app.services.experiments.uploads import Check
+from app.sheets.read.answers import Answers, ColumnAnswer, Role
 from app.web.forms import Posted, Typed, shown_json
 from app.web.pages import Lab, download, page, redirect
 from app.web.versions import OWNER, VERSION, seen_in

@@ -8,15 +8,15 @@ from fastapi.responses import Response
 
 from app.charts.means import means_chart
 from app.errors import ConflictError, UserError
-from app.lab.layout import Layout
+from app.lab.text.words import decimals_for, parse_number
 from app.lab.trial import Measurement, Observation, Trial
 from app.lab.trial import Response as Measured
-from app.lab.typed_results import parse_result
-from app.lab.words import decimals_for, parse_number
-from app.services import corrections, data, history
+from app.lab.trial.layout import Layout
+from app.lab.trial.typed_results import parse_result
+from app.services.analysis.results import Overview
 from app.services.conflicts import Seen
-from app.services.corrections import StoredRow
-from app.services.results import Overview
+from app.services.experiments import corrections, data, history
+from app.services.experiments.corrections import StoredRow
 from app.web import pages
 from app.web.forms import Posted, Typed, parse_settings
 from app.web.pages import Lab, Opened, download, redirect

@@ -6,11 +6,11 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
 from app.charts.slices import contour_chart, curve_charts
-from app.lab.exploring import curves, slider_doses, sliding_factors, surface
-from app.lab.pick import own_choice
-from app.lab.recommendation import Point
-from app.services import analyses
-from app.services.results import Result
+from app.lab.analysis.slices import curves, slider_doses, sliding_factors, surface
+from app.lab.recommend.pick import own_choice
+from app.lab.recommend.recommendation import Point
+from app.services.analysis import analyses
+from app.services.analysis.results import Result
 from app.services.workspace import LARGEST_ID
 from app.web.forms import Asked, Posted, Typed, parse_settings
 from app.web.pages import Lab, Opened, page, redirect

@@ -7,7 +7,8 @@ from fastapi import APIRouter, Request
 from fastapi.responses import Response, StreamingResponse
 
 from app.errors import UserError
-from app.services import reporting, transfer
+from app.services.analysis import reporting
+from app.services.experiments import transfer
 from app.web.forms import Posted
 from app.web.pages import Lab, download, page, redirect
 

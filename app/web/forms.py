@@ -10,10 +10,10 @@ from fastapi import Depends, Request
 from starlette.datastructures import FormData, ImmutableMultiDict, UploadFile
 
 from app.errors import NotFoundError, UserError
-from app.lab.capacity import MAX_BYTES, MAX_CELL, MAX_NAME, check_length
+from app.lab.text.words import number, parse_number
 from app.lab.trial import Factor, Settings
-from app.lab.typed_results import check_range
-from app.lab.words import number, parse_number
+from app.lab.trial.capacity import MAX_BYTES, MAX_CELL, MAX_NAME, check_length
+from app.lab.trial.typed_results import check_range
 
 Choice = TypeVar("Choice")
 MAX_HIDDEN = 500_000

@@ -14,8 +14,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.lab.capacity import MAX_BYTES, file_too_large
-from app.services import accounts
+from app.lab.trial.capacity import MAX_BYTES, file_too_large
+from app.services.admin import accounts
 from app.services.workspace import AUTHOR, Workspace
 from app.settings import is_loopback
 from app.storage.archive import MOST_UNPACKED

@@ -6,8 +6,8 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
 
 from app.errors import UserError
-from app.services import examples, experiments, uploads
-from app.services.experiments import Place
+from app.services.experiments import examples, listing, uploads
+from app.services.experiments.listing import Place
 from app.web import pages
 from app.web.forms import Posted, Typed
 from app.web.pages import Lab, Opened, download, redirect
@@ -26,7 +26,7 @@ def home(
 def _home(
     request: Request, lab: Lab, typed: Typed | None, search: str = "", place: Place = "active", page: int = 1
 ) -> Response:
-    listed, more = experiments.listing(lab, place, search, page)
+    listed, more = listing.listing(lab, place, search, page)
     context = {"listed": listed, "more": more, "search": search, "place": place, "page": page}
     return pages.page(
         request, "home.html", typed, 200, examples=examples.CATALOGUE, unchecked=uploads.unchecked(lab), **context
@@ -62,7 +62,7 @@ def manage(request: Request, overview: Opened) -> Response:
 @router.post("/experiments/{experiment_id}/manage")
 def rename(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
     with typed.catching("name"):
-        experiments.rename(lab, overview.experiment.id, typed.text("name"), seen_in(typed))
+        listing.rename(lab, overview.experiment.id, typed.text("name"), seen_in(typed))
         return redirect(f"/experiments/{overview.experiment.id}")
     return pages.page(request, "manage.html", typed, overview=overview)
 
@@ -70,5 +70,5 @@ def rename(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Respo
 @router.post("/experiments/{experiment_id}/move")
 def move(lab: Lab, experiment_id: int, typed: Posted) -> Response:
     place = typed.choice("place", get_args(Place))
-    experiments.move(lab, experiment_id, place)
+    listing.move(lab, experiment_id, place)
     return redirect(f"/experiments/{experiment_id}" if place == "active" else f"/?place={place}#experiments")

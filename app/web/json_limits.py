@@ -7,7 +7,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app.errors import TooLargeError
-from app.lab.capacity import MAX_CELL, MAX_NAME, check_length
+from app.lab.trial.capacity import MAX_CELL, MAX_NAME, check_length
 from app.web.pages import failure
 
 MOST_BYTES = 8 * 1024**2

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from app.core.models import MODELS
-from app.core.optimizers import OPTIMIZERS
+from app.core.search.optimizers import OPTIMIZERS
 from app.errors import UserError
-from app.lab.method import Method, validated
+from app.lab.analysis.method import Method, validated
 from app.web.forms import Typed
 
 PARAMETERS: dict[str, type[BaseModel]] = {name: kind.parameters for name, kind in MODELS.items()} | dict(OPTIMIZERS)

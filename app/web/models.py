@@ -8,13 +8,13 @@ from fastapi.responses import Response
 from app.charts.accuracy import accuracy_chart, residual_chart
 from app.charts.methods import convergence_chart, importance_chart, screen_chart
 from app.core.models import MODELS
-from app.core.optimizers import OPTIMIZERS
-from app.lab.comparison import own_row
-from app.lab.method import PRESETS, Method, preset
-from app.lab.screen import screen
+from app.core.search.optimizers import OPTIMIZERS
+from app.lab.analysis.method import PRESETS, Method, preset
+from app.lab.compare.model_comparison import own_row
+from app.lab.compare.outlier_screen import screen
 from app.lab.trial import column_letters
-from app.services import analyses, comparisons, results
-from app.services.results import Overview, Result
+from app.services.analysis import analyses, comparisons, results
+from app.services.analysis.results import Overview, Result
 from app.web.forms import Posted, Typed
 from app.web.method_form import parameter_boxes, read_method
 from app.web.pages import Lab, Opened, page, redirect

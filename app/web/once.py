@@ -21,7 +21,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.lab.capacity import file_too_large
+from app.lab.trial.capacity import file_too_large
 from app.services import receipts
 from app.services.receipts import TICKET, AlreadySentError, Earlier, Ticket
 from app.services.workspace import Workspace

@@ -15,7 +15,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Resp
 from jinja2.ext import Extension
 
 from app.reports.templating import day, environment
-from app.services import results
+from app.services.analysis import results
 from app.services.conflicts import EditConflictError
 from app.services.workspace import Workspace
 from app.web import versions

@@ -7,12 +7,11 @@ from fastapi.responses import Response
 
 from app.charts.accuracy import validation_chart
 from app.errors import UserError
-from app.lab.controls import ControlRow, Controls
 from app.lab.trial import Settings
-from app.lab.validation import advise, make_plan
-from app.services import validations
-from app.services.planning import progress, rounds
-from app.services.results import Overview, Result
+from app.lab.trial.controls import ControlRow, Controls
+from app.lab.validation.plan import advise, make_plan
+from app.services.analysis.results import Overview, Result
+from app.services.planning import progress, rounds, validations
 from app.web.forms import Asked, Posted, Typed, parse_settings
 from app.web.pages import Lab, Opened, page, redirect
 

@@ -29,7 +29,7 @@ def _compute(installation: Installation, log_level: int, pipe: Any) -> None:
     # The default model imports this when it first trains. Doing so now spares the first job the wait.
     import scipy.optimize  # noqa: F401
 
-    from app.services import computing
+    from app.services.jobs import computing
     from app.services.workspace import Workspace
 
     workspace = Workspace(installation)

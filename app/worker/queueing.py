@@ -12,7 +12,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 from sqlalchemy.exc import OperationalError
 
 from app.services import jobs
-from app.services.heartbeats import Pulse
+from app.services.jobs.heartbeats import Pulse
 from app.services.workspace import Workspace
 from app.settings import Installation
 from app.worker.attempts import TRIES, see_through

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from app.services import accounts
+from app.services.admin import accounts
 from app.services.workspace import Workspace
 from tests.support import PEAKED, LocalApp, Server, wait_until
 from tests.web.steps import HOME, PASSWORD, plan_validation, planned, table, values

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from app.lab.capacity import MAX_NAME
+from app.lab.trial.capacity import MAX_NAME
 from tests.support import PEAKED
 
 SUGAR, TIME = "סוכר", "زمن الغمر"

@@ -1,8 +1,8 @@
 from itertools import product
 
 from app.charts.means import means_chart
-from app.lab.replicates import Mean
 from app.lab.trial import Factor, Response
+from app.lab.trial.replicates import Mean
 from app.reports.plots import svg
 
 ROOTS = Response(name="Roots")

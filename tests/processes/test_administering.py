@@ -17,7 +17,7 @@ from sqlalchemy import inspect
 from app.cli.links import password_link
 from app.cli.serving import web_server
 from app.errors import UserError
-from app.services import accounts, backups
+from app.services.admin import accounts, backups
 from app.services.workspace import Workspace, open_workspace
 from app.settings import Installation
 from tests.support import COMMAND, PEAKED, stored_records, wait_until

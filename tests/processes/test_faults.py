@@ -9,8 +9,11 @@ import psutil
 import pytest
 from sqlalchemy import func, select, text
 
-from app.lab.method import Method
-from app.services import analyses, heartbeats, jobs, results, uploads
+from app.lab.analysis.method import Method
+from app.services import jobs
+from app.services.analysis import analyses, results
+from app.services.experiments import uploads
+from app.services.jobs import heartbeats
 from app.storage.tables import AnalysisRecord, Experiment, Job, ObservationRecord, Upload
 from app.worker.attempts import TRIES
 from tests.support import CHRYSANTHEMUM, PEAKED, has_ended, wait_until

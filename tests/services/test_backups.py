@@ -2,7 +2,9 @@ import pytest
 from sqlalchemy import event
 
 from app.errors import UserError
-from app.services import accounts, analyses, backups, results, uploads
+from app.services.admin import accounts, backups
+from app.services.analysis import analyses, results
+from app.services.experiments import uploads
 from app.services.workspace import Workspace
 from tests.support import FAULTS, PEAKED, LocalApp, run_jobs, stored_records
 

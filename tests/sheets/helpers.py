@@ -6,10 +6,10 @@ from textwrap import dedent
 
 import xlsxwriter
 
-from app.lab.replicates import plain_means
+from app.lab.trial.replicates import plain_means
 from app.resources import EXAMPLES
 from app.sheets import read
-from app.sheets.answers import Answers
+from app.sheets.read.answers import Answers
 
 DATA = Path(__file__).parents[1] / "data"
 SAMPLES = sorted(path for path in (DATA / "sheets").iterdir() if path.suffix not in (".json", ".md"))

@@ -14,10 +14,10 @@ from contextlib import contextmanager
 
 import pytest
 
-from app.services import backups
+from app.services.admin import backups
 from app.services.workspace import Workspace
 from app.settings import Installation
-from tests.planning.sheets import filled_in
+from tests.sheets.scoring import filled_in
 from tests.support import DATA, LocalApp
 
 RELEASES = DATA / "releases"

@@ -4,7 +4,7 @@ import csv
 import io
 
 from app.services.planning import rounds
-from tests.planning.sheets import filled_in
+from tests.sheets.scoring import filled_in
 
 HOME = "/experiments/1"
 PASSWORD = "a long test password"

@@ -8,7 +8,7 @@ import pytest
 from fastapi.routing import iter_route_contexts
 from sqlalchemy import update
 
-from app.services import accounts
+from app.services.admin import accounts
 from app.services.workspace import Workspace
 from app.storage.server_tables import Credential, Guesses
 from app.storage.tables import now

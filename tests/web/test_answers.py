@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import pytest
 
 from app.core.models.gp import GaussianBlend
-from app.services import analyses, results
+from app.services.analysis import analyses, results
 from tests.support import FAULTS, PEAKED, run_jobs
 
 TABS = ("", "/trade-offs", "/models", "/explore", "/data", "/next", "/validation", "/manage")

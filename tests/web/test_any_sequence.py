@@ -21,11 +21,12 @@ from hypothesis.stateful import (
 )
 from sqlalchemy import select
 
-from app.services import results, validations
-from app.services.bench import recipes
+from app.services.analysis import results
+from app.services.planning import validations
+from app.services.recipes import recipes
 from app.services.workspace import Workspace
 from app.storage.history_tables import Edit
-from tests.bench.helpers import Technician, weight
+from tests.lab.recipes.helpers import Technician, weight
 from tests.support import LocalApp
 from tests.web.steps import planned, submit, table
 

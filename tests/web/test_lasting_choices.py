@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from sqlalchemy import update
 
-from app.services import results
+from app.services.analysis import results
 from app.storage.tables import Job, now
 from tests.support import PEAKED, run_jobs
 from tests.web.steps import HOME, boxes, edit_row, plan_validation, planned, submit, table, undo

@@ -7,8 +7,8 @@ from starlette.datastructures import FormData
 
 from app import capped, sheets
 from app.errors import TooLargeError
-from app.lab.capacity import MAX_CELL, MAX_NAME, MAX_SHEETS
-from app.sheets.layouts.axes import numbered_place
+from app.lab.trial.capacity import MAX_CELL, MAX_NAME, MAX_SHEETS
+from app.sheets.read.layouts.axes import numbered_place
 from app.web.forms import Typed
 from app.web.json_limits import DEEPEST, MOST_VALUES
 from tests.sheets.helpers import noted, reading, ready, workbook

@@ -7,8 +7,7 @@ import re
 
 import pytest
 
-from app.services import validations
-from app.services.planning import rounds
+from app.services.planning import rounds, validations
 
 HOME = "/experiments/1"
 JARS = [(4, 10), (5, 10), (2, 8), (0, 3)]

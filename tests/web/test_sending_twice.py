@@ -7,9 +7,9 @@ from uuid import uuid4
 from fastapi.routing import iter_route_contexts
 from starlette.routing import compile_path
 
-from app.services import accounts
+from app.services.admin import accounts
 from app.services.workspace import Workspace
-from tests.planning.sheets import filled_in
+from tests.sheets.scoring import filled_in
 from tests.support import PEAKED, LocalApp, Page, run_jobs, stored_records
 from tests.web.steps import HOME, PASSWORD, submit
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from app.services import accounts, results
-from app.services.bench import shelves
+from app.services.admin import accounts
+from app.services.analysis import results
+from app.services.recipes import stock_keeping
 from tests.support import PEAKED, LocalApp
 from tests.web.steps import HOME, PASSWORD, edit_row, planned, submit, table, undo, upload_sheet, values
 
@@ -42,7 +43,7 @@ def test_the_limits_of_the_stocks_keep_the_firsts_change_through_the_seconds_for
     submit(client, "/shelf", "/limits", smallest_mg="7")
     refused = client.post("/shelf/limits", second | {"smallest-ul": "x"})
     client.post("/shelf/limits", refused.form("/limits") | {"smallest-ul": "30"})
-    stocks = shelves.shelf(client.workspace)
+    stocks = stock_keeping.shelf(client.workspace)
     assert (stocks.smallest_mg, stocks.smallest_ul) == (7, 30)
 
 

@@ -4,8 +4,8 @@ import re
 import pytest
 from sqlalchemy import func, select
 
-from app.lab.capacity import MAX_BYTES
-from app.services.examples import CATALOGUE
+from app.lab.trial.capacity import MAX_BYTES
+from app.services.experiments.examples import CATALOGUE
 from app.storage.tables import Experiment, ObservationRecord
 from tests.support import CHRYSANTHEMUM, DATA, FAULTS, PEAKED
 

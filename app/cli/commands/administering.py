@@ -16,7 +16,8 @@ commands.add_typer(user, name="user")
 @commands.command()
 def backup(file: Path, data: Data = None) -> None:
     """Copy everything to a new file. The app may be running."""
-    from app.services import backups, workspace
+    from app.services import workspace
+    from app.services.admin import backups
 
     with workspace.open_workspace(data, must_exist=True) as opened:
         backups.back_up(opened, file)
@@ -26,7 +27,8 @@ def backup(file: Path, data: Data = None) -> None:
 @commands.command()
 def restore(file: Path, data: Data = None) -> None:
     """Fill an empty installation, on SQLite or Postgres, from a backup."""
-    from app.services import backups, workspace
+    from app.services import workspace
+    from app.services.admin import backups
 
     with workspace.open_workspace(data) as opened:
         backups.restore(opened, file)
@@ -41,7 +43,8 @@ def add(
 ) -> None:
     """Add an account, and print the link that sets its password. The first is an administrator, others technicians."""
     from app.cli.links import password_link
-    from app.services import accounts, workspace
+    from app.services import workspace
+    from app.services.admin import accounts
 
     with workspace.open_workspace(data) as opened:
         secret = accounts.invite(opened, name, role or ("technician" if accounts.exist(opened) else "administrator"))
@@ -52,7 +55,8 @@ def add(
 def reset(name: str, data: Data = None) -> None:
     """End an account's password, sessions and tokens, and print the link that sets a new password."""
     from app.cli.links import password_link
-    from app.services import accounts, workspace
+    from app.services import workspace
+    from app.services.admin import accounts
 
     with workspace.open_workspace(data, must_exist=True) as opened:
         secret = accounts.reset(opened, name)
@@ -62,7 +66,8 @@ def reset(name: str, data: Data = None) -> None:
 @user.command("list")
 def list_users(data: Data = None) -> None:
     """List the accounts."""
-    from app.services import accounts, workspace
+    from app.services import workspace
+    from app.services.admin import accounts
 
     with workspace.open_workspace(data, must_exist=True) as opened:
         users = accounts.users(opened)

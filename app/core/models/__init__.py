@@ -1,16 +1,16 @@
 """The models, by the name that users give."""
 
-from app.core.models.anfis import NeuroFuzzy
 from app.core.models.base import Model
-from app.core.models.gep import GeneExpression
 from app.core.models.gp import GaussianBlend
-from app.core.models.grnn import GeneralRegression
-from app.core.models.knn import NearestNeighbours
-from app.core.models.m5 import ModelTree
-from app.core.models.mlp import Perceptron
-from app.core.models.mlr import LinearRegression
-from app.core.models.rbf import RadialBasis
-from app.core.models.rsm import ResponseSurface
+from app.core.models.papers.anfis import NeuroFuzzy
+from app.core.models.papers.gep import GeneExpression
+from app.core.models.papers.grnn import GeneralRegression
+from app.core.models.papers.knn import NearestNeighbours
+from app.core.models.papers.m5 import ModelTree
+from app.core.models.papers.mlp import Perceptron
+from app.core.models.papers.mlr import LinearRegression
+from app.core.models.papers.rbf import RadialBasis
+from app.core.models.papers.rsm import ResponseSurface
 
 MODELS: dict[str, type[Model]] = {
     "gp": GaussianBlend,

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from app.lab.chemistry.formulas import is_organic, molar_mass
 from app.lab.chemistry.substances import ORDER_OF_WORK, Kind, Substance
-from app.lab.folding import fold, unaccented
+from app.lab.text.folding import fold, unaccented
 
 SubstanceClass = Literal[
     "cytokinin", "auxin", "gibberellin", "growth inhibitor", "elicitor", "polyamine", "antimitotic",

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from app.lab.folding import unaccented
+from app.lab.text.folding import unaccented
 
 DOSES = ("mass_concentration", "molar_concentration", "volume_concentration")
 # One per cent is 10 g/L by weight, or 10 mL/L by volume.

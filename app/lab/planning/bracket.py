@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 
 from app.core.arrays import Array, Indices, Mask
-from app.core.spreading import Ruler
-from app.lab.criteria import Criteria
-from app.lab.leaders import rank_tested
+from app.core.space.maximin import Ruler
 from app.lab.planning.differences import differences
-from app.lab.words import counted, listed
+from app.lab.recommend.criteria import Criteria
+from app.lab.recommend.leaders import rank_tested
+from app.lab.text.words import counted, listed
 
 RADIUS = 0.3
 """How far from a leader a bracket reaches: the root mean square of the changes, as shares of the ranges."""

@@ -9,10 +9,10 @@ from math import prod
 
 from app.core.designs import DEFAULT, DESIGNS
 from app.errors import UserError
-from app.lab.capacity import CAPACITY, check_capacity
 from app.lab.planning.ranges import Range
+from app.lab.text.words import listed
 from app.lab.trial import Factor, Response, Setting, Settings
-from app.lab.words import listed
+from app.lab.trial.capacity import CAPACITY, check_capacity
 
 
 @dataclass(frozen=True)

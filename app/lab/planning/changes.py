@@ -6,11 +6,11 @@ from math import ceil, floor
 
 import numpy as np
 
-from app.core.options import in_use
-from app.core.steps import nice_step, tidy
-from app.lab.layout import Layout
+from app.core.space.options import in_use
+from app.core.space.steps import nice_step, tidy
 from app.lab.planning.ranges import Range
 from app.lab.trial import Factor, Setting
+from app.lab.trial.layout import Layout
 
 
 @dataclass(frozen=True)

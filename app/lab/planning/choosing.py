@@ -5,19 +5,19 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from app.core.acquisition import Batch, Pool, gather
 from app.core.arrays import Array, Indices, Mask
-from app.core.search import Distance
-from app.core.spreading import Ruler, far_apart, survey
-from app.lab.criteria import Criteria
-from app.lab.leaders import rank_tested
+from app.core.search.acquisition import Batch, Pool, gather
+from app.core.search.region_search import Distance
+from app.core.space.maximin import Ruler, far_apart, survey
 from app.lab.planning.bracket import Bracket
 from app.lab.planning.differences import differences
+from app.lab.planning.extended_space import Frontier, Reach
 from app.lab.planning.prospects import Outlook, Prospects
-from app.lab.planning.reach import Frontier, Reach
 from app.lab.planning.suggestion import Suggestion, control
+from app.lab.recommend.criteria import Criteria
+from app.lab.recommend.leaders import rank_tested
+from app.lab.text.words import counted, describe, listed
 from app.lab.trial import Settings
-from app.lab.words import counted, describe, listed
 
 POOL, SCATTER = 800, 200
 # These bound the work for thousands of treatments. A usual trial never reaches them.

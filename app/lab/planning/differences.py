@@ -3,9 +3,9 @@
 import numpy as np
 
 from app.core.arrays import Array
-from app.core.spreading import Ruler
-from app.lab.layout import Layout
-from app.lab.words import amount, listed
+from app.core.space.maximin import Ruler
+from app.lab.text.words import amount, listed
+from app.lab.trial.layout import Layout
 
 MOST_NAMED = 3
 

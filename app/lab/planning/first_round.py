@@ -9,7 +9,7 @@ from app.lab.planning.brief import Brief
 from app.lab.planning.runs import Runs, runs_of
 from app.lab.planning.suggestion import Suggestion, control
 from app.lab.planning.vessels import MOST_VESSELS
-from app.lab.words import counted, listed
+from app.lab.text.words import counted, listed
 
 FEWEST_REPLICATES, USUAL_REPLICATES, AMPLE_REPLICATES, MOST_REPLICATES = 3, 4, 6, 10
 

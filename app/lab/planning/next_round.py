@@ -7,20 +7,20 @@ from typing import Literal
 import numpy as np
 
 from app.errors import UserError
-from app.lab.analysis import Analysis
-from app.lab.controls import Controls
-from app.lab.criteria import Criteria
-from app.lab.goals import Goals
-from app.lab.layout import Layout
+from app.lab.analysis.fitting import Analysis
+from app.lab.analysis.prediction import predict
 from app.lab.planning.changes import Changes, NewRange, tested_ranges
 from app.lab.planning.choosing import Chooser
+from app.lab.planning.extended_space import Reach
 from app.lab.planning.prospects import Outlook, Prospects
 from app.lab.planning.ranges import first_look
-from app.lab.planning.reach import Reach
 from app.lab.planning.suggestion import Suggestion
-from app.lab.prediction import predict
+from app.lab.recommend.criteria import Criteria
+from app.lab.recommend.goals import Goals
+from app.lab.text.words import amount, counted, listed, number
 from app.lab.trial import Factor, Settings
-from app.lab.words import amount, counted, listed, number
+from app.lab.trial.controls import Controls
+from app.lab.trial.layout import Layout
 
 MOST_SUGGESTIONS = 200
 Way = Literal["model", "bracket", "fill"]

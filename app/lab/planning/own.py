@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from app.lab.goals import Goals
-from app.lab.layout import Layout
 from app.lab.planning.changes import never_together
-from app.lab.planning.reach import Reach
+from app.lab.planning.extended_space import Reach
 from app.lab.planning.suggestion import Suggestion
-from app.lab.words import describe, listed
+from app.lab.recommend.goals import Goals
+from app.lab.text.words import describe, listed
+from app.lab.trial.layout import Layout
 
 
 def cautions_for_own(tested: Layout, goals: Goals, treatments: Sequence[Suggestion]) -> list[str]:

@@ -6,16 +6,16 @@ from typing import Literal
 
 import numpy as np
 
-from app.lab.controls import Controls
-from app.lab.criteria import Criteria
-from app.lab.outcome import Finding
 from app.lab.planning.next_round import way_forward
 from app.lab.planning.prospects import Outlook
-from app.lab.recommendation import Point, Recommendations
-from app.lab.replicates import Mean, plain_means
+from app.lab.recommend.criteria import Criteria
+from app.lab.recommend.recommendation import Point, Recommendations
+from app.lab.text.words import listed
 from app.lab.trial import Settings, Trial
-from app.lab.validation import gain
-from app.lab.words import listed
+from app.lab.trial.controls import Controls
+from app.lab.trial.replicates import Mean, plain_means
+from app.lab.validation.outcome import Finding
+from app.lab.validation.plan import gain
 
 WORTHWHILE = 0.05
 """A round is advised if it is likely to gain this share of the spread of the results so far."""

@@ -6,12 +6,12 @@ import numpy as np
 
 from app.core.arrays import Array, Indices
 from app.core.belief import Belief
-from app.core.held_out import on_scale
-from app.core.search import Distance
-from app.lab.analysis import ResponseFit
-from app.lab.criteria import Criteria
-from app.lab.layout import Layout
-from app.lab.prediction import expected
+from app.core.search.region_search import Distance
+from app.core.stats.cross_validation import on_scale
+from app.lab.analysis.fitting import ResponseFit
+from app.lab.analysis.prediction import expected
+from app.lab.recommend.criteria import Criteria
+from app.lab.trial.layout import Layout
 
 DRAWS = 128
 TRUST = 4

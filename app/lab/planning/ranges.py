@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.core.arrays import Array
-from app.core.steps import doses, nice_step
+from app.core.space.steps import doses, nice_step
 from app.errors import UserError
+from app.lab.text.words import number
 from app.lab.trial import Factor, Setting
-from app.lab.words import number
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ import numpy as np
 from app.core.designs import DESIGNS
 from app.core.designs.base import MOST_RUNS
 from app.core.designs.space_filling import drawn_in
-from app.core.region import Region
-from app.core.spreading import Ruler, far_apart, survey
-from app.lab.layout import Layout
+from app.core.space.maximin import Ruler, far_apart, survey
+from app.core.space.region import Region
 from app.lab.planning.brief import Brief
 from app.lab.trial import Setting, Settings
+from app.lab.trial.layout import Layout
 
 Fixed = dict[int, Setting]
 """The settings that one repeat of a design holds still, by factor."""

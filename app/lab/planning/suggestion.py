@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from app.lab.prediction import Estimates
+from app.lab.analysis.prediction import Estimates
 from app.lab.trial import Settings
 
 Role = Literal["design", "best", "explore", "bracket", "fill", "repeat", "control", "own"]

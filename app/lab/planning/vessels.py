@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.errors import UserError
+from app.lab.text.words import counted
 from app.lab.trial import Settings
-from app.lab.words import counted
 
 BLOCK = "Block"
 """What the blocks of a planned round are called among an experiment's blocks."""

@@ -4,7 +4,7 @@ from typing import Literal
 
 from app.errors import UserError
 from app.lab.trial import Factor, Goal, Response
-from app.sheets.headers import read_header
+from app.sheets.read.headers import read_header
 
 LONGEST_NAME = 100
 

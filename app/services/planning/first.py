@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from app.errors import ConflictError, UserError
-from app.lab.goals import Goals
 from app.lab.planning.brief import Brief
 from app.lab.planning.first_round import Proposal
 from app.lab.planning.ranges import Range, first_look
+from app.lab.recommend.goals import Goals
 from app.lab.trial import Setting, Settings, Trial
-from app.services import analyses, results
+from app.services.analysis import analyses, results
 from app.services.planning import rounds
 from app.services.planning.planned import treatments_of
 from app.services.workspace import Workspace, get

@@ -9,12 +9,12 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError
+from app.lab.analysis.prediction import Estimates
 from app.lab.planning.suggestion import Role
 from app.lab.planning.vessels import Vessel
-from app.lab.prediction import Estimates
+from app.lab.text.words import counted, listed
 from app.lab.trial import Observation, Settings, Trial
-from app.lab.validation import Terms
-from app.lab.words import counted, listed
+from app.lab.validation.plan import Terms
 from app.storage import rounds, trials
 from app.storage.tables import Round, Upload
 

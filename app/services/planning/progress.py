@@ -7,16 +7,17 @@ from datetime import datetime
 from functools import lru_cache
 
 from app.errors import ConflictError, UserError
-from app.lab.controls import Controls
-from app.lab.criteria import Criteria
-from app.lab.outcome import Finding
 from app.lab.planning.changes import Changes
 from app.lab.planning.progress import Advice, RoundBest, RoundMeans, advise, by_round, round_means
 from app.lab.planning.prospects import Outlook
+from app.lab.recommend.criteria import Criteria
+from app.lab.text.words import describe, listed
 from app.lab.trial import Settings
-from app.lab.words import describe, listed
-from app.services import results, validations
-from app.services.history import Action
+from app.lab.trial.controls import Controls
+from app.lab.validation.outcome import Finding
+from app.services.analysis import results
+from app.services.experiments.history import Action
+from app.services.planning import validations
 from app.services.planning.planned import controls_of
 from app.services.planning.suggestions import Footing, suggest
 from app.services.workspace import Workspace, get

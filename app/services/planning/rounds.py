@@ -9,11 +9,13 @@ from sqlalchemy.orm import Session
 
 from app.errors import ConflictError, NotFoundError, UserError
 from app.lab.planning.suggestion import Suggestion
+from app.lab.text.words import counted, describe
 from app.lab.trial import Observation, Settings, Trial
-from app.lab.words import counted, describe
-from app.services import analyses, conflicts, corrections
+from app.services import conflicts
+from app.services.analysis import analyses
 from app.services.conflicts import Fields, Seen
-from app.services.history import Action
+from app.services.experiments import corrections
+from app.services.experiments.history import Action
 from app.services.planning.planned import Planned, read
 from app.services.workspace import Workspace, get, get_round, log
 from app.storage import rounds, trials

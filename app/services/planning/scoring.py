@@ -8,9 +8,10 @@ from typing import Any
 from app.errors import ConflictError
 from app.lab.planning.vessels import BLOCK, Vessel
 from app.lab.trial import Observation
-from app.services import conflicts, corrections
+from app.services import conflicts
 from app.services.conflicts import Clash, Seen
-from app.services.history import Action
+from app.services.experiments import corrections
+from app.services.experiments.history import Action
 from app.services.planning.planned import Planned, read
 from app.services.planning.rounds import planned_round
 from app.services.workspace import Workspace, get

@@ -6,18 +6,19 @@ from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
 from app.errors import ConflictError, UserError
+from app.lab.text.words import counted, describe, listed
 from app.lab.trial import Observation, Settings, Trial
-from app.lab.words import counted, describe, listed
-from app.services import conflicts, corrections
+from app.services import conflicts
 from app.services.conflicts import Clash, Seen, label_of
-from app.services.history import Action
+from app.services.experiments import corrections
+from app.services.experiments.history import Action
 from app.services.planning.planned import Planned, read
 from app.services.planning.rounds import mark_scored, planned_round, set_made
 from app.services.planning.scoring import LOST, NOTE, Entries, Scorer, grid_fields, merged
 from app.services.workspace import AUTHOR, Workspace, get
-from app.sheets.reading import Reading
-from app.sheets.scores import FilledSheet, Scores
-from app.sheets.scoring import scoring_sheet
+from app.sheets.read.filled_scoring_sheet import FilledSheet, Scores
+from app.sheets.read.reading import Reading
+from app.sheets.write.scoring_sheet import scoring_sheet
 from app.storage import rounds, trials
 from app.storage.history_tables import Change, Edit
 from app.storage.tables import Experiment, Round, Upload, now

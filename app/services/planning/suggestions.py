@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from app.errors import ConflictError, UserError
-from app.lab.analysis import Analysis, measured_layout
-from app.lab.controls import Controls
-from app.lab.layout import Layout
+from app.lab.analysis.fitting import Analysis, measured_layout
 from app.lab.planning.changes import Changes, NewFactor
 from app.lab.planning.next_round import NextRound, Request, next_round
 from app.lab.planning.own import cautions_for_own
 from app.lab.planning.suggestion import Suggestion
 from app.lab.trial import Settings, Trial
-from app.services import analyses, results
+from app.lab.trial.controls import Controls
+from app.lab.trial.layout import Layout
+from app.services.analysis import analyses, results
+from app.services.analysis.results import Overview
 from app.services.planning import rounds
 from app.services.planning.planned import treatments_of
-from app.services.results import Overview
 from app.services.workspace import Workspace, get
 from app.storage import controls, trials
 from app.storage.tables import Experiment

@@ -6,16 +6,18 @@ from fastapi import APIRouter, Depends, Header, Query, Request, UploadFile
 from fastapi.responses import Response
 
 from app.errors import ConflictError
-from app.lab.controls import Controls
+from app.lab.analysis.method import Method
+from app.lab.analysis.prediction import predict
 from app.lab.documents import named, prediction_document
-from app.lab.goals import Goals
-from app.lab.method import Method
 from app.lab.planning.changes import Changes
-from app.lab.prediction import predict
-from app.services import analyses, experiments, jobs, results, uploads, validations
+from app.lab.recommend.goals import Goals
+from app.lab.trial.controls import Controls
+from app.services import jobs
+from app.services.analysis import analyses, results
 from app.services.conflicts import Seen, from_version
-from app.services.planning import suggestions
-from app.sheets.answers import Answers
+from app.services.experiments import listing, uploads
+from app.services.planning import suggestions, validations
+from app.sheets.read.answers import Answers
 from app.web import pages
 from app.web.api import documents, schemas
 from app.web.pages import Lab, Opened
@@ -65,7 +67,7 @@ def list_experiments(lab: Lab, search: str = "", page: Annotated[int, Query(ge=1
     """The active experiments, last changed first, 30 to a page."""
     return [
         schemas.Listed(id=e.experiment.id, name=e.experiment.name, headline=e.headline, waiting_for=e.waiting_for)
-        for e in experiments.listing(lab, "active", search, page)[0]
+        for e in listing.listing(lab, "active", search, page)[0]
     ]
 
 

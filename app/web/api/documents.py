@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 
 from app.errors import UserError
-from app.lab.analysis import Analysis
-from app.lab.answer import all_notes
+from app.lab.analysis.fitting import Analysis
 from app.lab.documents import analysis_document, named, prediction_document, trial_document
+from app.lab.recommend.answer import all_notes
 from app.lab.trial import Factor, Measurement, Observation, Settings
-from app.lab.typed_results import check_range
-from app.services.analyses import goal_fields, method_fields
+from app.lab.trial.typed_results import check_range
+from app.services.analysis.analyses import goal_fields, method_fields
+from app.services.analysis.results import Overview
 from app.services.conflicts import texts, to_version
-from app.services.results import Overview
-from app.services.uploads import Check, answer_fields
-from app.services.validations import Validation
+from app.services.experiments.uploads import Check, answer_fields
+from app.services.planning.validations import Validation
 from app.web.api import schemas
 from app.web.forms import checked_settings
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from app.lab.goals import Goals
-from app.lab.outcome import Finding
-from app.lab.verdict import Verdict
+from app.lab.analysis.verdict import Verdict
+from app.lab.recommend.goals import Goals
+from app.lab.validation.outcome import Finding
 from app.storage.tables import JobStatus
 
 Named = Annotated[dict[str, float | str], Field(fail_fast=True)]

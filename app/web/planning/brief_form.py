@@ -6,13 +6,13 @@ from typing import get_args
 
 from app.core.designs import DEFAULT, DESIGNS
 from app.errors import UserError
-from app.lab.capacity import CAPACITY
-from app.lab.goals import Goals
 from app.lab.planning.brief import Brief
 from app.lab.planning.ranges import Range, parse_levels
 from app.lab.planning.templates import Template
 from app.lab.planning.vessels import MOST_VESSELS
+from app.lab.recommend.goals import Goals
 from app.lab.trial import Goal, Response, Setting
+from app.lab.trial.capacity import CAPACITY
 from app.services.planning.columns import factor_named, response_named
 from app.services.planning.first import Beginning
 from app.web.forms import Typed

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from app.lab.trial import Measurement, Response
-from app.lab.typed_results import parse_result
+from app.lab.trial.typed_results import parse_result
 from app.services.conflicts import Clash, Seen, as_text, label_of
 from app.services.planning.planned import Planned
 from app.services.planning.scoring import LOST, NOTE, Entries, grid_fields

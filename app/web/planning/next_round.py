@@ -13,13 +13,13 @@ from app.errors import ConflictError
 from app.lab.planning.next_round import NextRound
 from app.lab.planning.suggestion import ROLES
 from app.lab.trial import Settings
+from app.services.analysis.results import Overview
 from app.services.planning import progress, rounds, suggestions
 from app.services.planning.suggestions import Footing
-from app.services.results import Overview
 from app.services.workspace import LARGEST_ID, Workspace
 from app.web.forms import Asked, Posted, Typed
 from app.web.pages import Lab, Opened, page, redirect
-from app.web.planning.wishes import Wishes, kept, wish_boxes
+from app.web.planning.next_round_form import Wishes, kept, wish_boxes
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
 

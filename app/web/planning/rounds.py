@@ -8,16 +8,17 @@ from fastapi.responses import JSONResponse, Response
 from starlette.datastructures import FormData
 
 from app.errors import UserError
-from app.lab.layout import Layout
 from app.lab.planning.suggestion import ROLES
 from app.lab.trial import Settings
-from app.services import results, uploads
+from app.lab.trial.layout import Layout
+from app.services.analysis import results
+from app.services.analysis.results import Overview
 from app.services.conflicts import Clash, EditConflictError, Seen, to_version
+from app.services.experiments import uploads
 from app.services.planning import rounds, scoring, scoring_sheets
 from app.services.planning.planned import Planned
 from app.services.planning.rounds import UnscoredVesselsError
 from app.services.planning.scoring import Entries
-from app.services.results import Overview
 from app.web.forms import Posted, Typed
 from app.web.pages import Lab, Opened, download, page, redirect
 from app.web.planning.grid import box_text, boxes, clashing, read_entries

@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from app.core.models import MODELS
-from app.core.models.box_cox import Power, with_box_cox
+from app.core.models.papers.box_cox import Power, with_box_cox
 from tests.core.models.samples import mixed_sample, sample_of
 
 SKEWED = np.random.default_rng(0).gamma(2, 3, 200)

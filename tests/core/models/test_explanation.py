@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from app.core.models.box_cox import with_box_cox
 from app.core.models.explanation import Explanation, Term
-from app.core.models.gep import GeneExpression
-from app.core.models.gep_functions import FUNCTIONS
-from app.core.models.mlr import LinearRegression
-from app.core.models.scaling import Scaling
+from app.core.models.papers.box_cox import with_box_cox
+from app.core.models.papers.gep import GeneExpression
+from app.core.models.papers.gep_functions import FUNCTIONS
+from app.core.models.papers.mlr import LinearRegression
+from app.core.models.papers.scaling import Scaling
 from tests.core.models.samples import fitted, mixed_sample, mixed_settings, sample_of, scattered
 from tests.core.models.spreadsheet import evaluate
 

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 from sklearn.neighbors import KNeighborsRegressor
 
-from app.core.folds import folds
-from app.core.models import gep_functions
-from app.core.models.anfis_rules import Premises, shares
-from app.core.models.gep_breeding import Breeder
-from app.core.models.m5_tree import Node, Split
-from app.core.models.mlp_network import Network, left_out_error, levenberg_marquardt
-from app.core.models.scaling import Column
+from app.core.models.papers import gep_functions
+from app.core.models.papers.anfis_rules import Premises, shares
+from app.core.models.papers.gep_breeding import Breeder
+from app.core.models.papers.m5_tree import Node, Split
+from app.core.models.papers.mlp_network import Network, left_out_error, levenberg_marquardt
+from app.core.models.papers.scaling import Column
+from app.core.stats.folds import folds
 from app.errors import UnsuitableModelError
 from tests.core.models.samples import fitted, r_squared, sample_of, scattered
 

@@ -1,0 +1,1 @@
+"""The models of the papers that Explant follows. docs/papers-methods.md describes each."""

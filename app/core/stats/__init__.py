@@ -1,0 +1,1 @@
+"""Classical statistics: block effects, cross-validation, error scores, outliers and factor importance."""

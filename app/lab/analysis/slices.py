@@ -1,0 +1,75 @@
+"""Slices through the models: a response along one factor, or over two, with the others held still."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.core.arrays import Array, Mask
+from app.core.space.steps import doses
+from app.lab.analysis.fitting import Analysis, ResponseFit
+from app.lab.analysis.prediction import expected, margins
+from app.lab.trial import Settings
+
+CURVE_POINTS, MAP_POINTS = 41, 36
+
+
+@dataclass(frozen=True)
+class Curve:
+    factor: int
+    values: Array
+    means: Array
+    margins: Array
+    within_tested: Mask
+
+
+@dataclass(frozen=True)
+class Surface:
+    factors: tuple[int, int]
+    across: Array
+    up: Array
+    means: Array
+    """(up, across), as is `within_tested`."""
+    within_tested: Mask
+
+
+def sliding_factors(analysis: Analysis) -> list[int]:
+    layout = analysis.layout
+    return [index for index, levels in enumerate(layout.levels) if not levels and np.ptp(layout.x[:, index])]
+
+
+def slider_doses(analysis: Analysis, factor: int, steps: dict[str, float]) -> list[float]:
+    """The doses of every option that uses the factor, and a coarser set across its whole range."""
+    layout, step = analysis.layout, steps.get(analysis.factors[factor].name)
+    parts = [layout.x[:, factor], *(layout.x[option.rows, factor] for option in layout.options)]
+    values: list[float] = np.unique(np.concatenate([doses(part, step) for part in parts])).tolist()
+    return values
+
+
+def _grid(analysis: Analysis, factor: int, count: int) -> Array:
+    """Even steps, and the tested levels, so that the edges of the tested region fall on the grid."""
+    levels = np.unique(analysis.layout.x[:, factor])
+    return np.union1d(np.linspace(levels[0], levels[-1], count).round(10), levels if len(levels) <= 12 else levels[:1])
+
+
+def curves(analysis: Analysis, fit: ResponseFit, settings: Settings) -> list[Curve]:
+    """One for each factor that can move from here and stay within what was tested; or for all, if none can."""
+    factors, start = sliding_factors(analysis), analysis.layout.encode([settings])
+    if not factors:
+        return []
+    grids = [_grid(analysis, factor, CURVE_POINTS) for factor in factors]
+    x = np.concatenate(
+        [np.where(np.arange(start.size) == f, g[:, None], start) for f, g in zip(factors, grids, strict=True)]
+    )
+    columns = expected(analysis, fit, x), margins(analysis, fit, x), analysis.layout.contains(x)
+    parts = (np.split(column, np.cumsum([len(grid) for grid in grids])[:-1]) for column in columns)
+    found = [Curve(*fields) for fields in zip(factors, grids, *parts, strict=True)]
+    return [curve for curve in found if curve.within_tested.sum() > 1] or found
+
+
+def surface(analysis: Analysis, fit: ResponseFit, settings: Settings, across: int, up: int) -> Surface:
+    grids = _grid(analysis, across, MAP_POINTS), _grid(analysis, up, MAP_POINTS)
+    mesh = np.meshgrid(*grids)
+    x = np.repeat(analysis.layout.encode([settings]), mesh[0].size, axis=0)
+    x[:, across], x[:, up] = mesh[0].ravel(), mesh[1].ravel()
+    means, inside = expected(analysis, fit, x), analysis.layout.contains(x)
+    return Surface((across, up), *grids, means.reshape(mesh[0].shape), inside.reshape(mesh[0].shape))

@@ -1,0 +1,190 @@
+"""What the replicates alone say about one response: its means, its spread, and whether treatments differ."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from pydantic import BaseModel
+
+from app.core.arrays import Array, Indices, SavedArray
+from app.core.models.base import Sample
+from app.core.stats.block_effects import Means, Results, chance_of_no_difference, pooled_means
+from app.core.stats.cross_validation import on_scale
+from app.lab.text.words import amount, decimals_for, number
+from app.lab.trial import Response, Settings
+from app.lab.trial.layout import Layout
+from app.lab.trial.replicates import Mean, Replicate, by_treatment, mean_weights, observed_mean
+
+MOST_BLOCK_LEVELS = 500
+FREEDOM_FOR_OWN_SPREAD = 6
+
+
+class Summary(BaseModel):
+    response: Response
+    rows: list[int]
+    """The treatments in which it was measured. The arrays follow this order."""
+    means: SavedArray
+    """After any allowance for rounds and blocks, so they are estimates if `shifted`, and otherwise as observed."""
+    observed: list[Mean] = []
+    """Empty in an analysis stored by release 0.1.0, until `Analysis.fill_observed`."""
+    n: list[int]
+    totals: list[float]
+    """How many explants each percentage is out of, or 0."""
+    weights: SavedArray
+    variance: float | None
+    """The pooled variance of one replicate."""
+    freedom: int
+    differ: bool | None
+    """None without replicates, or where an odd value hides the answer."""
+    shifted: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.response.name
+
+    @property
+    def varies(self) -> bool:
+        return len(self.rows) > 1 and bool(np.ptp(self.means) > 1e-12 * np.abs(self.means).max())
+
+    @cached_property
+    def usual_n(self) -> int:
+        return int(np.median(self.n)) if self.n else 1
+
+    @cached_property
+    def positions(self) -> dict[int, int]:
+        return {row: position for position, row in enumerate(self.rows)}
+
+    @cached_property
+    def decimals(self) -> int:
+        return decimals_for(self.means)
+
+    @property
+    def noise(self) -> Array:
+        """Pooled, because a treatment's own SE is 0 whenever a few replicates happen to agree."""
+        return (self.variance or 0.0) / self.weights
+
+    def amount(self, value: float | None) -> str:
+        return amount(value, self.response, self.decimals)
+
+    def span(self, low: float | None, high: float | None) -> str:
+        return f"{number(low, self.decimals)} to {self.amount(high)}"
+
+    def by_treatment(self, layout: Layout) -> dict[Settings, Mean]:
+        """The observed means."""
+        means = {layout.treatments[row]: self.observed_at(position) for position, row in enumerate(self.rows)}
+        return {settings: mean for settings, mean in means.items() if mean}
+
+    def observed_at(self, position: int) -> Mean | None:
+        """None where an old analysis holds only an estimate."""
+        if self.observed:
+            return self.observed[position]
+        if self.shifted:
+            return None
+        return Mean(float(self.means[position]), None, self.n[position], self.totals[position] or None)
+
+    @property
+    def means_are(self) -> str:
+        """The word for `means`."""
+        return "Estimated" if self.shifted else "Observed"
+
+    def sample(self, layout: Layout) -> Sample:
+        return Sample(layout.x[self.rows], self.means, self.noise, layout.levels, self.response.low, self.response.high)
+
+
+def numbered(labels: Sequence[object]) -> Indices:
+    """Number labels in order of first appearance."""
+    numbers: dict[object, int] = {}
+    return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.intp)
+
+
+def _weights(ordered: Sequence[Replicate]) -> Array:
+    """How many replicates each is worth. Within a treatment they are in the proportions of its observed mean."""
+    if all(r.total and r.n == 1 for r in ordered):
+        # 10 of 20 says more than 1 of 1.
+        totals: Array = np.array([r.total for r in ordered])
+        return totals / float(totals.mean())
+    weights: list[float] = []
+    for group in by_treatment(ordered):
+        own = mean_weights(group)
+        scale = sum(r.n for r in group) / sum(own)
+        weights += [weight * scale for weight in own]
+    return np.array(weights)
+
+
+def pool(found: Sequence[Replicate], by_round: bool = False) -> Means:
+    """Means by treatment, in the replicates' order, or with `by_round` by treatment and round."""
+    results = Results(
+        treatments=numbered([(r.settings, r.round if by_round else "") for r in found]),
+        values=np.array([r.value for r in found]),
+        weights=_weights(found),
+        squares=sum(r.squares for r in found),
+        freedom=sum(r.freedom for r in found),
+    )
+    blocks = [numbered([r.round for r in found])]
+    # Shelf 1 in one round is not shelf 1 in the next.
+    blocks += [numbered([(r.round, r.blocks[index]) for r in found]) for index in range(len(found[0].blocks))]
+    return pooled_means(results, [labels for labels in blocks if 0 < labels.max() < MOST_BLOCK_LEVELS])
+
+
+def _by_level(pooled: Means, found: Sequence[Replicate], groups: Indices, treatment_groups: Indices) -> Means:
+    """A vigorous genotype varies more than a weak one, so each given level has its own spread if it has the data."""
+    if not pooled.variance or not np.ptp(groups):
+        return pooled
+    weights, freedom = pooled.weights.copy(), pooled.freedom
+    for group in np.unique(groups):
+        own = pool([found[index] for index in np.flatnonzero(groups == group).tolist()])
+        if own.variance is not None and own.freedom >= FREEDOM_FOR_OWN_SPREAD:
+            weights[treatment_groups == group] *= pooled.variance / max(own.variance, pooled.variance / 100)
+            freedom = min(freedom, own.freedom)
+    return replace(pooled, weights=weights, freedom=freedom)
+
+
+def _no_surer_than_counts(pooled: Means, found: Sequence[Replicate], response: Response) -> Means:
+    """A share of a few explants is uncertain even when its replicates agree, as they must at 0 and 100%."""
+    if pooled.variance is None or (response.low, response.high) != (0, 100):
+        return pooled
+    if all(r.total for r in found):
+        counts = [r.total for r in found]
+    elif all(r.n == 1 and row.results[response.name].value in (0, 100) for r in found for row in r.rows):
+        counts = [len(r.rows) for r in found]
+    else:
+        return pooled
+    explants = np.bincount(numbered([r.settings for r in found]), counts)
+    share = (np.clip(pooled.means, 0, 100) / 100 * explants + 1) / (explants + 2)
+    least = 100**2 * share * (1 - share) / explants
+    variance = pooled.variance or float(np.mean(least * pooled.weights))
+    return replace(pooled, variance=variance, weights=np.minimum(pooled.weights, variance / least))
+
+
+def summarise(response: Response, found: Sequence[Replicate], layout: Layout) -> Summary:
+    """`found` is the response's replicates, sorted by treatment, and not empty."""
+    values = [r.value for r in found]
+    # A later round may go past the scale that the first one suggested.
+    response = replace(
+        response,
+        low=response.low if response.low is not None and min(values) >= response.low else None,
+        high=response.high if response.high is not None and max(values) <= response.high else None,
+    )
+    treatments = numbered([r.settings for r in found])
+    rows = [layout.rows[settings] for settings in dict.fromkeys(r.settings for r in found)]
+    pooled = _by_level(pool(found), found, layout.groups[rows][treatments], layout.groups[rows])
+    pooled = _no_surer_than_counts(pooled, found, response)
+    chance = chance_of_no_difference(pooled, layout.groups[rows])
+    observed = [observed_mean(group, response.name) for group in by_treatment(found)]
+    summary = Summary(
+        response=response,
+        rows=rows,
+        means=on_scale(pooled.means, response.low, response.high),
+        observed=observed,
+        n=np.bincount(treatments, [r.n for r in found]).tolist(),
+        totals=[mean.total or 0.0 for mean in observed],
+        weights=pooled.weights,
+        variance=pooled.variance,
+        freedom=pooled.freedom,
+        differ=None if chance is None else chance < 0.05,
+        shifted=pooled.shifted,
+    )
+    if len(rows) > 1 and not summary.varies:
+        summary.differ = False
+    return summary

@@ -1,0 +1,1 @@
+"""Comparing models and optimisers on one trial, and screening its treatments."""

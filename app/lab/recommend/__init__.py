@@ -1,0 +1,1 @@
+"""From an analysis and the user's goals to the recommended treatments."""

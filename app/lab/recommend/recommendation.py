@@ -1,0 +1,71 @@
+"""What a search found, as it is stored and shown."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pydantic import BaseModel
+
+from app.lab.analysis.prediction import Basis, Estimates
+from app.lab.recommend.goals import Goals
+from app.lab.trial import Settings
+
+
+@dataclass(frozen=True)
+class Point:
+    settings: Settings
+    predicted: Estimates
+    tested: bool
+    option: str = ""
+    distance: float = 0.0
+    """From the ideal point of its given level."""
+    unmet: tuple[str, ...] = ()
+    """The limits that it falls short of, in words."""
+    edges: dict[str, Literal["lowest", "highest"]] = field(default_factory=dict)
+    """The factors that are at an end of their tested range."""
+    overall: bool = True
+    """False for a point that is on its own option's front, but is beaten by another option."""
+    within_tested: bool = True
+    """False only for settings that the user chose."""
+
+
+@dataclass(frozen=True)
+class Level:
+    """The answer for one level of the given factors, or for the whole trial where there are none."""
+
+    name: str
+    basis: Basis
+    """It is "tested" for a level that the models can't predict, even where they can predict the others."""
+    picks: list[Point]
+    """One for each option, best first."""
+    front: list[Point]
+    ideal: dict[str, float]
+    leaders: list[Point]
+    """The best tested treatments, by their means."""
+    ties: int
+    """How many of the leaders after the first can't be told from it."""
+    clear: bool
+    """Whether the first leader is shown to beat all the others."""
+
+
+class Recommendations(BaseModel):
+    basis: Basis
+    """Whether the picks come from the models, or from the tested treatments' means."""
+    goals: Goals
+    used: list[str]
+    """The responses that the pick weighs."""
+    levels: list[Level]
+    cautions: list[str]
+    notes: list[str]
+
+    def basis_for(self, level_name: str) -> Basis:
+        return next((level.basis for level in self.levels if level.name == level_name), self.basis)
+
+    @property
+    def picks(self) -> list[Point]:
+        """Best first: each level's best, then the other options."""
+        ranked = [
+            ((rank, bool(pick.unmet), level.basis != self.basis, pick.distance), pick)
+            for level in self.levels
+            for rank, pick in enumerate(level.picks)
+        ]
+        return [pick for _, pick in sorted(ranked, key=lambda pair: pair[0])]

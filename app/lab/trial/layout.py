@@ -1,0 +1,124 @@
+"""A trial's treatments as numbers, with its options and given levels."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from app.core.arrays import Array, Indices, Mask
+from app.core.space.options import Option, find_options
+from app.core.space.region import Bound, Region, Tested
+from app.lab.text.words import amount, describe, listed, number
+from app.lab.trial import Factor, Settings
+
+
+@dataclass(frozen=True)
+class Layout:
+    factors: Sequence[Factor]
+    treatments: Sequence[Settings]
+
+    @cached_property
+    def labels(self) -> list[list[str]]:
+        """Each category's levels, sorted; empty for a number."""
+        return [
+            sorted({str(settings[index]) for settings in self.treatments}) if factor.kind == "category" else []
+            for index, factor in enumerate(self.factors)
+        ]
+
+    @cached_property
+    def levels(self) -> tuple[int, ...]:
+        return tuple(map(len, self.labels))
+
+    @cached_property
+    def x(self) -> Array:
+        return self.encode(self.treatments)
+
+    @cached_property
+    def rows(self) -> dict[Settings, int]:
+        return {settings: row for row, settings in enumerate(self.treatments)}
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [describe(self.factors, settings) for settings in self.treatments]
+
+    @cached_property
+    def options(self) -> list[Option]:
+        return find_options(self.x, self.levels)
+
+    @cached_property
+    def groups(self) -> Indices:
+        """Each treatment's level of the given factors, numbered in sorted order."""
+        levels = [self.level_of(settings) for settings in self.treatments]
+        numbers = {level: index for index, level in enumerate(sorted(set(levels)))}
+        return np.array([numbers[level] for level in levels], dtype=np.intp)
+
+    def encode(self, treatments: Sequence[Settings]) -> Array:
+        """A level that the trial never had becomes −1."""
+        x = np.zeros((len(treatments), len(self.factors)))
+        for index, labels in enumerate(self.labels):
+            codes: dict[float | str, int] = {label: code for code, label in enumerate(labels)}
+            x[:, index] = [codes.get(settings[index], -1) if labels else settings[index] for settings in treatments]
+        return x
+
+    def decode(self, row: Array) -> Settings:
+        return tuple(labels[int(v)] if labels else float(v) for labels, v in zip(self.labels, row, strict=True))
+
+    def level_of(self, settings: Settings) -> Settings:
+        return tuple(value for factor, value in zip(self.factors, settings, strict=True) if factor.given)
+
+    def level_name(self, settings: Settings) -> str:
+        """Such as "Rootstock OHF", or nothing where no factor is given."""
+        return ", ".join(f"{f.label} {value}" for f, value in zip(self.factors, settings, strict=True) if f.given)
+
+    def option_name(self, option: Option) -> str:
+        """The factors that set an option apart from the others; nothing where there is only one."""
+        if len(self.options) < 2:
+            return ""
+        common = set.intersection(*(set(other.factors) for other in self.options))
+        return " + ".join(self.factors[index].label for index in option.factors if index not in common)
+
+    def option_ranges(self, option: Option) -> str:
+        """Such as "NaOCl 0.5–2% and Immersion time 5–15 min"."""
+        spans = []
+        for index in option.factors:
+            low, high = (float(end(self.x[option.rows, index])) for end in (np.min, np.max))
+            start = f"{number(low)}–" if low < high else ""
+            spans.append(f"{self.factors[index].label} {start}{amount(high, self.factors[index])}")
+        return listed(spans, most=40)
+
+    def regions(
+        self, group: int, steps: Mapping[int, float] | None = None, limits: Sequence[Bound] = ()
+    ) -> dict[str, Region]:
+        """The allowed region of each option that was tested at one given level, by the option's name."""
+        units: dict[str, list[int]] = {}
+        for index, factor in enumerate(self.factors):
+            if factor.unit and factor.kind == "number":
+                units.setdefault(factor.unit, []).append(index)
+        same_unit = [tuple(indices) for indices in units.values() if len(indices) > 1]
+        tested = Tested(self.x, self.levels, same_unit, steps or {}, limits)
+        own = [(option, option.rows[self.groups[option.rows] == group]) for option in self.options]
+        return {self.option_name(option): Region(tested, option, rows) for option, rows in own if len(rows)}
+
+    def contains(self, x: Array) -> Mask:
+        """Whether each row lies in some option's tested region."""
+        given = [index for index, factor in enumerate(self.factors) if factor.given]
+        inside = np.zeros(len(x), dtype=bool)
+        for group, first in zip(*np.unique(self.groups, return_index=True), strict=True):
+            rows = (x[:, given] == self.x[first, given]).all(axis=1) & ~((x < 0) & (np.array(self.levels) > 0)).any(
+                axis=1
+            )
+            if rows.any():
+                if group not in self._tested_regions:
+                    self._tested_regions[group] = list(self.regions(group).values())
+                for region in self._tested_regions[group]:
+                    inside[rows] |= region.contains(x[rows])
+        return inside
+
+    def within_tested(self, treatments: Sequence[Settings]) -> Mask:
+        """Whether each lies in some option's tested region, or was itself tested."""
+        return np.logical_or(self.contains(self.encode(treatments)), [s in self.rows for s in treatments])
+
+    @cached_property
+    def _tested_regions(self) -> dict[int, list[Region]]:
+        return {}

@@ -1,0 +1,1 @@
+"""Validations: planning one with frozen predictions, and judging how it went."""

@@ -1,0 +1,1 @@
+"""Asking for an analysis, and reading, comparing and reporting it."""

@@ -1,0 +1,134 @@
+"""Asking for a new answer: after new data, with another method or other goals, or by choosing a point."""
+
+from collections.abc import Callable
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.errors import ConflictError, UserError
+from app.lab.analysis.method import Method
+from app.lab.recommend.goals import Aim, Goals, Limit, Side
+from app.lab.text.words import describe
+from app.lab.trial import Settings
+from app.services import conflicts, jobs
+from app.services.analysis import results
+from app.services.conflicts import Fields, Seen
+from app.services.workspace import Workspace, get, log
+from app.storage import trials
+from app.storage.goals import load_goals, save_goals
+from app.storage.tables import AnalysisRecord, Choice, Experiment
+
+_SIDES: dict[Side, str] = {">=": "at least", "<=": "at most"}
+
+
+def data_changed(workspace: Workspace, db: Session, experiment: Experiment, analyse: bool = False) -> None:
+    """Mark earlier analyses as older than the data."""
+    experiment.data_version += 1
+    trials.check_size(db, experiment)
+    if analyse:
+        analyse_if_possible(workspace, db, experiment)
+
+
+def analyse_if_possible(workspace: Workspace, db: Session, experiment: Experiment) -> None:
+    """Start an analysis, if there is enough for one."""
+    if not results.obstacle(trials.load(db, experiment)):
+        jobs.enqueue(workspace, db, experiment, "analyse")
+
+
+def method_fields(method: Method) -> Fields:
+    fields = method.model_dump()
+    return {"Method": fields | {"box_cox": dict.fromkeys(method.box_cox, True)}}
+
+
+def analyse(
+    workspace: Workspace, experiment_id: int, amend: Callable[[Method], Method] | None = None, seen: Seen | None = None
+) -> None:
+    """Analyse the data as they now stand. `amend` makes another method from the present one."""
+    with workspace.changing(experiment_id) as (db, experiment):
+        if amend is None:
+            return jobs.enqueue(workspace, db, experiment, "analyse")
+        before = results.method_of(experiment, jobs.latest(db, experiment_id, *jobs.ANSWERING))
+        fields = conflicts.merge(method_fields(before), method_fields(amend(before)), seen)["Method"]
+        method = Method.model_validate(fields | {"box_cox": tuple(fields["box_cox"])}).checked()
+        for name in {*method.models, *method.box_cox} - {response.name for response in experiment.all_responses}:
+            raise UserError("There is no such response.", where=name)
+        if method != before:
+            summary = f"Asked for an analysis with {method.title}"
+            log(db, experiment, summary, before=before.model_dump(), after=method.model_dump())
+        stored = method.model_dump(mode="json", exclude_defaults=True)
+        return jobs.enqueue(workspace, db, experiment, "analyse", method=stored)
+
+
+def goal_fields(goals: Goals) -> Fields:
+    """By the column, or the sum of columns, that they are about."""
+    fields: dict[str, dict[str, object]] = {}
+    for name, aim in goals.aims.items():
+        fields[name] = {"goal": (aim.goal, aim.target if aim.goal == "target" else None), "weight": aim.weight}
+    for name, step in goals.steps.items():
+        fields.setdefault(name, {})["step"] = step
+    # Of two limits on the same side, the tighter comes last and stays.
+    for limit in sorted(goals.limits, key=lambda each: each.value if each.side == ">=" else -each.value):
+        fields.setdefault(" + ".join(limit.names), {})[_SIDES[limit.side]] = limit.value
+    return fields
+
+
+def _goals_from(fields: Fields, limits: tuple[Limit, ...]) -> Goals:
+    """`limits` holds every limit that the fields may stand for."""
+    kept = (each for each in limits if fields.get(" + ".join(each.names), {}).get(_SIDES[each.side]) == each.value)
+    aims = {name: own for name, own in fields.items() if "goal" in own}
+    return Goals(
+        aims={
+            name: Aim(goal=own["goal"][0], target=own["goal"][1], weight=own["weight"]) for name, own in aims.items()
+        },
+        limits=tuple(dict.fromkeys(kept)),
+        steps={name: own["step"] for name, own in fields.items() if "step" in own},
+    )
+
+
+def set_goals(workspace: Workspace, experiment_id: int, wanted: Goals, seen: Seen | None = None) -> None:
+    """Store new goals, and search again with the models that there are. A response that isn't named keeps its goal."""
+    with workspace.changing(experiment_id) as (db, experiment):
+        shape, before = trials.columns(experiment), load_goals(experiment)
+        wanted = wanted.model_copy(update={"aims": before.aims | wanted.aims})
+        fields = conflicts.merge(goal_fields(before), goal_fields(wanted), seen)
+        goals = _goals_from(fields, (*wanted.limits, *before.limits))
+        for problem in goals.problems(shape.factors, shape.responses):
+            raise problem
+        save_goals(experiment, goals)
+        if load_goals(experiment) != before:
+            log(
+                db,
+                experiment,
+                f"Set the goals to: {goals.describe(shape.factors, shape.responses)}",
+                before=before.model_dump(),
+                after=goals.model_dump(),
+            )
+        record = results.newest(db, experiment_id)
+        jobs.enqueue(
+            workspace, db, experiment, "recommend" if record else "analyse", record.analysis_id if record else None
+        )
+
+
+def choose(workspace: Workspace, experiment_id: int, analysis_id: int, settings: Settings) -> None:
+    """Make any point a recommendation."""
+    with workspace.changing(experiment_id) as (db, experiment):
+        record = results.newest(db, experiment_id)
+        if record is None or record.analysis_id != analysis_id:
+            raise ConflictError("There is a newer analysis than the one on that page.", "Choose the point again.")
+        fitted = results.analysis(workspace, analysis_id)
+        stored = results.keyed(record.analysis, fitted, settings)
+        if not _choices_like(db, experiment, stored):
+            log(db, experiment, f"Chose {describe(fitted.factors, settings)}")
+            db.add(Choice(analysis_id=analysis_id, settings=stored))
+
+
+def drop_choice(workspace: Workspace, experiment_id: int, choice_id: int) -> None:
+    with workspace.changing(experiment_id) as (db, experiment):
+        for choice in _choices_like(db, experiment, get(db, Choice, choice_id).settings):
+            db.delete(choice)
+
+
+def _choices_like(db: Session, experiment: Experiment, stored: dict[str, object]) -> list[Choice]:
+    settings = trials.settings_from(experiment, stored)
+    choices = db.scalars(select(Choice).join(AnalysisRecord).filter_by(experiment_id=experiment.id))
+    return [choice for choice in choices if trials.settings_from(experiment, choice.settings) == settings]

@@ -1,0 +1,77 @@
+"""An analysis as a report, and as tables to download."""
+
+from sqlalchemy.orm import Session
+
+from app.errors import NotFoundError
+from app.lab.analysis.fitting import Analysis
+from app.lab.recommend.recommendation import Recommendations
+from app.reports.findings import Findings, Tested
+from app.reports.report import report as write_report
+from app.reports.tables import TABLES, treatment_means
+from app.services.analysis import results
+from app.services.planning import planned
+from app.services.planning.validations import judged
+from app.services.workspace import Workspace, get
+from app.sheets.write.tables import as_csv, as_xlsx
+from app.storage import snapshots
+from app.storage.goals import load_goals
+from app.storage.tables import AnalysisRecord, Experiment, RecommendationRecord
+
+
+def gather(db: Session, experiment: Experiment, record: RecommendationRecord) -> Findings:
+    """Through `db` alone, and no cache, so that it also serves an import that is not committed yet."""
+    stored = record.analysis
+    analysis, found = Analysis.model_validate_json(stored.result), Recommendations.model_validate_json(record.result)
+    warnings = []
+    if stored.data_version != experiment.data_version:
+        warnings.append("The data have changed since this analysis. The report shows them as they were then.")
+    if load_goals(experiment).within(analysis.quantities) != found.goals:
+        warnings.append("The goals or limits have changed since this pick was made.")
+    return Findings(
+        title=experiment.name,
+        analysed_on=stored.created_at.astimezone().date(),
+        load_trial=lambda: snapshots.load(stored.snapshot),
+        analysis=analysis,
+        result=found,
+        choices=list(results.own_choices(db, experiment, stored, analysis, found).values()),
+        validations=_validations(db, experiment, stored.id),
+        credit=experiment.credit,
+        warnings=warnings,
+    )
+
+
+def _validations(db: Session, experiment: Experiment, analysis_id: int) -> list[Tested]:
+    """Those of this analysis and of earlier ones, since a validation's results start the next analysis."""
+    found = []
+    for round_ in experiment.rounds:
+        if round_.kind == "validation" and not round_.deleted_at and (round_.analysis_id or 0) <= analysis_id:
+            frozen = Analysis.model_validate_json(get(db, AnalysisRecord, round_.analysis_id or 0).result)
+            opened = judged(db, round_, frozen)
+            found.append(Tested(round_.name, frozen, opened.plan, opened.outcome, planned.read(db, round_).tally))
+    return found
+
+
+def _findings(db: Session, experiment: Experiment, analysis_id: int | None) -> Findings:
+    record = results.newest(db, experiment.id, analysis_id)
+    if record is None:
+        raise NotFoundError("This experiment has no such analysis.", "Analyse it first.")
+    return gather(db, experiment, record)
+
+
+def report(workspace: Workspace, experiment_id: int, analysis_id: int | None) -> tuple[bytes, str]:
+    """The file, and a name for it."""
+    with workspace.session() as db:
+        findings = _findings(db, get(db, Experiment, experiment_id), analysis_id)
+        return write_report(findings).encode(), f"{findings.title}, report.html"
+
+
+def table(workspace: Workspace, experiment_id: int, analysis_id: int | None, name: str, kind: str) -> tuple[bytes, str]:
+    if name not in TABLES or kind not in ("xlsx", "csv"):
+        raise NotFoundError("There is no such table.")
+    with workspace.session() as db:
+        experiment = get(db, Experiment, experiment_id)
+        if name == "means" and analysis_id is None:  # As on the Data page: the data as they now stand.
+            made = treatment_means(results.trial(workspace, experiment_id, experiment.data_version))
+        else:
+            made = TABLES[name](_findings(db, experiment, analysis_id))
+    return as_csv(made) if kind == "csv" else as_xlsx({name.capitalize(): made}), f"{experiment.name}, {name}.{kind}"

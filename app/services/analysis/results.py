@@ -1,0 +1,162 @@
+"""Reading an experiment's answer."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.errors import NotFoundError, TooLittleDataError
+from app.lab.analysis.fitting import Analysis, check_comparable, measured_layout
+from app.lab.analysis.method import Method
+from app.lab.recommend.goals import Goals
+from app.lab.recommend.pick import own_choice
+from app.lab.recommend.recommendation import Level, Point, Recommendations
+from app.lab.trial import Settings, Trial
+from app.services import jobs
+from app.services.workspace import Workspace, get
+from app.storage import trials
+from app.storage.goals import load_goals
+from app.storage.tables import AnalysisRecord, Choice, Experiment, Job, Json, RecommendationRecord
+
+
+@dataclass(frozen=True)
+class Result:
+    record: RecommendationRecord
+    analysis: Analysis
+    recommendations: Recommendations
+    choices: dict[int, Point]
+    """The points that the user added, by id."""
+    stale: bool
+    """The data have changed since."""
+    superseded: bool
+    """There is a newer analysis."""
+
+    def to_validate(self, level: Level) -> list[Settings]:
+        """The pick; or where none can be predicted, the leaders that can't be told apart."""
+        leaders = level.leaders[: min(level.ties + 1, 4)] if level.basis == "tested" else level.picks[:1]
+        return [point.settings for point in leaders]
+
+
+@dataclass(frozen=True)
+class Overview:
+    """What every tab of an experiment shows."""
+
+    experiment: Experiment
+    columns: Trial
+    goals: Goals
+    job: Job | None
+    result: Result | None
+    obstacle: str
+    """Why there can be no analysis yet."""
+
+    @property
+    def analysed(self) -> Result:
+        if self.result is None:
+            raise NotFoundError("This experiment has no analysis yet.")
+        return self.result
+
+    @property
+    def method(self) -> Method:
+        return method_of(self.experiment, self.job)
+
+    @property
+    def pinned(self) -> str:
+        """The query that keeps links on an earlier analysis."""
+        return f"?analysis={self.result.record.analysis_id}" if self.result and self.result.superseded else ""
+
+    @property
+    def goals_pending(self) -> bool:
+        """The pick on show was made for other goals, because the search for the present ones didn't finish."""
+        shown = self.result
+        return bool(shown and self.goals.within(shown.analysis.quantities) != shown.recommendations.goals)
+
+
+# Stored results never change, and a restored model is ready for the next slider move.
+@lru_cache(maxsize=16)
+def analysis(workspace: Workspace, analysis_id: int) -> Analysis:
+    with workspace.session() as db:
+        return Analysis.model_validate_json(get(db, AnalysisRecord, analysis_id).result)
+
+
+@lru_cache(maxsize=16)
+def recommendations(workspace: Workspace, record_id: int) -> Recommendations:
+    with workspace.session() as db:
+        return Recommendations.model_validate_json(get(db, RecommendationRecord, record_id).result)
+
+
+@lru_cache(maxsize=2)
+def trial(workspace: Workspace, experiment_id: int, data_version: int) -> Trial:
+    with workspace.session() as db:
+        return trials.load(db, get(db, Experiment, experiment_id))
+
+
+def newest(db: Session, experiment_id: int, analysis_id: int | None = None) -> RecommendationRecord | None:
+    query = select(RecommendationRecord).join(AnalysisRecord).where(AnalysisRecord.experiment_id == experiment_id)
+    if analysis_id is not None:
+        query = query.where(AnalysisRecord.id == get(db, AnalysisRecord, analysis_id).id)
+    return db.scalars(query.order_by(AnalysisRecord.id.desc(), RecommendationRecord.id.desc()).limit(1)).first()
+
+
+def method_of(experiment: Experiment, job: Job | None) -> Method:
+    """The one that is being tried, or else the one in use."""
+    return Method.model_validate(job.method if job and job.active and job.method is not None else experiment.method)
+
+
+def factor_keys(record: AnalysisRecord, fitted: Analysis) -> list[str]:
+    return [record.columns[factor.name] for factor in fitted.factors]
+
+
+def keyed(record: AnalysisRecord, fitted: Analysis, settings: Settings) -> Json:
+    """Settings for an analysis's factors, as they are stored."""
+    return dict(zip(factor_keys(record, fitted), settings, strict=True))
+
+
+def own_choices(
+    db: Session, experiment: Experiment, record: AnalysisRecord, fitted: Analysis, picked: Recommendations
+) -> dict[int, Point]:
+    """The points that were chosen in this analysis or an earlier one, by id, with this one's predictions."""
+    query = select(Choice).join(AnalysisRecord).filter_by(experiment_id=experiment.id)
+    ids: dict[Settings, int] = {}
+    for choice in db.scalars(query.where(Choice.analysis_id <= record.id).order_by(Choice.id)):
+        ids.setdefault(trials.settings_from(experiment, choice.settings, factor_keys(record, fitted)), choice.id)
+    return {id_: own_choice(fitted, picked, settings) for settings, id_ in ids.items()}
+
+
+def overview(workspace: Workspace, experiment_id: int, analysis_id: int | None = None) -> Overview:
+    """The experiment with its latest answer, or with an earlier analysis's."""
+    with workspace.session() as db:
+        experiment = get(db, Experiment, experiment_id)
+        # The job is read first: if it ends between the two reads, the page shows its result and polls once more.
+        job = jobs.latest(db, experiment_id, *jobs.ANSWERING)
+        job = jobs.watch(workspace, job.id) if job and job.active else job
+        latest = newest(db, experiment_id)
+        record = latest if analysis_id is None else newest(db, experiment_id, analysis_id)
+        if analysis_id is not None and record is None:
+            raise NotFoundError("This experiment has no such analysis.")
+        result, why_not = None, ""
+        if record:
+            fitted, found = analysis(workspace, record.analysis_id), recommendations(workspace, record.id)
+            choices = own_choices(db, experiment, record.analysis, fitted, found)
+            stale = record.analysis.data_version != experiment.data_version
+            result = Result(record, fitted, found, choices, stale, superseded=record is not latest)
+        elif job is None:
+            why_not = obstacle(trial(workspace, experiment_id, experiment.data_version))
+        return Overview(experiment, trials.columns(experiment), load_goals(experiment), job, result, why_not)
+
+
+def obstacle(found: Trial) -> str:
+    """Why these data can't be analysed, if they can't."""
+    try:
+        check_comparable(found, measured_layout(found))
+    except TooLittleDataError as error:
+        return str(error)
+    return ""
+
+
+def history(workspace: Workspace, experiment_id: int) -> list[RecommendationRecord]:
+    """Each analysis with its last recommendation, newest first."""
+    with workspace.session() as db:
+        query = select(RecommendationRecord).join(AnalysisRecord).where(AnalysisRecord.experiment_id == experiment_id)
+        last = {record.analysis_id: record for record in db.scalars(query.order_by(RecommendationRecord.id))}
+        return [last[analysis_id] for analysis_id in sorted(last, reverse=True)]

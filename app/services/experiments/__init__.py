@@ -1,0 +1,1 @@
+"""An experiment and its data: uploading, correcting, the history, exporting and importing."""

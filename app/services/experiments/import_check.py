@@ -1,0 +1,91 @@
+"""Reading an imported experiment as its pages will, so that one which would break them is refused."""
+
+from pathlib import Path
+
+from pydantic import BaseModel
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.errors import TooLargeError, UserError
+from app.lab.analysis.method import Method
+from app.lab.analysis.prediction import predict
+from app.lab.compare.model_comparison import Importance, ModelRow
+from app.lab.compare.optimizer_comparison import OptimizerRow
+from app.lab.recipes.setup import Setup
+from app.lab.recipes.stock_transfer import adopt
+from app.lab.recipes.stocks import Shelf
+from app.lab.trial.replicates import plain_means
+from app.reports.report import report
+from app.services.analysis.reporting import gather
+from app.services.planning import planned
+from app.services.recipes import stock_keeping
+from app.services.recipes.recipes import stored_setup
+from app.sheets.read.answers import Answers
+from app.storage import archive, controls, scratch, snapshots, trials
+from app.storage.goals import column_keys, load_goals
+from app.storage.tables import AnalysisRecord, ComparisonRecord, Experiment, RecommendationRecord, Upload
+
+MOST_SHELF_ENTRIES = 300
+"""Far more than one experiment's recipes name. The web process adds them one by one."""
+_COMPARISONS: dict[str, type[BaseModel]] = {"model": ModelRow, "importance": Importance, "optimizer": OptimizerRow}
+
+
+def try_out(database: Path) -> None:
+    """Read the one experiment of a scratch database. Raises whatever error the reading meets."""
+    with scratch.opened(database) as engine, Session(engine) as db:
+        experiment = db.scalars(select(Experiment)).one()
+        try:
+            _columns(experiment)
+            _recipes(db, experiment)
+            _data(db, experiment)
+            _analyses(db, experiment)
+        except TooLargeError:
+            raise
+        except UserError as error:  # Its advice is for someone who is filling in a form.
+            raise archive.damaged() from error
+
+
+def _recipes(db: Session, experiment: Experiment) -> None:
+    brought = stock_keeping.load(db)
+    if len(brought.substances) + len(brought.media) + len(brought.groups) > MOST_SHELF_ENTRIES:
+        raise archive.damaged()
+    if record := stored_setup(db, experiment.id):
+        adopt(Shelf(), brought, Setup.model_validate(record.content))
+
+
+def _columns(experiment: Experiment) -> None:
+    if len(set(column_keys(experiment).values())) < len(experiment.factors) + len(experiment.responses):
+        raise archive.damaged()
+    load_goals(experiment)
+    Method.model_validate(experiment.method).checked()
+
+
+def _data(db: Session, experiment: Experiment) -> None:
+    trials.check_size(db, experiment)
+    trial = trials.load(db, experiment)
+    snapshots.check(trial)
+    kinds = [str if factor.kind == "category" else int | float for factor in trial.factors]
+    named = [trials.settings_from(experiment, each.settings) for each in controls.standing(db, experiment)]
+    for settings in (*trials.treatments(db, experiment), *named):
+        if not all(map(isinstance, settings, kinds)):
+            raise archive.damaged()
+    for response in trial.responses:
+        plain_means(trial, response.name)
+    for answers in db.scalars(select(Upload.answers).filter_by(experiment_id=experiment.id)):
+        Answers.model_validate(answers)
+    for number, round_ in enumerate(experiment.rounds, 1):
+        if round_.number != number or (round_.kind == "validation" and round_.analysis_id is None):
+            raise archive.damaged()
+        if round_.kind != "uploaded" and not round_.deleted_at:
+            planned.read(db, round_)
+
+
+def _analyses(db: Session, experiment: Experiment) -> None:
+    own = AnalysisRecord.experiment_id == experiment.id
+    for comparison in db.scalars(select(ComparisonRecord).join(AnalysisRecord).where(own)):
+        _COMPARISONS[comparison.kind].model_validate_json(comparison.result)
+    query = select(RecommendationRecord).join(AnalysisRecord).where(own).order_by(RecommendationRecord.id)
+    for record in {each.analysis_id: each for each in db.scalars(query)}.values():
+        findings = gather(db, experiment, record)
+        predict(findings.analysis, findings.analysis.treatments[:1])
+        report(findings)

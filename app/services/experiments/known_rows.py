@@ -1,0 +1,149 @@
+"""What a file adds to the rows that are stored: those already there are left out, and changed ones are offered."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from sqlalchemy.orm import Session
+
+from app.errors import ConflictError
+from app.lab.text.words import counted, describe, listed
+from app.lab.trial import Observation, Trial, place
+from app.lab.trial.repeats import KnownRow, Overlap, Pair, find_overlaps
+from app.lab.trial.rereading import Carried, carry_over
+from app.lab.trial.row_changes import differences
+from app.services.experiments.history import as_first_stored
+from app.sheets.read.reading import Question, Reading
+from app.storage import trials
+from app.storage.tables import Experiment, ObservationRecord, Upload
+
+MOST_ASKED_APART = 12
+_CHANGED = {"correct": "Correct it", "keep": "Keep what is stored", "add": "It is another replicate"}
+
+
+@dataclass(frozen=True)
+class Additions:
+    reading: Reading
+    """With only the rows that are new."""
+    corrections: Sequence[Observation] = ()
+    """Stored rows, with their ids, as the file would have them."""
+    carried: Carried = field(default_factory=Carried)
+    """For a file that is read again: the corrections that were made to its first reading."""
+
+
+def _corrected_rows(db: Session, experiment: Experiment) -> list[tuple[ObservationRecord, KnownRow]]:
+    """Each row that has been changed, removed or added by hand."""
+    first = as_first_stored(db, experiment)
+    rows = []
+    for id_, before in first.items():
+        record = db.get_one(ObservationRecord, id_)
+        if not record.round.deleted:
+            now, then = trials.as_stored(record), trials.as_stored(record, **before)
+            rows.append((record, KnownRow(now, then if then.results else now, record.deleted)))
+    return rows
+
+
+def _known_rows(db: Session, experiment: Experiment, trial: Trial) -> list[KnownRow]:
+    known = {row.id: KnownRow(row, row) for row in trial.observations}
+    for record, row in _corrected_rows(db, experiment):
+        # A row that someone took out of an upload must not come back with the next one.
+        if record.id in known or (row.removed and record.row and record.round.kind == "uploaded"):
+            known[record.id] = row
+    return [known[id_] for id_ in sorted(known, key=lambda id_: id_ or 0)]
+
+
+def sort_out(
+    db: Session, experiment: Experiment, trial: Trial, reading: Reading, replies: Mapping[str, str]
+) -> Additions:
+    """`reading` is of a file that joins the experiment, whose data are `trial`."""
+    earlier = tuple(reading.earlier[factor.name] for factor in reading.trial.factors[len(trial.factors) :])
+    known = _known_rows(db, experiment, trial)
+    if earlier:
+        known = [replace(each, now=_with(each.now, earlier), first=_with(each.first, earlier)) for each in known]
+    sorter = _Sorter(reading.trial, replies)
+    for overlap in find_overlaps(known, reading.trial.observations):
+        sorter.settle(overlap)
+    rows = tuple(row for index, row in enumerate(reading.trial.observations) if index not in sorter.left_out)
+    problems = []
+    if not rows and not sorter.corrections and all(question.reply for question in sorter.questions):
+        why = f"These results are already in this experiment, as {listed(sorter.rounds)}."
+        problems.append(ConflictError(why, "Choose another file or sheet, so that they don't count twice."))
+    sorted_out = replace(
+        reading,
+        trial=replace(reading.trial, observations=rows),
+        notes=[*sorter.notes, *reading.notes],
+        questions=[*reading.questions, *sorter.questions],
+        problems=problems,
+    )
+    return Additions(sorted_out, sorter.corrections)
+
+
+def _with(row: Observation, earlier: tuple[float | str, ...]) -> Observation:
+    return replace(row, settings=(*row.settings, *earlier))
+
+
+class _Sorter:
+    def __init__(self, trial: Trial, replies: Mapping[str, str]) -> None:
+        self._trial, self._replies = trial, replies
+        self.questions: list[Question] = []
+        self.notes: list[str] = []
+        self.rounds: list[str] = []
+        self.left_out: set[int] = set()
+        self.corrections: list[Observation] = []
+
+    def _ask(self, key: str, text: str, choices: dict[str, str], default: str | None = None) -> str | None:
+        reply = self._replies[key] if self._replies.get(key) in choices else default
+        self.questions.append(Question(key, text, "", choices, reply))
+        return reply
+
+    def settle(self, overlap: Overlap) -> None:
+        same = [pair for pair in overlap.pairs if not pair.differs]
+        text = f"{counted(len(same), 'row')} of this file and of {overlap.round} have the same results. What are they?"
+        choices = {"same": "The same rows, to count once", "new": "New results that happen to agree"}
+        if self._ask(f"again:{overlap.round}", text, choices, "same" if overlap.is_certain else None) != "same":
+            return
+        self.rounds.append(overlap.round)
+        self.left_out.update(pair.index for pair in same)
+        self.notes.append(f"Left out, as they are in {overlap.round} already: {counted(len(same), 'row')}.")
+        if amended := sum(pair.known.removed or pair.known.now != pair.known.first for pair in same):
+            self.notes.append(f"What was corrected or removed on the Data page stays so, in {counted(amended, 'row')}.")
+        if filled := [pair for pair in same if pair.news and not pair.known.removed]:
+            self.corrections += [pair.corrected for pair in filled]
+            self.notes.append(f"Results that {overlap.round} lacked are added to {counted(len(filled), 'row')} of it.")
+        self._offer(overlap.round, [pair for pair in overlap.pairs if pair.differs])
+
+    def _offer(self, round_: str, changed: list[Pair]) -> None:
+        self.left_out.update(pair.index for pair in changed if pair.known.removed and not pair.has_new_settings)
+        changed = [pair for pair in changed if not pair.known.removed]
+        if len(changed) > MOST_ASKED_APART:
+            some = "; ".join(map(self._difference, changed[:MOST_ASKED_APART]))
+            text = f"{len(changed):,} rows differ from their twins in {round_}, such as: {some}. For each of them:"
+            replies = [self._ask(f"changed:{round_}", text, _CHANGED)] * len(changed)
+        else:
+            texts = (f"This row differs from its twin in {round_}: {self._difference(pair)}." for pair in changed)
+            keys = (f"changed:{round_}:{pair.known.now.id}" for pair in changed)
+            replies = [self._ask(key, text, _CHANGED) for key, text in zip(keys, texts, strict=True)]
+        for pair, reply in zip(changed, replies, strict=True):
+            if reply != "add":
+                self.left_out.add(pair.index)
+            if reply == "correct":
+                self.corrections.append(pair.corrected)
+
+    def _difference(self, pair: Pair) -> str:
+        factors, row = self._trial.factors, pair.twin
+        what = listed(differences(factors, pair.known.now, pair.corrected))
+        return f"{place(row.sheet, row.row or 0)} ({describe(factors, row.settings)}) has {what}"
+
+
+def with_corrections(db: Session, first_upload: Upload, reading: Reading) -> Additions:
+    """`reading` is of a file that an experiment was made from, and that is being read again."""
+    experiment = db.get_one(Experiment, first_upload.experiment_id)
+    own = [row for record, row in _corrected_rows(db, experiment) if record.round.upload_id == first_upload.id]
+    corrected = [row for row in own if row.removed or row.now != row.first or row.first.row is None]
+    carried = carry_over(trials.columns(experiment).factors, corrected, reading.trial)
+    notes = []
+    if count := len(carried.changed) + len(carried.added):
+        notes.append(f'Your corrections to {counted(count, "row")} in "{experiment.name}" come along.')
+    notes += [f"This correction has no place under the new roles: {each}." for each in carried.stranded[:50]]
+    if others := [each.name for each in experiment.standing_rounds if each.upload_id != first_upload.id]:
+        notes.append(f'Only this file is read. "{experiment.name}" keeps {listed(others)}.')
+    return Additions(replace(reading, notes=[*notes, *reading.notes]), carried=carried)

@@ -1,0 +1,91 @@
+"""Exporting an experiment whole, and importing it on another installation."""
+
+import logging
+import shutil
+from contextlib import ExitStack
+from pathlib import Path
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import IO
+
+from sqlalchemy.exc import DataError
+from sqlalchemy.orm import Session
+
+from app import capped
+from app.errors import TooLargeError, UserError
+from app.lab.recipes.setup import Setup
+from app.lab.recipes.stock_transfer import adopt, definitions
+from app.lab.recipes.stocks import Shelf
+from app.services.experiments.import_check import try_out
+from app.services.recipes import stock_keeping
+from app.services.recipes.recipes import stored_setup
+from app.services.workspace import Workspace, get
+from app.storage import archive, scratch
+from app.storage.tables import Experiment
+
+SUFFIX = ".explant"
+SECONDS = 300.0
+"""For unpacking a file, and as long again for trying it out."""
+
+
+def export(workspace: Workspace, experiment_id: int) -> tuple[IO[bytes], str]:
+    """A temporary file, which goes when the caller closes it, and a name for it."""
+    with workspace.session() as db, ExitStack() as on_failure:
+        # One moment's state, while others go on writing.
+        if workspace.engine.dialect.name == "sqlite":
+            db.connection().exec_driver_sql("BEGIN")
+        else:
+            db.connection(execution_options={"isolation_level": "REPEATABLE READ"})
+        name, record = get(db, Experiment, experiment_id).name, stored_setup(db, experiment_id)
+        brought = definitions(stock_keeping.load(db), Setup.model_validate(record.content)) if record else Shelf()
+        shelf = brought.model_dump(mode="json", include={"substances", "media", "groups"})
+        file = on_failure.enter_context(TemporaryFile())
+        archive.write(db.connection(), experiment_id, shelf, file)
+        on_failure.pop_all()
+    file.seek(0)
+    return file, name + SUFFIX
+
+
+def import_(workspace: Workspace, upload: IO[bytes]) -> int:
+    """Add the file's experiment beside the others, or change nothing. Returns its id."""
+    with TemporaryDirectory(prefix="explant-import-", ignore_cleanup_errors=True) as folder:
+        file, database = Path(folder, "upload.explant"), Path(folder, "scratch.sqlite3")
+        with file.open("wb") as copy:
+            shutil.copyfileobj(upload, copy)
+        _prepare(file, database)
+        with scratch.opened(database) as engine, Session(engine) as source, workspace.session.begin() as db:
+            try:
+                experiment_id = archive.copy_experiment(source.connection(), db.connection())
+            except DataError as error:  # Postgres is stricter than SQLite.
+                raise archive.damaged() from error
+            _adopt(db, experiment_id, stock_keeping.load(source))
+            return experiment_id
+
+
+def _prepare(file: Path, database: Path) -> None:
+    """Make a scratch database of the file and try it out, in a child process."""
+    try:
+        capped.call(scratch.unpack, file, database, seconds=SECONDS)
+        capped.call(try_out, database, seconds=SECONDS)
+    except capped.CapExceededError as error:
+        why = f"The file is damaged, or too large to import within the limits of {SECONDS / 60:g} minutes and 1 GB."
+        raise TooLargeError(why, "Export it again, or copy the whole data folder instead.") from error
+    except capped.ChildError as error:  # A file can be wrong in any way that the code which reads it can fail.
+        logging.getLogger(__name__).info("An import was refused: %s", error)
+        if "database or disk is full" in str(error):
+            raise UserError("The server's disk has no room to unpack the file.", "Free some, and try again.") from error
+        raise archive.damaged() from error
+
+
+def _adopt(db: Session, experiment_id: int, brought: Shelf) -> None:
+    record = stored_setup(db, experiment_id)
+    if record is None:
+        return
+
+    def with_entries(shelf: Shelf) -> Shelf:
+        setup = Setup.model_validate(record.content)
+        shelf, renamed = adopt(shelf, brought, setup)
+        if renamed != setup:
+            record.content = renamed.model_dump(mode="json")
+        return shelf
+
+    stock_keeping.alter(db, with_entries)

@@ -1,0 +1,168 @@
+"""Planning a validation, and recording how it went."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from app.errors import ConflictError, NotFoundError, UserError
+from app.lab.analysis.fitting import Analysis
+from app.lab.planning.suggestion import Suggestion, control
+from app.lab.recommend.pick import own_choice
+from app.lab.recommend.recommendation import Point
+from app.lab.text.words import counted, describe
+from app.lab.trial import Observation, Settings
+from app.lab.trial.controls import Controls
+from app.lab.validation.outcome import Outcome, judge_validation
+from app.lab.validation.plan import Plan, Terms, advise, at_level, likely_control, make_plan
+from app.services.analysis import results
+from app.services.experiments.history import Action
+from app.services.planning.planned import controls_of, treatments_of
+from app.services.planning.rounds import give_results
+from app.services.workspace import Workspace, get, get_round, log
+from app.storage import controls, rounds, trials
+from app.storage.tables import AnalysisRecord, Experiment, Round
+
+
+@dataclass(frozen=True)
+class Validation:
+    round: Round
+    plan: Plan
+    analysis: Analysis
+    """The analysis as it was when the validation was planned."""
+    keys: list[str]
+    """Those of its factors."""
+    outcome: Outcome | None
+
+
+def offered(result: results.Result, chosen: Sequence[Settings]) -> list[tuple[Point, str]]:
+    """What can be validated, each with why it is on the list."""
+    found = result.recommendations
+    points = [(level.picks[0], "The pick") for level in found.levels] + [(point, "") for point in found.picks]
+    points += [(point, "Your choice") for point in result.choices.values()]
+    for level in found.levels:
+        leaders = level.leaders[: max(level.ties + 1, 4)] if level.basis == "tested" else level.leaders[:1]
+        points += [(own_choice(result.analysis, found, p.settings), "A tested leader") for p in leaders]
+    points += [(own_choice(result.analysis, found, s), "") for s in chosen if all(s != p.settings for p, _ in points)]
+    first: dict[Settings, tuple[Point, str]] = {}
+    return [first.setdefault(point.settings, (point, why)) for point, why in points if point.settings not in first]
+
+
+def lab_controls(workspace: Workspace, overview: results.Overview) -> Controls:
+    """Those that the lab has named, for the factors of the analysis."""
+    result = overview.analysed
+    with workspace.session() as db:
+        experiment = get(db, Experiment, overview.experiment.id)
+        return controls.load(db, experiment, results.factor_keys(result.record.analysis, result.analysis))
+
+
+def with_guess(named: Controls, analysis: Analysis, chosen: Sequence[Settings]) -> Controls:
+    """The controls to offer: where the lab has named none, a guess."""
+    return replace(named, usual=named.usual or likely_control(analysis, chosen or analysis.treatments[:1]))
+
+
+def plan(
+    workspace: Workspace,
+    experiment_id: int,
+    record_id: int,
+    chosen: Sequence[Settings],
+    present: Controls,
+    replicates: int | None,
+) -> int:
+    """Freeze the predictions for some treatments. Returns the new round's number."""
+    if not chosen:
+        raise UserError("No treatment is chosen.", "Tick at least one.")
+    with workspace.changing(experiment_id) as (db, experiment):
+        record = results.newest(db, experiment_id)
+        if record is None or record.id != record_id:
+            raise ConflictError("The recommendations have changed since that page was opened.", "Choose again.")
+        analysis = results.analysis(workspace, record.analysis_id)
+        if not {factor.key for factor in experiment.factors}.issuperset(results.factor_keys(record.analysis, analysis)):
+            raise ConflictError("This analysis has a factor that the experiment no longer has.", "Analyse again first.")
+        frozen = make_plan(analysis, results.recommendations(workspace, record.id), chosen, present, 0)
+        terms = Terms(vessels=replicates or advise(analysis, frozen).vessels, goals=frozen.goals, basis=frozen.basis)
+        round_ = trials.add_round(
+            db,
+            experiment,
+            stem="Validation",
+            kind="validation",
+            status="planned",
+            analysis_id=record.analysis_id,
+            frozen=terms.model_dump(mode="json"),
+        )
+        treatments = []
+        for each, predicted in zip(frozen.treatments, frozen.predictions, strict=True):
+            settings = trials.settings_from(experiment, results.keyed(record.analysis, analysis, each))
+            suggestion = control(settings) if each in frozen.controls else Suggestion(settings, "design", "")
+            treatments.append(replace(suggestion, predicted=predicted))
+        rounds.create(db, round_, treatments, terms.vessels)
+        controls.name(db, round_, [each.settings for each in treatments if each.role == "control"])
+        log(db, experiment, f"Planned {round_.name}, with {counted(len(treatments), 'treatment')}")
+        return round_.number
+
+
+def validation_round(experiment: Experiment, number: int) -> Round:
+    round_ = get_round(experiment, number)
+    if round_.kind != "validation":
+        raise NotFoundError("This experiment has no such validation.")
+    return round_
+
+
+def listing(workspace: Workspace, experiment_id: int) -> list[Validation]:
+    with workspace.session() as db:
+        query = select(Round).filter_by(experiment_id=experiment_id, kind="validation", deleted_at=None)
+        return [opened(workspace, db, round_) for round_ in db.scalars(query.order_by(Round.id.desc())).all()]
+
+
+def validation(workspace: Workspace, experiment_id: int, number: int) -> Validation:
+    with workspace.session() as db:
+        return opened(workspace, db, validation_round(get(db, Experiment, experiment_id), number))
+
+
+def opened(workspace: Workspace, db: Session, round_: Round) -> Validation:
+    return judged(db, round_, results.analysis(workspace, round_.analysis_id or 0))
+
+
+def judged(db: Session, round_: Round, analysis: Analysis) -> Validation:
+    """`analysis` is the frozen one."""
+    keys = results.factor_keys(get(db, AnalysisRecord, round_.analysis_id or 0), analysis)
+    terms, treatments = Terms.model_validate(round_.frozen), treatments_of(db, round_, keys)
+    frozen = Plan(
+        treatments=[each.planned for each in treatments],
+        predictions=[each.predicted for each in treatments],
+        controls=controls_of(db, round_, keys),
+        vessels=terms.vessels,
+        goals=terms.goals,
+        basis=terms.basis,
+    )
+    outcome = None
+    if round_.status == "scored":
+        scored = trials.load(db, round_.experiment, keys, round_id=round_.id)
+        if any(result.excluded is None for row in scored.observations for result in row.results.values()):
+            outcome = judge_validation(analysis, frozen, scored)
+    return Validation(round_, frozen, analysis, keys, outcome)
+
+
+def record(workspace: Workspace, experiment_id: int, number: int, rows: Sequence[Observation]) -> None:
+    """Store all the results at once, and analyse again."""
+    with workspace.changing(experiment_id) as (db, experiment):
+        round_, action = validation_round(experiment, number), Action(workspace, db, experiment)
+        give_results(action, round_, rows)
+        action.finish(f"Recorded the results of {round_.name}", analyse=True)
+
+
+def name_control(workspace: Workspace, experiment_id: int, number: int, settings: Settings) -> None:
+    """Say which uploaded treatment was the control, where it wasn't made as planned."""
+    with workspace.changing(experiment_id) as (db, experiment):
+        round_, action = validation_round(experiment, number), Action(workspace, db, experiment)
+        tested = opened(workspace, db, round_)
+        scored = [each.settings for each in tested.outcome.treatments] if tested.outcome else []
+        named = dict.fromkeys(at_level(tested.analysis, settings, each) for each in scored)
+        if tested.outcome and tested.outcome.finding and set(named) != set(tested.plan.controls):
+            theirs = describe(tested.analysis.factors, tested.plan.controls[0])
+            raise ConflictError(f"Someone else has named {theirs} as the control.", "Undo that on the Data page first.")
+        terms = Terms.model_validate(round_.frozen)
+        terms.named_controls = [dict(zip(tested.keys, each, strict=True)) for each in named]
+        action.set(round_, frozen=terms.model_dump(mode="json"))
+        action.finish(f"Named {describe(tested.analysis.factors, settings)} as the control of {round_.name}")

@@ -1,0 +1,1 @@
+"""What a column's cells hold: amounts, categories, outcomes, results and settings."""

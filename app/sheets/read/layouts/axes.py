@@ -1,0 +1,221 @@
+"""Recognises headers that carry a value: "Rep 2", "Week 4", or 0.5 under "NAA (mg/L)"."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from app.lab.trial.capacity import MAX_NAME
+from app.sheets.read import words
+from app.sheets.read.cells.values import read_value
+from app.sheets.read.headers import read_header
+from app.sheets.read.layouts.hints import describes_layout
+from app.sheets.read.layouts.phrases import Phrase, read_phrase
+from app.sheets.read.layouts.tiers import Tiers
+from app.sheets.read.structure import number_pairs
+from app.sheets.read.table import Field
+
+Kind = Literal["replicate", "scoring", "level", "heading"]
+_COUNTED = ("replicate", "vessel", "explant", "block", "round")
+_AXES = {"s": "Time", "min": "Time", "°C": "Temperature", "mg/L": "Dose", "g/L": "Dose", "µM": "Dose", "mM": "Dose"}
+_WORD_NUMBER = re.compile(
+    r"(?<![^\W\d_])([^\W\d_]+)[\s._#-]*(?:no\.?\s*)?(\d+|(?<=\s)(?:[IVX]+|[A-H]))(?![^\W_]|[.,]\d)", re.IGNORECASE
+)
+_NUMBER_WORD = re.compile(r"(?<![\w.,])(\d+)(?:st|nd|rd|th|[ºª°])?[\s_-]*([^\W\d_]+)(?![^\W_])")
+_NAME_NUMBER = re.compile(r"(.*?[^\W\d_]\)?)[\s._#-]*(\d{1,2})(\s*\(.*\)|)")
+_LEFT_OVER = re.compile(r"\(\s*\)|\b(?:at|after|on|in|a los|aos|apos|após)\s*$", re.IGNORECASE)
+
+
+class Place(NamedTuple):
+    """Where a column lies on an axis that runs across the sheet."""
+
+    kind: Kind
+    axis: str
+    label: str
+    stem: Tiers
+    """What is left of its header: the thing that was measured."""
+
+
+Places = dict[Field, Place]
+
+
+def find_axes(fields: Sequence[Field]) -> Iterator[Places]:
+    """Each way in which the columns might run along an axis, the surest first."""
+    # The first column holds the treatments, unless each treatment is a column of results.
+    rest = fields if fields[0].is_numeric and _dosed(fields[0].tiers, fields) else fields[1:]
+    candidates = [field for field in rest if field.tiers and not describes_layout(field) and not field.role]
+    # Doses under "BA" beside doses under "Kinetin" are alternatives, and not two axes to be crossed.
+    heads = {tier for field in candidates for tier in field.tiers[:-1] if read_header(tier).substance}
+    is_one_each = len(heads) > 1 and all(len(heads & set(field.tiers)) < 2 for field in candidates)
+    for recognise in (numbered_place, *((_dosed, _under_a_name) if is_one_each else (_under_a_name, _dosed))):
+        found = {field: place for field in candidates if (place := recognise(field.tiers, fields))}
+        for axis in dict.fromkeys((place.kind, words.fold(place.axis)) for place in found.values()):
+            yield {field: place for field, place in found.items() if (place.kind, words.fold(place.axis)) == axis}
+    yield _repeated_groups([field for field in fields if len(field.tiers) > 1 and not field.role])
+    yield _under_one_name(candidates)
+    yield from _repeated(candidates)
+
+
+def _instead(tiers: Tiers, level: int, text: str = "") -> Tiers:
+    rest = words.collapse(_LEFT_OVER.sub("", words.collapse(text))).strip(" _-.,:;/")
+    return tuple(filter(None, (*tiers[:level], rest, *tiers[level + 1 :])))
+
+
+def numbered_place(tiers: Tiers, _: Sequence[Field] = ()) -> Place | None:
+    """ "R1", "Shoots jar 2", "Week 4", "Length at 30 days", or a date."""
+    for level, text in reversed(list(enumerate(tiers))):
+        if len(text) > MAX_NAME:  # It is prose, and each of its numbers would have the whole of it read again.
+            continue
+        if read_value(text).kind == "date":
+            return Place("scoring", "Date", text, _instead(tiers, level))
+        pairs = [(match, match[1], match[2]) for match in _WORD_NUMBER.finditer(text)]
+        pairs += [(match, match[2], match[1]) for match in _NUMBER_WORD.finditer(text)]
+        for match, word, number in pairs:
+            stem = _instead(tiers, level, text[: match.start()] + " " + text[match.end() :])
+            stem = tuple(tier for tier in stem if not words.names(tier, "replicate", "n"))
+            if len(tiers) == 1 and any(read_header(tier).is_plainly_set for tier in stem):
+                continue
+            if word in "rR" or words.says(word, *_COUNTED):
+                return Place(
+                    "replicate", "Replicate" if words.says(word, "replicate") or word in "rR" else word, number, stem
+                )
+            if number.isdigit() and (words.says(word, "period") or word in "wWdD"):
+                return Place("scoring", "Scoring", words.collapse(match[0].replace("_", " ")), stem)
+    return None
+
+
+def _is_label(text: str) -> bool:
+    return read_value(text).is_numeric or bool(re.fullmatch(r"[IVX]{1,4}|[A-H]", text))
+
+
+def _under_a_name(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
+    """A bare number, whose meaning is in the row above it or in the table's corner."""
+    for level, text in reversed(list(enumerate(tiers))):
+        above = tiers[level - 1] if level else ""
+        header = read_header(above)
+        is_setting = bool(above) and (
+            header.sounds_set or (not header.sounds_measured and bool(header.unit) and header.unit != "%")
+        )
+        if not (_is_label(text) or (is_setting and words.says(text, "control")) or read_value(text).kind == "dash"):
+            continue
+        rest = _instead(_instead(tiers, level), level - 1) if level else _instead(tiers, level)
+        if words.has(above, "period", "scoring") and not header.sounds_measured:
+            return Place("scoring", above, text, rest)
+        if words.names(above, *_COUNTED, "n"):
+            return Place("replicate", "Replicate" if words.names(above, "n") else above, text, rest)
+        if is_setting and (header.substance or not header.sounds_measured or header.is_dose):
+            return Place("level", above, text, rest)
+        if corner := split_corner(fields):
+            return Place("level", corner[1], text, _instead(tiers, level))
+        row = [field.tiers[level] for field in fields if len(field.tiers) > level and _is_label(field.tiers[level])]
+        if (
+            row[:2] in (["1", "2"], ["I", "II"], ["A", "B"])
+            and all(label.isalnum() for label in row)
+            and "0" not in row
+        ):
+            numbers = sorted({int(label) for label in row if label.isdecimal()})
+            if numbers == list(range(1, len(numbers) + 1)) and (above or row[0] != "A"):
+                return Place("replicate", "Replicate", text, _instead(tiers, level))
+        if axis := _AXES.get(read_value(text).unit or ""):
+            return Place("level", axis, text, _instead(tiers, level))
+        if read_value(text).is_numeric:
+            return Place("heading", "Across", text, _instead(tiers, level))
+    return None
+
+
+def _repeated(fields: Sequence[Field]) -> Iterator[Places]:
+    """ "Shoots 1" and "Shoots 2" are replicates. With other numbers, or with none, the user is asked."""
+    measured = [field for field in fields if field.header.is_plainly_measured]
+    matches = {field: match for field in measured if (match := _NAME_NUMBER.fullmatch(field.tiers[-1]))}
+    is_counted = min((int(match[2]) for match in matches.values()), default=0) == 1 and not _grow(list(matches))
+    kind: Kind = "replicate" if is_counted else "heading"
+    yield {
+        field: Place(kind, "Replicate" if is_counted else "Across", match[2], (*field.tiers[:-1], match[1] + match[3]))
+        for field, match in matches.items()
+    }
+    seen: Counter[Tiers] = Counter()
+    places = {}
+    for field in measured:
+        seen[field.tiers] += 1
+        places[field] = Place("heading", "Across", str(seen[field.tiers]), field.tiers)
+    yield places
+
+
+def _grow(fields: Sequence[Field]) -> bool:
+    """Whether each row's numbers rise from left to right, as scorings do and replicates don't."""
+    steps = [b - a for first, second in pairwise(fields) for a, b in number_pairs(first, second)]
+    return len(steps) > 7 and sum(step > 0 for step in steps) > 0.9 * len(steps)
+
+
+def split_corner(fields: Sequence[Field]) -> tuple[str, str] | None:
+    """ "BA \\ NAA" names the rows and the columns."""
+    for field in fields[:2]:
+        parts = re.split(r"\s*\\\s*|\s*/\s*(?![^(]{0,200}\))", field.name)
+        if len(parts) == 2 and all(parts) and ("\\" in field.name or all(read_header(p).sounds_set for p in parts)):
+            return parts[0], parts[1]
+    return None
+
+
+def _dosed(tiers: Tiers, fields: Sequence[Field]) -> Place | None:
+    """ "NAA 0.1", "½ MS" or "Control", each over a column of results."""
+    for level, text in enumerate(tiers):
+        stem = _instead(tiers, level)
+        if read_header(text).substance and stem[level:] and read_value(stem[level]).is_numeric:
+            text, stem = f"{text} {stem[level]}", _instead(stem, level)
+        phrase = read_phrase(text)
+        if phrase and _is_treatment(text, phrase, fields):
+            is_named = any(read_header(tier).sounds_measured for tier in stem)
+            if is_named or not any(field.header.sounds_measured and field.is_numeric for field in fields):
+                stem = tuple(tier for tier in stem if not read_header(tier).is_plainly_set)
+                return Place("level", "Medium", text, stem)
+    return None
+
+
+def _is_treatment(text: str, phrase: Phrase, fields: Sequence[Field]) -> bool:
+    """A bare "IBA" heads doses, unless it stands beside "Control"."""
+    if phrase.present:
+        tiers = (tier for field in fields[:3] for tier in field.tiers)
+        return any(words.says(tier, "control") and not words.has(tier, "filler") for tier in tiers)
+    return bool(phrase.doses or phrase.basal) or words.says(text, "control")
+
+
+def is_plain_name(text: str) -> bool:
+    header = read_header(text)
+    return not (
+        header.unit
+        or header.sounds_measured
+        or words.has(text, "aspect", "measured", "summary", "se", "sd", "n", "note", "plated")
+    )
+
+
+def _repeated_groups(fields: Sequence[Field]) -> Places:
+    """Cultivars or the like, each over the same results, and perhaps over its own doses."""
+    uses = Counter(field.tiers[1:] for field in fields)
+    repeated = [field for field in fields if uses[field.tiers[1:]] > 1]
+    heads = {field.tiers[0] for field in repeated if field.header.sounds_measured}
+    # "Shoot" and "Root" head results, but "Shoot tip" and "Nodal segment" are what was cultured.
+    if not any(words.has(head, "cultured") for head in heads):
+        heads = set(filter(is_plain_name, heads))
+    return {f: Place("heading", "Group", f.tiers[0], f.tiers[1:]) for f in repeated if f.tiers[0] in heads}
+
+
+def _under_one_name(fields: Sequence[Field]) -> Places:
+    """Cultivars or a factor's levels, side by side under the name of the result or the factor."""
+    tiered = [field for field in fields if len(field.tiers) > 1]
+    has_results = any(field.header.sounds_measured for field in fields if len(field.tiers) < 3 and field not in tiered)
+    found: Places = {}
+    for field in tiered:
+        *upper, above, text = field.tiers
+        header = read_header(above)
+        if not field.is_numeric or not is_plain_name(text):
+            continue
+        if header.is_plainly_measured and not words.has(above, "given"):
+            found[field] = Place("heading", "Group", text, (*upper, above))
+        elif (
+            header.sounds_set
+            and not has_results
+            and not (header.is_dose or (read_header(text).is_dose and header.unit))
+        ):
+            found[field] = Place("level", above, text, tuple(upper))
+    return found

@@ -1,0 +1,146 @@
+"""A whole medium in one cell becomes a column for each thing in it, and "½ MS" becomes a strength."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+
+from app.lab.trial.capacity import CAPACITY
+from app.sheets.read import words
+from app.sheets.read.cells.values import typed
+from app.sheets.read.journal import Journal, quoted
+from app.sheets.read.layouts.hints import is_kept_whole
+from app.sheets.read.layouts.phrases import Amount, Phrase, read_phrase
+from app.sheets.read.table import Field, Table, split
+
+Parts = dict[str, dict[str, str]]
+"""By new column's name, then by the text that is split."""
+
+
+def split_recipes(table: Table, journal: Journal) -> Table:
+    fields = [part for field in table.fields for part in _parts(field, journal)]
+    # A description beside the doses, or beside a substance and its dose, only says them again.
+    typed_out = {field.header.substance for field in table.fields if field.is_numeric and not field.parent} - {None}
+    if any(words.names(field.header.short, "amount") for field in table.fields):
+        listed = (words.substance(text) for field in table.fields for text in field.sample)
+        typed_out |= {substance for substance in listed if substance and substance.kind != "basal"}
+    echoes = {
+        field.parent
+        for field in fields
+        if field.parent and field not in table.fields and field.header.substance in typed_out
+    }
+    return table.having(field for field in fields if field.parent not in echoes)
+
+
+def _parts(field: Field, journal: Journal) -> list[Field]:
+    if not field.kinds["text"] or len(field.counts) > 2 * CAPACITY["treatments"]:
+        return [field]
+    is_strength = journal.known_roles.get(field.name) == "factor"
+    if is_kept_whole(field, journal) and not is_strength:
+        return [field]
+    read = {text: read_phrase(text) for text in field.counts}
+    phrases = {text: phrase for text, phrase in read.items() if phrase}
+    if not any(phrase.doses or phrase.times for phrase in phrases.values()):
+        return [_as_strength(field, read, journal, is_strength)]
+    if unread := [text for text in read if text not in phrases]:
+        if len(phrases) > len(unread):
+            journal.note(f'"{field.name}" is not split into doses, since {quoted(unread, 2)} can\'t be read as one.')
+        return [field]
+    question = f'In "{field.name}", are {quoted(phrases, 3)} doses or codes?'
+    choices = {"doses": "Doses", "codes": "Codes for treatments"}
+    if _may_be_codes(phrases) and journal.ask(f"doses:{field.name}", question, choices) != "doses":
+        return [field]
+    parts = _basal(phrases) | _amounts(phrases, lambda phrase: phrase.doses, field.header.unit) | _presence(phrases)
+    parts |= _times(phrases)
+    journal.note(f'"{field.name}" is split into {quoted(parts, 12)}. What a cell does not name is taken as 0.')
+    return split(field, parts, blank="0")
+
+
+def _may_be_codes(phrases: dict[str, Phrase]) -> bool:
+    """BA1, BA2 and BA3 may be the first three treatments with BA."""
+    amounts = [amount for phrase in phrases.values() for amount in phrase.doses.values()]
+    numbers = {amount.number for amount in amounts} - {"0"}
+    is_bare = all(text.isalnum() for text in phrases) and not any(amount.unit for amount in amounts)
+    return is_bare and numbers == {str(i + 1) for i in range(len(numbers))}
+
+
+def _as_strength(field: Field, phrases: dict[str, Phrase | None], journal: Journal, is_known: bool) -> Field:
+    strengths, basals = {}, set()
+    for text, phrase in phrases.items():
+        # MS1 and MS2 are codes for media.
+        is_code = phrase and phrase.strength and re.fullmatch(r"[A-Za-z]+[ -]?[1-9]", text)
+        if phrase and not phrase.present and not is_code and (phrase.basal or phrase.strength):
+            strengths[text] = typed(1 if phrase.strength is None else phrase.strength)
+            basals.add(phrase.basal)
+        elif not field.values[text].is_numeric:
+            return field
+    basals -= {""}
+    if len(basals) > 1 or not (is_known or len(set(strengths.values()) | set(map(typed, field.numbers))) > 1):
+        return field
+    named = field.header.substance
+    unit = f"× {basals.pop()}" if basals else f"× {named.name}" if named else field.header.unit
+    text = min(strengths, key=lambda text: float(strengths[text]))
+    journal.note(f'"{field.name}" is read as a strength: "{text}" is {strengths[text]}.')
+    return replace(field.recoded(strengths), unit=unit, role="factor", reason="it is a strength", is_heading=False)
+
+
+def _basal(phrases: dict[str, Phrase]) -> Parts:
+    named = {text: phrase for text, phrase in phrases.items() if phrase.basal}
+    basals = {phrase.basal for phrase in named.values()}
+    strengths = {text: typed(1 if phrase.strength is None else phrase.strength) for text, phrase in named.items()}
+    parts: Parts = {}
+    # A bare "control" has the others' medium if they all agree. If not, its blank becomes a question.
+    if basals:
+        usual = min(basals) if len(basals) == 1 else ""
+        parts["Basal medium"] = {text: phrase.basal or usual for text, phrase in phrases.items()}
+    if set(strengths.values()) - {"1"}:
+        usual = min(strengths.values()) if len(set(strengths.values())) == 1 else ""
+        name = f"{min(basals)} strength (× {min(basals)})" if len(basals) == 1 else "Basal strength (×)"
+        parts[name] = {text: strengths.get(text, usual) for text in phrases}
+    return parts
+
+
+def _identity(name: str) -> object:
+    return words.substance(name) or words.spelling(name)
+
+
+def _amounts(
+    phrases: dict[str, Phrase], pick: Callable[[Phrase], dict[str, Amount]], unit: str | None, suffix: str = ""
+) -> Parts:
+    found: dict[object, list[tuple[str, str, Amount]]] = defaultdict(list)
+    for text in sorted(phrases):
+        for name, amount in pick(phrases[text]).items():
+            found[_identity(name)].append((text, name, amount))
+    everywhere = {amount.unit for uses in found.values() for _, _, amount in uses} - {None}
+    parts = {}
+    for uses in sorted(found.values(), key=lambda uses: uses[0][1].casefold()):
+        name = Counter(name for _, name, _ in uses).most_common(1)[0][0]
+        stated = Counter(amount.unit or unit for _, _, amount in uses if amount.unit or unit)
+        own = stated.most_common(1)[0][0] if stated else next(iter(everywhere)) if len(everywhere) == 1 else None
+        cells = {
+            text: f"{a.number} {a.unit or unit}" if (a.unit or unit) not in (None, own) else a.number
+            for text, _, a in uses
+        }
+        parts[f"{name}{suffix} ({own})" if own else name + suffix] = cells
+    return parts
+
+
+def _presence(phrases: dict[str, Phrase]) -> Parts:
+    """What is named without a dose is there or not."""
+    names = {
+        _identity(name): name for phrase in phrases.values() for name in phrase.present if name not in phrase.times
+    }
+    return {
+        f"With {name}": {
+            text: "yes" if key in map(_identity, phrase.present) else "no" for text, phrase in phrases.items()
+        }
+        for key, name in names.items()
+    }
+
+
+def _times(phrases: dict[str, Phrase]) -> Parts:
+    """One time for all where each treatment has a single step, and else a time for each substance."""
+    is_single = all(len(phrase.times) <= 1 and set(phrase.times) <= set(phrase.doses) for phrase in phrases.values())
+    if is_single:
+        return _amounts(phrases, lambda phrase: dict(zip(["Time"], phrase.times.values(), strict=False)), None)
+    return _amounts(phrases, lambda phrase: phrase.times, None, " time")

@@ -1,0 +1,253 @@
+"""Finds the tables on a sheet, among titles, footnotes, empty rows and repeated headers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+
+from app.sheets.read import words
+from app.sheets.read.cells.values import Value, is_bare_number, read_value
+from app.sheets.read.files.cells import Row
+from app.sheets.read.headers import read_header
+from app.sheets.read.layouts.tiers import at, filled, is_upper_tier
+
+_LOOK_AHEAD = 8
+_TOP = 60
+
+
+@dataclass
+class Region:
+    """Rows are counted from 0."""
+
+    header: list[int]
+    title: str = ""
+    body: list[int] = field(default_factory=list)
+    repeats: list[int] = field(default_factory=list)
+    sections: dict[int, str] = field(default_factory=dict)
+    """Lone texts between the rows, by row. They may name the group below them."""
+
+
+class Scanner:
+    """Walks down a sheet. Rows with numbers are data; the rows of words above each run of them are then judged."""
+
+    def __init__(self, rows: Sequence[Row], header_row: int | None = None) -> None:
+        self.rows = rows
+        self.regions: list[Region] = []
+        self.captions: list[int] = []
+        self._values: dict[str, Value] = {}
+        used = [i for i, row in enumerate(rows) if row]
+        if header_row is not None:
+            self._open([i for i in used if i <= header_row], header_row)
+            used = [i for i in used if i > header_row]
+        self._scan(used)
+        if not self.regions and used:
+            self._scan_words(used)
+
+    def text(self, row: int) -> str:
+        return " ".join(filter(None, self.rows[row]))
+
+    def _scan(self, used: list[int]) -> None:
+        waiting: list[int] = []
+        for i in used:
+            if self._is_data(i, waiting):
+                self._settle(waiting, i)
+                waiting = []
+                (self.regions[-1].body if self.regions else self.captions).append(i)
+            else:
+                waiting.append(i)
+        self._place(waiting)
+
+    def _scan_words(self, used: list[int]) -> None:
+        """A table of words alone starts at its first full row."""
+        widths = [len(filled(self.rows[i])) for i in used[:_TOP]]
+        header = used[widths.index(max(widths))]
+        if max(widths) > 1 and not self._numbers(header):
+            self.captions.clear()
+            self._open([i for i in used if i <= header], header)
+            self._place([i for i in used if i > header])
+
+    def _value(self, text: str) -> Value:
+        if text not in self._values:
+            self._values[text] = read_value(text)
+        return self._values[text]
+
+    def _numbers(self, row: int) -> list[int]:
+        return [j for j, cell in enumerate(self.rows[row]) if self._value(cell).is_numeric]
+
+    def _below(self, row: int) -> list[int]:
+        return list(islice((i for i in range(row + 1, len(self.rows)) if self.rows[i]), _LOOK_AHEAD))
+
+    def _is_detail(self, row: int) -> bool:
+        """Such as "Set up:" with a date beside it."""
+        return next(filter(None, self.rows[row]), "").endswith((":", "="))
+
+    def _is_data(self, i: int, waiting: list[int]) -> bool:
+        if not (any(map(is_bare_number, self.rows[i])) or self._numbers(i)) or self._is_detail(i):
+            return False
+        if self.regions and self.regions[-1].body and not waiting and self.rows[i - 1]:
+            return self.rows[i] != self.rows[self.regions[-1].header[-1]] or not self.rows[i][0]
+        if not self.regions and len(filled(self.rows[i])) < 2:
+            return False
+        return not self._is_numeric_header(i, waiting)
+
+    def _is_numeric_header(self, i: int, waiting: list[int]) -> bool:
+        """Doses, weeks or replicate numbers typed across the top."""
+        row, numeric, below = self.rows[i], self._numbers(i), self._below(i)
+        if len(numeric) < 2 or not below or any(self._value(row[j]).spread is not None for j in numeric):
+            return False
+        above = [self.rows[k] for k in waiting[-2:] if len(filled(self.rows[k])) > 1]
+        current = self.regions[-1].header if self.regions else []
+        if current and not self.regions[-1].body:
+            above += [self.rows[k] for k in current]
+        elif current:
+            if row == self.rows[current[-1]]:
+                return True
+            if not waiting or not (above or self._numbers(current[-1])):
+                return False
+        named = {tuple(at(upper, j) for upper in above) for j in numeric}
+        if sum(map(any, named)) > len(numeric) / 2:
+            return False
+        first, second = (self._value(row[j]).number for j in numeric[:2])
+        lead = [j for j in range(numeric[0]) if any(at(self.rows[k], j) for k in below)]
+        if current and not above and [row[j] for j in lead] != [at(self.rows[current[-1]], j) for j in lead]:
+            return False
+        return first != second and bool(lead) and all(self._heads(row[j], at(self.rows[below[0]], j)) for j in lead)
+
+    def _heads(self, text: str, under: str) -> bool:
+        if words.says(text, "control", "summary") or self._value(text).kind == "dash":
+            return False
+        return not text or read_header(text).is_familiar or "\\" in text or self._value(under).is_numeric
+
+    def _settle(self, waiting: list[int], first: int) -> None:
+        """Judge the rows that stand between the last data row and `first`."""
+        if not waiting:
+            return
+        header = self._header_among(waiting, first)
+        if header is not None:
+            self._open([i for i in waiting if i <= header], header)
+        self._place([i for i in waiting if header is None or i > header])
+
+    def _header_among(self, waiting: list[int], first: int) -> int | None:
+        candidates = [i for i in waiting[-_TOP:] if len(filled(self.rows[i])) > 1 and not self._is_detail(i)]
+        numeric = {j for i in (first, *self._below(first)[:2]) for j in self._numbers(i)}
+        worded = [i for i in candidates if any(self._is_name(at(self.rows[i], j)) for j in numeric)]
+        if not self.regions:
+            while len(worded) > 1 and self._is_first_treatment(worded[-1], worded[-2], first):
+                candidates = candidates[: candidates.index(worded.pop())]
+            # "Contaminated" may head a column or stand in for a result. It is a result if a full header is above.
+            full = [i for i in worded if len(filled(self.rows[i])) >= len(filled(self.rows[candidates[-1]]))]
+            return max(worded if full else candidates, default=None)
+        region = self.regions[-1]
+        for i in reversed(candidates):
+            if self._same(i, region.header[-1]) or (i in worded and self._starts_table(i, waiting, region)):
+                return i
+        return None
+
+    def _is_first_treatment(self, i: int, above: int, first: int) -> bool:
+        """Such as "Control, no shoots" between a full header and the first numbers."""
+        below = [self.rows[k] for k in (first, *self._below(first))]
+        labels = [
+            (j, self.rows[i][j])
+            for j in filled(self.rows[first])
+            if j not in self._numbers(first) and at(self.rows[i], j)
+        ]
+        if not set(filled(self.rows[first])) <= set(filled(self.rows[above])):
+            return False
+        return any(_is_setting(label) or label in (at(row, j) for row in below[:2]) for j, label in labels)
+
+    def _is_name(self, text: str) -> bool:
+        return (
+            bool(words.fold(text) or "%" in text)
+            and self._value(text).kind != "missing"
+            and not words.says(text, "spoilt")
+        )
+
+    def _same(self, first: int, second: int) -> bool:
+        return list(map(words.fold, self.rows[first])) == list(map(words.fold, self.rows[second]))
+
+    def _starts_table(self, i: int, waiting: list[int], region: Region) -> bool:
+        row, header = self.rows[i], self.rows[region.header[-1]]
+        if not region.body:
+            return is_upper_tier(header, row, self.rows[self._below(i)[0]]) and i == region.header[-1] + 1
+        names = {j: cell for k in region.header for j, cell in enumerate(self.rows[k]) if cell}
+        # A few details such as "Explants, 20" may have passed for a table above the real one.
+        is_wider = len(region.body) < _LOOK_AHEAD and len(filled(row)) > len(names)
+        if self._numbers(i) or is_wider:
+            return True
+        apart = not self.rows[waiting[0] - 1] or not self.rows[i - 1] or len(filled(self.rows[i - 1])) == 1
+        same_start = bool(row[0]) and row[0] == header[0]
+        numeric = self._numbers(region.body[-1])
+        renamed = [at(row, j) for j in numeric if at(row, j)]
+        familiar = sum(read_header(cell).is_familiar for cell in set(row) if cell)
+        is_header = familiar >= 2 or (len(renamed) > 1 and all(map(self._is_name, renamed)))
+        return (apart or same_start) and is_header and len(set(renamed)) > min(len(renamed) - 1, 1)
+
+    def _open(self, rows: list[int], header: int) -> None:
+        """Start a table whose header ends at `header`, or go on with the last one if it has the same header."""
+        if self.regions and not self.regions[-1].body and self.regions[-1].header[-1] == header - 1:
+            self.regions[-1].header.append(header)
+            return
+        tiers = [header]
+        data = next((self.rows[i] for i in self._below(header) if self._numbers(i)), ())
+        while len(tiers) < 3 and tiers[0] - 1 in rows and not self._is_detail(tiers[0] - 1):
+            lower = tuple(next(filter(None, (at(self.rows[i], j) for i in tiers)), "") for j in range(len(data)))
+            if not is_upper_tier(self.rows[tiers[0] - 1], lower or self.rows[header], data):
+                break
+            tiers.insert(0, tiers[0] - 1)
+        before = [i for i in rows if i < tiers[0]]
+        last = self.regions[-1] if self.regions else None
+        # Two-way tables share a header, and only their titles say what each measures.
+        is_retitled = (
+            before
+            and read_header(self.text(before[-1])).sounds_measured
+            and not any(read_header(cell).sounds_measured for i in tiers for cell in self.rows[i])
+        )
+        if last and len(last.header) == len(tiers) and all(map(self._same, tiers, last.header)) and not is_retitled:
+            last.repeats += tiers
+            self._place(before)
+            return
+        # What follows the last gap belongs to the new table.
+        gaps = [later for earlier, later in pairwise([*before, tiers[0]]) if later > earlier + 1]
+        ends = [i for i in before if len(filled(self.rows[i])) > 1 and i < max(gaps, default=tiers[0])] if last else []
+        self._place(ends)
+        titles = [i for i in before if i not in ends]
+        self.captions += titles
+        lone = [i for i in titles if len(filled(self.rows[i])) == 1] or titles
+        self.regions.append(Region(tiers, self.text(lone[-1]) if lone else ""))
+
+    def _place(self, rows: list[int]) -> None:
+        """Rows without numbers, below a header: results in words, or captions."""
+        for i in rows:
+            if self.regions and any(self._same(i, tier) for tier in self.regions[-1].header):
+                self.regions[-1].repeats.append(i)
+                continue
+            cells = [cell for cell in self.rows[i] if cell]
+            lone = len(cells) == 1 and not words.says(cells[0], "spoilt", "missing") and not self._ends_row(i)
+            is_prose = len(cells[0].split()) > 7 and not words.substances_in(cells[0])
+            if self.regions and not (lone or is_prose or self._is_detail(i) or self._is_footnote(i)):
+                self.regions[-1].body.append(i)
+                continue
+            self.captions.append(i)
+            if self.regions and not is_prose:
+                self.regions[-1].sections[i] = self.text(i)
+
+    def _ends_row(self, i: int) -> bool:
+        """A lone word in a later column is a result whose settings were typed further up."""
+        header = self.rows[self.regions[-1].header[-1]] if self.regions else ()
+        column = len(self.rows[i]) - 1
+        return bool(at(header, column)) and any(header[:column]) and len(self.rows[i][-1].split()) < 3
+
+    def _is_footnote(self, i: int) -> bool:
+        """A sentence that its commas have split into cells."""
+        text = self.text(i)
+        if text.startswith(("*", "†", "#")) or words.opens_with(text, "note"):
+            return True
+        if self.rows[i - 1] and i - 1 not in self.captions[-1:]:
+            return False
+        first = filled(self.rows[i])[0]
+        is_misplaced = any(first in self._numbers(k) for k in self.regions[-1].body[-1:]) and " " in self.rows[i][first]
+        return is_misplaced or (len(text.split()) > 3 * len(filled(self.rows[i])) and "+" not in text)
+
+
+def _is_setting(text: str) -> bool:
+    is_control = words.has(text, "control") and not words.has(text, "filler")
+    return is_control or text[-1].isdigit() or bool(words.substances_in(text))

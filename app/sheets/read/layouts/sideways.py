@@ -1,0 +1,50 @@
+"""A table on its side: a column for each treatment, and a row for each setting or result."""
+
+import re
+
+from app.sheets.read import words
+from app.sheets.read.headers import read_header
+from app.sheets.read.journal import Journal
+from app.sheets.read.layouts.phrases import read_phrase
+from app.sheets.read.table import FEW, Field, Origin, Table
+
+
+def turn_upright(table: Table, journal: Journal) -> Table:
+    corner, *others = table.fields
+    if len(others) < 2 or len(table) > FEW or not _is_sideways(corner, others):
+        return table
+    sources = [field.sources[0] for field in others]
+    name = corner.name if corner.header.sounds_set or words.has(corner.name, "code") else "Treatment"
+    fields = [Field(name, [field.tiers[0] if field.tiers else "" for field in others], sources)]
+    fields += [
+        Field(cell, [field.cells[i] for field in others], sources, (cell,)) for i, cell in enumerate(corner.cells)
+    ]
+    journal.note("The table is read with a treatment in each column.")
+    journal.taken_whole.update(table.origins)
+    return Table((), [Origin(table.sheet, 0)] * len(others), table.sheet, table.title, table.captions).having(fields)
+
+
+def _is_sideways(corner: Field, others: list[Field]) -> bool:
+    names = [read_header(cell) for cell in corner.cells]
+    if (
+        len(corner.counts) < len(names)
+        or corner.numbers
+        or any(len(f.tiers) != 1 or f.header.sounds_measured for f in others)
+    ):
+        return False
+    if any((phrase := read_phrase(cell)) and phrase.doses for cell in corner.cells):
+        return False
+    if sum(name.is_familiar for name in names) < 0.6 * len(names):
+        return False
+    # Leaf, node and root may be kinds of explant, but "Root length" and "Shoots" are results.
+    has_results = any(
+        name.sounds_measured
+        and (name.unit or words.has(name.short, "aspect", "lower", "share") or words.says(name.short, "units_counted"))
+        for name in names
+    )
+    has_codes = all(
+        re.fullmatch(r"[A-QS-Za-qs-z][A-Za-z]{0,8}[ -]?\d+|[A-Z]", field.name) or words.says(field.name, "control")
+        for field in others
+    )
+    is_replicates = any(words.has(field.name, "replicate", "vessel", "period") for field in others)
+    return not is_replicates and (has_results or (has_codes and any(name.is_dose for name in names)))

@@ -1,0 +1,86 @@
+"""How a file was understood: the trial, and all that the Check page shows about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from app.errors import UserError
+from app.lab.trial import Goal, Setting, Trial
+from app.sheets.read.answers import Role
+
+Mark = Literal["header", "taken", "skipped", "problem"]
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of the tidy table, with what was guessed or answered."""
+
+    name: str
+    role: Role
+    reason: str
+    """Why it has that role, in a few words."""
+    samples: Sequence[str]
+    """Its first few distinct values, as typed."""
+    unit: str | None = None
+    goal: Goal | None = None
+    target: float | None = None
+    levels: Sequence[str] = ()
+    """All its distinct values where they are few: what rows can be filtered by, or outcomes ticked from."""
+    successes: Sequence[str] | None = None
+    """For outcomes in words: the levels that count as success."""
+    is_code: bool = False
+    """A bare treatment code, whose settings the user may type."""
+
+
+@dataclass(frozen=True)
+class Question:
+    key: str
+    """Its reply goes in `Answers.replies` under this key."""
+    text: str
+    flag: str
+    """How to answer it on the command line."""
+    choices: dict[str, str] = field(default_factory=dict)
+    """Reply to label. With none, the reply is typed."""
+    reply: str | None = None
+    """The user's reply, or a safe default. The question is open while this is None."""
+
+
+@dataclass(frozen=True)
+class GridRow:
+    number: int
+    cells: Sequence[tuple[str, Mark]]
+    note: str = ""
+    """Why the row was skipped."""
+
+
+@dataclass(frozen=True)
+class SheetView:
+    """The top of a sheet as typed, marked with what was taken."""
+
+    name: str
+    used: bool
+    header_row: int | None
+    rows: Sequence[GridRow]
+    row_count: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    trial: Trial
+    """The best reading so far. Fit to analyse only when `ready`."""
+    columns: Sequence[Column]
+    sheets: Sequence[SheetView]
+    notes: Sequence[str] = ()
+    questions: Sequence[Question] = ()
+    problems: Sequence[UserError] = ()
+    """What stops the analysis until a role, a filter or the file is changed."""
+    earlier: dict[str, Setting] = field(default_factory=dict)
+    """For a file that joins an experiment: what each new factor was in the earlier rounds."""
+
+    @property
+    def open_questions(self) -> list[Question]:
+        return [question for question in self.questions if question.reply is None]
+
+    @property
+    def ready(self) -> bool:
+        return not self.problems and not self.open_questions

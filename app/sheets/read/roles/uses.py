@@ -1,0 +1,49 @@
+"""What is decided about one column."""
+
+from dataclasses import dataclass
+
+from app.lab.trial import Factor, Response
+from app.sheets.read.answers import Role
+from app.sheets.read.table import Field
+
+FACTOR_ROLES: tuple[Role, ...] = ("factor", "category", "given")
+UNVARIED = "it is the same in every row"
+DERIVED = "it is worked out from other columns"
+CHOSEN = "you chose this"
+
+
+@dataclass(eq=False)
+class Use:
+    field: Field
+    role: Role | None = None
+    reason: str = ""
+    known: Factor | Response | None = None
+    """What it is in the experiment that the file joins."""
+    block: str = ""
+    """Its name as a block in that experiment."""
+    is_code: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.field.name
+
+    @property
+    def short(self) -> str:
+        """The name without its unit, where that differs."""
+        return "" if self.field.header.short == self.name else self.field.header.short
+
+    @property
+    def is_factor(self) -> bool:
+        return self.role in FACTOR_ROLES
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether a person or an earlier round has settled its role."""
+        return self.reason == CHOSEN or self.known is not None or bool(self.block)
+
+    def take(self, role: Role, reason: str) -> None:
+        self.role, self.reason = role, reason
+
+
+def fields_of(uses: list[Use], *roles: Role) -> list[Field]:
+    return [use.field for use in uses if use.role in roles]

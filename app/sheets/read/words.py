@@ -1,0 +1,84 @@
+"""The words that the reader knows, from `data/words.toml`, and beside them the catalogue's substances."""
+
+import re
+import tomllib
+import unicodedata
+from functools import cache, lru_cache
+from pathlib import Path
+
+from app.lab.chemistry.catalogue import substance as substance
+from app.lab.chemistry.catalogue import substance_pattern as substance_pattern
+from app.lab.chemistry.catalogue import substances_in as substances_in
+from app.lab.text.folding import fold as fold
+from app.lab.text.folding import unaccented as unaccented
+
+DATA = Path(__file__).parent / "data"
+
+
+def collapse(text: str) -> str:
+    """One space between words, and one way of writing an accent, since macOS has another."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+@cache
+def _languages() -> list[dict[str, str]]:
+    return list(tomllib.loads((DATA / "words.toml").read_text("utf-8")).values())
+
+
+def terms(group: str) -> list[str]:
+    """A list's words in every language, longest first."""
+    found = {collapse(term) for language in _languages() for term in language.get(group, "").split(",")}
+    return sorted(found - {""}, key=lambda term: (-len(term), term))
+
+
+def numbered(group: str) -> dict[str, int]:
+    """The place of each word, from 1, in a list that is in order: the months or the numerals."""
+    lists = (language.get(group, "").split(", ") for language in _languages())
+    return {name: number for names in lists for number, name in enumerate(names, 1) if name}
+
+
+@cache
+def _pattern(group: str) -> re.Pattern[str]:
+    return re.compile(r"\b(?:" + "|".join(terms(group)).replace("*", r"\w*") + r")\b")
+
+
+def has(text: str, *groups: str) -> bool:
+    """Whether the text holds a word from any of these lists."""
+    return any(_holds(text, group) for group in groups)
+
+
+@lru_cache(maxsize=4096)  # Each layout that is tried asks the same of the same headers.
+def _holds(text: str, group: str) -> bool:
+    return bool(_pattern(group).search(fold(text)))
+
+
+def says(text: str, *groups: str) -> bool:
+    """Whether the whole text is one entry of any of these lists."""
+    return any(_pattern(group).fullmatch(fold(text)) for group in groups)
+
+
+def opens_with(text: str, group: str) -> bool:
+    return bool(_pattern(group).match(fold(text)))
+
+
+@lru_cache(maxsize=4096)
+def without(text: str, *groups: str) -> str:
+    """The folded text, less the words of these lists."""
+    rest = fold(text)
+    # Beside words in Latin letters, those in another script are a translation.
+    if not rest.isascii() and re.search("[a-z]", rest):
+        rest = " ".join(word for word in rest.split() if word.isascii() or len(word) == 1)
+    for group in groups:
+        rest = _pattern(group).sub("", rest)
+    return collapse(rest)
+
+
+def names(text: str, *groups: str) -> bool:
+    """Whether the text is an entry of one of these lists and no more than filler: "Jar no." names a vessel."""
+    return any(has(text, group) and not without(text, group, "filler") for group in groups)
+
+
+def spelling(label: str) -> str:
+    """What is left of a label without its case, accents and spacing. The digits of 01 and 2.10 stay as typed."""
+    plain = unaccented(label).casefold().strip("'\"‘’“” ").replace("⁄", "/")
+    return re.sub(r"(?<=[^\W\d])[\s._-]+(?=\w)|(?<=\d)[\s_-]+(?=[^\W\d])|\s+(?=\W)|(?<=\W)\s+|(?<=[a-z])\.$", "", plain)

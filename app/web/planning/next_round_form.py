@@ -1,0 +1,132 @@
+"""The form of the next round: the budget and changes that are asked for, and the suggestions as they were edited."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from starlette.datastructures import FormData
+
+from app.errors import UserError
+from app.lab.planning.changes import Changes, NewFactor, NewRange, never_together, tested_ranges, wider
+from app.lab.planning.next_round import MOST_SUGGESTIONS
+from app.lab.planning.ranges import Range, parse_levels
+from app.lab.planning.suggestion import ROLES, Suggestion
+from app.lab.planning.vessels import MOST_VESSELS, check_replication
+from app.lab.text.words import counted
+from app.lab.trial import Factor, Settings
+from app.services.planning.columns import factor_named
+from app.services.planning.suggestions import Footing
+from app.web.forms import Typed, parse_settings
+from app.web.planning.brief_form import MOST_BLOCKS
+
+MOST_PAIRS = 66
+WISH_BOXES = ("vessels", "replicates", "blocks", "with-control", "range", "new-", "combine")
+"""How the names of their boxes start."""
+NUMERIC_BOXES = ("new-low", "new-high", "new-step")
+
+
+class Wishes:
+    def __init__(self, typed: Typed, footing: Footing) -> None:
+        """A box that wasn't sent has its usual value, so a bare link asks for the usual round."""
+        self._typed, self._footing, layout = typed, footing, footing.layout
+        self.factors = {factor.name: factor for factor in layout.factors}
+        self.tested = tested_ranges(layout)
+        self.ranges = [self._range(index, each) for index, each in enumerate(self._widened())]
+        self.pairs = never_together(layout)[:MOST_PAIRS]
+        self.replicates = typed.whole("replicates", "Vessels for each", 1, 100) or footing.usual_replicates
+        usual = min(footing.usual_count * self.replicates, MOST_VESSELS)
+        self.vessels = typed.whole("vessels", "Vessels", 1, MOST_VESSELS) or usual
+        self.blocks = typed.whole("blocks", "Blocks", 1, MOST_BLOCKS) or 1
+        self.with_control = "with-control" in typed or "vessels" not in typed
+        self.count = min(self.vessels // self.replicates, MOST_SUGGESTIONS)
+        if not self.count:
+            why = f"{counted(self.vessels, 'vessel')} won't do for even one treatment with {self.replicates} each."
+            typed.errors.setdefault("vessels", UserError(why, f"The least is {self.replicates}."))
+        with typed.catching("blocks"):
+            check_replication(self.count, self.replicates, self.blocks)
+        self.changes = Changes(
+            ranges=tuple(asked for asked, was in zip(self.ranges, self.tested, strict=True) if asked != was),
+            factors=tuple(self._added()),
+            combined=tuple(pair for index, pair in enumerate(self.pairs) if str(index) in typed.all("combine")),
+        )
+
+    def suggests_the_same_as(self, other: "Wishes") -> bool:
+        """Replicates and blocks change how the treatments are grown, and not which they are."""
+        same_control = self.with_control == other.with_control or not self._footing.controls
+        return (self.count, self.changes) == (other.count, other.changes) and same_control
+
+    def _widened(self) -> list[NewRange]:
+        """`?widen=NAME` goes beyond the end at which a pick lies, for that pick's option."""
+        result, ranges = self._footing.overview.result, list(self.tested)
+        picks = [level.picks[0] for level in result.recommendations.levels] if result else []
+        for name in self._typed.all("widen"):
+            own = [index for index, each in enumerate(self.tested) if each.name == name]
+            edges = {(pick.option, pick.edges[name] == "highest") for pick in picks if name in pick.edges}
+            for index in own:
+                for upwards in [up for option, up in edges if option == ranges[index].option] or [True] * (not edges):
+                    further = wider(self.tested[index], self.factors[name], upwards)
+                    low, high = min(further.low, ranges[index].low), max(further.high, ranges[index].high)
+                    ranges[index] = replace(further, low=low, high=high)
+        return ranges
+
+    def _range(self, index: int, offered: NewRange) -> NewRange:
+        low, high = (self._typed.number(f"range{index}-{end}", offered.name) for end in ("low", "high"))
+        asked = replace(offered, low=offered.low if low is None else low, high=offered.high if high is None else high)
+        if asked != self.tested[index]:
+            for problem in Range(self.factors[asked.name], asked.low, asked.high).problems():
+                self._typed.errors[f"range{index}-low"] = problem
+        return asked
+
+    def _added(self) -> list[NewFactor]:
+        typed, added = self._typed, []
+        name, levels = typed.text("new-name"), parse_levels(typed.text("new-levels"))
+        with typed.catching("new-name"):
+            if not name and (levels or any(map(typed.text, (*NUMERIC_BOXES, "new-earlier")))):
+                raise UserError("The new factor has settings but no name.", "Name it, or empty its boxes.")
+            if levels and any(map(typed.text, NUMERIC_BOXES)):
+                raise UserError("It has both a range and levels.", "Empty the one that it doesn't need.", name)
+            if levels:
+                earlier = " ".join(typed.text("new-earlier").split()) or levels[0]
+                earlier = next((level for level in levels if level.casefold() == earlier.casefold()), earlier)
+                added.append(NewFactor(Range(factor_named(name, "category"), levels=levels), earlier))
+            elif name:
+                low, high = (typed.number(f"new-{end}", name, required=True) or 0.0 for end in ("low", "high"))
+                span = Range(factor_named(name), low, high, typed.number("new-step", name))
+                added.append(NewFactor(span, typed.number("new-earlier", name) or 0.0))
+            taken = {response.name.casefold() for response in self._footing.overview.columns.responses}
+            if name.casefold() in taken:
+                raise UserError("A response has that name.", "Give the factor another.", name)
+        return added
+
+
+def wish_boxes(typed: Typed) -> list[tuple[str, str]]:
+    """The part of the form that `Wishes` reads."""
+    return [(name, value) for name in typed.values if name.startswith(WISH_BOXES) for value in typed.all(name)]
+
+
+def kept(typed: Typed, factors: Sequence[Factor], like: Sequence[Suggestion]) -> list[Suggestion]:
+    """The ticked rows, and the spare ones that were typed in. A changed row is the user's own, and loses its reason."""
+    spare = [key for key in typed.all("spare") if any(typed.text(f"{key}-{index}") for index in range(len(factors)))]
+    rows: dict[Settings, Suggestion] = {}
+    for key in list(dict.fromkeys([*typed.all("keep"), *spare]))[: 2 * MOST_SUGGESTIONS]:
+        where = f"Row {key.removeprefix('t')}"
+        offered = parse_settings(typed.text(f"{key}-settings"), factors)
+        boxes = _filled_in(typed, key, offered) if key in spare else typed
+        settings = boxes.settings(key, factors, where, [each.settings for each in like])
+        role = typed.choice(f"{key}-role", list(ROLES), "own")
+        if role == "own" or settings != offered:
+            row = Suggestion(settings, "own", "you set this one.")
+        else:
+            row = Suggestion(settings, role, typed.text(f"{key}-why"))
+        if rows.setdefault(settings, row) is not row and not typed.errors:
+            typed.errors[f"{key}-0"] = UserError("It is the same as an earlier row.", "Change it, or drop it.", where)
+    return list(rows.values())
+
+
+def _filled_in(typed: Typed, key: str, offered: Settings) -> Typed:
+    """A spare row's boxes, with each empty one holding the setting that it shows in grey."""
+    names = (f"{key}-{index}" for index in range(len(offered)))
+    boxes = Typed(
+        FormData([(name, typed.text(name) or str(value)) for name, value in zip(names, offered, strict=True)])
+    )
+    boxes.errors = typed.errors
+    return boxes

@@ -1,0 +1,74 @@
+"""The recipe of a treatment, and the pack of a round."""
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+
+from app.errors import UserError
+from app.lab.recipes import steps, sterilising
+from app.lab.recipes.measures import volume
+from app.lab.recipes.pack import SPARE, additions
+from app.lab.recipes.recipe import HAZARDS_NOTE, SOAK_ML
+from app.services.recipes import recipes
+from app.sheets.write.pack import pack_xlsx
+from app.web.forms import Asked, Typed
+from app.web.pages import Lab, download, page
+from app.web.recipes.detours import detour, setup_url
+
+router = APIRouter(prefix="/experiments/{experiment_id}")
+ML_EACH = 25.0
+_WORDS = {
+    "volume": volume,
+    "hazards_note": HAZARDS_NOTE,
+    "autoclave": steps.AUTOCLAVE,
+    "before_soaking": sterilising.BEFORE,
+}
+
+
+def _soak_ml(typed: Typed) -> float:
+    return typed.number("soak", "Sterilant solution", 1, 100_000) or SOAK_ML
+
+
+def _ml_each(typed: Typed, required: bool = False) -> float | None:
+    return typed.number("each", "mL in each vessel", 0.1, 100_000, required)
+
+
+def _volume(typed: Typed) -> tuple[float, tuple[int, float] | None]:
+    """The mL to make and, if it is given so, the vessels and the mL in each. An address may say which with `by`."""
+    by_vessels = typed.text("by") == "vessels" if "by" in typed else bool(typed.text("vessels") or typed.text("each"))
+    if not by_vessels:
+        return 1000 * (typed.number("litres", "Litres", 0.001, 1000) or 1), None
+    if typed.text("litres") and "by" not in typed:
+        typed.errors["litres"] = UserError("The volume is given twice.", "Give the litres or the vessels, not both.")
+    vessels, each = typed.whole("vessels", "Vessels", 1, 100_000, required=True) or 1, _ml_each(typed, True) or 1.0
+    return vessels * each, (vessels, each)
+
+
+@router.get("/recipe")
+def recipe(request: Request, lab: Lab, experiment_id: int, typed: Asked) -> Response:
+    desk = recipes.desk(lab, experiment_id, typed.all("set"))
+    settings, soak_ml = recipes.settings_of(desk.experiment, typed.all("set")), _soak_ml(typed)
+    ml, poured = _volume(typed)
+    made = None
+    if not typed.errors:
+        with typed.catching():
+            made = recipes.recipe(desk, settings, ml, soak_ml, poured)
+    context = {"desk": desk, "settings": settings, "recipe": made, "setup_url": setup_url(request, experiment_id)}
+    asking = detour(request, experiment_id, typed.errors.get(""))
+    return asking or page(request, "recipes/recipe.html", typed, 200, soak_ml=soak_ml, **context, **_WORDS)
+
+
+@router.get("/rounds/{number}/pack")
+@router.get("/rounds/{number}/pack.xlsx")
+def pack(request: Request, lab: Lab, experiment_id: int, number: int, typed: Asked) -> Response:
+    round_, vessels = recipes.round_vessels(lab, experiment_id, number)
+    desk, ml_each, soak_ml, made = recipes.desk(lab, experiment_id), _ml_each(typed) or ML_EACH, _soak_ml(typed), None
+    title = f"{desk.experiment.name}, {round_.name}"
+    if not typed.errors:
+        with typed.catching():
+            made = recipes.pack(desk, vessels, ml_each, soak_ml)
+    if made and request.url.path.endswith(".xlsx"):
+        return download(pack_xlsx(made, title, blind="blind" in typed), f"{title}, pack.xlsx")
+    context = {"desk": desk, "round": round_, "pack": made, "setup_url": setup_url(request, experiment_id)}
+    context |= {"ml_each": ml_each, "soak_ml": soak_ml, "additions": additions, "spare": SPARE}
+    asking = detour(request, experiment_id, typed.errors.get(""))
+    return asking or page(request, "recipes/pack.html", typed, 200, **context, **_WORDS)
