@@ -38,7 +38,7 @@ def queue(workspace, method=None, content=None):
     upload = uploads.upload(workspace, content or CHRYSANTHEMUM.read_bytes(), "trial.csv")
     experiment = uploads.accept(workspace, uploads.check(workspace, upload))
     if method:
-        analyses.analyse(workspace, experiment, method)
+        analyses.analyse(workspace, experiment, lambda _: method)
     return experiment
 
 
@@ -104,7 +104,7 @@ def test_cancel_stops_work_that_never_reports_and_a_comparison_delays_no_answer(
     queue(workspace, content=PEAKED.encode())
     server = start()
     wait_for(workspace, "done")
-    analyses.analyse(workspace, 1, Method(parameters=ENDLESS.parameters, folds=2, repeats=1))
+    analyses.analyse(workspace, 1, lambda _: Method(parameters=ENDLESS.parameters, folds=2, repeats=1))
     wait_for(workspace, "done")
     server.http.post("/experiments/1/comparisons", data={"kind": "models"})
     wait_for(workspace, "running", kind="models")

@@ -12,6 +12,7 @@ from app.lab.recommend.answer import all_notes, answer
 from app.lab.recommend.goals import Aim, Goals
 from app.lab.recommend.pick import recommend
 from app.lab.trial import Factor, Response
+from app.lab.trial.controls import Controls
 from app.lab.validation.outcome import judge_validation
 from app.lab.validation.plan import make_plan
 from tests.support import make_trial
@@ -127,7 +128,7 @@ def test_a_series_that_two_options_share_still_has_an_edge():
 
 def validated(trial, chosen, control, rows, goals=None):
     analysis = fit(trial)
-    plan = make_plan(analysis, recommend(analysis, goals), chosen, control, 3)
+    plan = make_plan(analysis, recommend(analysis, goals), chosen, Controls.of(trial.factors, control), 3)
     return judge_validation(analysis, plan, make_trial(trial.factors, trial.responses, rows))
 
 
