@@ -19,10 +19,14 @@ _ABSENT = Measurement._field_defaults
 def columns(experiment: Experiment) -> Trial:
     """The experiment's factors, responses and blocks, with no observations."""
     return Trial(
-        tuple(Factor(**{f.name: getattr(row, f.name) for f in fields(Factor)}) for row in experiment.factors),
+        tuple(map(factor_from, experiment.factors)),
         tuple(Response(**{f.name: getattr(row, f.name) for f in fields(Response)}) for row in experiment.responses),
         blocks=tuple(experiment.blocks),
     )
+
+
+def factor_from(row: FactorRecord) -> Factor:
+    return Factor(key=row.key, name=row.name, short=row.short, unit=row.unit, kind=row.kind, given=row.given)
 
 
 def add_columns(
@@ -33,7 +37,8 @@ def add_columns(
     for factor in trial.factors:
         if factor.name not in known:
             key, was = f"f{len(experiment.all_factors) + 1}", {"setting": earlier.get(factor.name)}
-            experiment.all_factors.append(FactorRecord(**asdict(factor), key=key, earlier=was))
+            described = {name: getattr(factor, name) for name in ("name", "short", "unit", "kind", "given")}
+            experiment.all_factors.append(FactorRecord(**described, key=key, earlier=was))
     for response in trial.responses:
         if response.name not in known:
             key, later = f"r{len(experiment.all_responses) + 1}", with_results and bool(known)

@@ -1,14 +1,17 @@
 """A trial: what was set, what was measured, and every measured row."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple
+
+from app.lab.chemistry.catalogue import Entry, substances_in
 
 Setting = float | str
 Settings = tuple[Setting, ...]
 """One value for each factor, in the factors' order: a float for a number, the label for a category."""
 
 Goal = Literal["maximize", "minimize", "target", "watch"]
+ScaleChoice = Literal["ratio", "linear"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,6 +33,19 @@ class Factor(Quantity):
     kind: Literal["number", "category"] = "number"
     given: bool = False
     """A given factor can't be chosen. It is always a category."""
+    key: str = field(default="", compare=False)
+    """What a treatment knows it by. It outlasts a rename; a factor that was never stored is known by its name."""
+    scale: ScaleChoice | None = None
+    """The scale on which the user says that its doses act. None leaves it to `dose_scale`."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "key", self.key or self.name)
+
+    @property
+    def substance(self) -> Entry | None:
+        """The substance that a numeric factor's name speaks of, if it names exactly one."""
+        named = substances_in(self.label) if self.kind == "number" else ()
+        return named[0] if len(named) == 1 else None
 
 
 @dataclass(frozen=True, kw_only=True)
