@@ -12,14 +12,25 @@ import pytest
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
 
+from app.services.jobs import computing
 from app.services.workspace import Workspace
 from app.settings import Installation
 from tests.postgres import Postgres
-from tests.support import LocalApp, Server, require
+from tests.support import LocalApp, Server, remembering, require
 
+pytest_plugins = ["tests.selection"]
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def remembered_jobs():
+    """Most page tests analyse the same few trials, so a job in this process reuses the answer to equal inputs."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(computing, "fit", remembering(computing.fit))
+        patch.setattr(computing, "recommend", remembering(computing.recommend))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -34,6 +34,7 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= -c max_connections=300"
+        options += " -c fsync=off"  # Tests crash the server but never the machine, so its cache is as good as a disk.
         self._run("pg_ctl", "start", "--wait", "--log=log", "-o", options)
 
     def stop(self, mode="immediate"):

@@ -1,6 +1,7 @@
 """Helpers that several test folders share."""
 
 import asyncio
+import copy
 import os
 import re
 import socket
@@ -14,6 +15,7 @@ from pathlib import Path
 import httpx
 import psutil
 import pytest
+from pydantic_core import to_json
 from sqlalchemy import select
 
 from app import sheets
@@ -68,6 +70,19 @@ def run_jobs(workspace):
         waiting = db.scalars(select(Job.id).where(jobs.ACTIVE).order_by(Job.experiment_id, Job.number)).all()
     for job_id in waiting:
         computing.run(workspace, job_id)
+
+
+def remembering(compute):
+    """Caches a pure function whose last argument reports progress. Each call gets a copy of the result."""
+    results = {}
+
+    def remembered(*arguments):
+        key = to_json(arguments[:-1], inf_nan_mode="constants")
+        if key not in results:
+            results[key] = compute(*arguments)
+        return copy.deepcopy(results[key])
+
+    return remembered
 
 
 def wait_until(condition, seconds=90):

@@ -15,6 +15,8 @@ from app.storage.tables import now
 from app.web.pages import PLOTLY_URL
 from tests.support import PEAKED, LocalApp, stored_records
 
+pytestmark = pytest.mark.both_databases
+
 PASSWORD = "a long test password"
 
 

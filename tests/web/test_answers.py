@@ -5,8 +5,9 @@ import re
 import plotly.graph_objects as go
 import pytest
 
-from app.core.models.gp import GaussianBlend
+from app.lab.analysis.method import Method
 from app.services.analysis import analyses, results
+from app.services.jobs import computing
 from tests.support import FAULTS, PEAKED, run_jobs
 
 TABS = ("", "/trade-offs", "/models", "/explore", "/data", "/next", "/validation", "/manage")
@@ -27,7 +28,6 @@ def pick(client):
     return results.overview(client.workspace, 1).result.recommendations.picks[0]
 
 
-@pytest.mark.parametrize("workspace", ["sqlite"], indirect=True)
 @pytest.mark.parametrize("file", sorted(FAULTS.glob("*.csv")), ids=lambda file: file.stem)
 def test_every_tab_opens_for_awkward_trials_with_figures_that_plotly_accepts(client, file):
     home = client.analyse(file).path
@@ -40,7 +40,8 @@ def test_every_tab_opens_for_awkward_trials_with_figures_that_plotly_accepts(cli
 
 def test_new_goals_give_a_new_pick_without_training(client, analysed, monkeypatch):
     before = pick(client)
-    monkeypatch.setattr(GaussianBlend, "fit", None)
+    monkeypatch.setattr(computing, "fit", None)
+    monkeypatch.setattr(Method, "trainer", None)
     page = set_goals(
         client, analysed.path, r1_high="12", f1_step="0.25", s0_names=["BA (mg/L)", "NAA (mg/L)"], s0_value="0,9"
     )
@@ -65,6 +66,7 @@ def test_new_goals_during_an_analysis_do_not_lose_it(client):
     assert "Reliable" in client.get(home).text
 
 
+@pytest.mark.both_databases
 def test_a_cancelled_analysis_stores_nothing_and_can_be_run_again(client):
     client.runs_jobs = False
     waiting = client.analyse(PEAKED)
@@ -116,6 +118,7 @@ def test_a_model_that_does_not_suit_says_why_and_can_be_changed(client):
     assert "failed" not in client.post(f"{home}/models", {"preset": ""}).text
 
 
+@pytest.mark.both_databases
 def test_users_text_stays_text(client):
     name, level = "<b>x</b> %{y}", "</script><img src=x onerror=alert(1)>"
     rows = "".join(f"{sugar},{dose},{dose + n}\n" for sugar in (level, "=1+1") for dose in range(4) for n in (0, 1))
@@ -137,6 +140,7 @@ def test_users_text_stays_text(client):
 @pytest.mark.parametrize(
     "path", ["/experiments/9", "/experiments/x", f"/experiments/{10**30}", "/uploads/9", "/jobs/%00", "/x"]
 )
+@pytest.mark.both_databases
 def test_an_unknown_address_is_a_page_that_says_so(client, path):
     page = client.get(path)
     assert (page.status, "Not found" in page.text) == (404, True)

@@ -17,6 +17,7 @@ def api(client):
     return call
 
 
+@pytest.mark.both_databases
 def test_a_script_can_do_what_the_pages_do(api):
     sheet = PEAKED.replace("Shoots", "Callus")
     upload = api("POST", "/api/uploads", 201, files={"file": ("trial.csv", sheet.encode())})
@@ -53,7 +54,6 @@ def test_a_script_can_do_what_the_pages_do(api):
         ("PUT", "/goals", {"aims": {"Shots": {"goal": "minimize"}}}),
     ],
 )
-@pytest.mark.parametrize("workspace", ["sqlite"], indirect=True)
 def test_a_mistake_gets_a_json_error(api, analysed, method, path, body):
     assert api(method, HOME + path, 422, json=body)["error"]
 

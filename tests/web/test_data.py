@@ -1,4 +1,8 @@
+import pytest
+
 from tests.support import FAULTS, PEAKED
+
+pytestmark = pytest.mark.both_databases
 
 
 def edit(client, row, **changes):

@@ -3,12 +3,15 @@
 import json
 from datetime import timedelta
 
+import pytest
 from sqlalchemy import update
 
 from app.services.analysis import results
 from app.storage.tables import Job, now
 from tests.support import PEAKED, run_jobs
 from tests.web.steps import HOME, boxes, edit_row, plan_validation, planned, submit, table, undo
+
+pytestmark = pytest.mark.both_databases
 
 CLONES = "Genotype,BA (mg/L),Shoots\n" + "".join(
     f"{clone},{ba},{9 - (ba - best) ** 2 + jar / 5}\n"

@@ -14,7 +14,6 @@ from app.web.json_limits import DEEPEST, MOST_VALUES
 from tests.sheets.helpers import noted, reading, ready, workbook
 
 TRIAL = "BA (mg/L),Shoots\n0,1\n0,2\n1,4\n1,5\n2,3\n2,2\n"
-sqlite_only = pytest.mark.parametrize("workspace", ["sqlite"], indirect=True)
 
 
 @pytest.mark.parametrize(
@@ -89,7 +88,6 @@ def test_a_new_box_takes_no_more_than_a_name():
     assert typed.shown("long") == "a" * (MAX_NAME + 1)
 
 
-@sqlite_only
 def test_pages_refuse_a_long_name_and_deep_brackets(client):
     client.runs_jobs = False
     path = client.analyse(TRIAL).path
@@ -100,7 +98,6 @@ def test_pages_refuse_a_long_name_and_deep_brackets(client):
     assert client.get(f"{path}/data", params={"treatment": "[" * 5000}).status == 422
 
 
-@sqlite_only
 @pytest.mark.parametrize(
     ("body", "message"),
     [
@@ -116,7 +113,6 @@ def test_the_api_refuses_json_past_its_limits_before_any_route_reads_it(client, 
     assert message in refused.json()["error"]
 
 
-@sqlite_only
 def test_pages_and_the_api_read_a_file_to_its_end_in_the_capped_process(client, monkeypatch):
     steps, call = [], capped.call
     monkeypatch.setattr(

@@ -9,6 +9,8 @@ import pytest
 
 from app.services.planning import rounds, validations
 
+pytestmark = pytest.mark.both_databases
+
 HOME = "/experiments/1"
 JARS = [(4, 10), (5, 10), (2, 8), (0, 3)]
 UNEQUAL = "Medium,Jar,Rooted\n" + "".join(

@@ -4,6 +4,7 @@ import asyncio
 import re
 from uuid import uuid4
 
+import pytest
 from fastapi.routing import iter_route_contexts
 from starlette.routing import compile_path
 
@@ -12,6 +13,8 @@ from app.services.workspace import Workspace
 from tests.sheets.scoring import filled_in
 from tests.support import PEAKED, LocalApp, Page, run_jobs, stored_records
 from tests.web.steps import HOME, PASSWORD, submit
+
+pytestmark = pytest.mark.both_databases
 
 PICK = {"BA (mg/L)": 1, "NAA (mg/L)": 0}
 

@@ -8,6 +8,8 @@ from app.services.recipes import stock_keeping
 from tests.support import PEAKED, LocalApp
 from tests.web.steps import HOME, PASSWORD, edit_row, planned, submit, table, undo, upload_sheet, values
 
+pytestmark = pytest.mark.both_databases
+
 ROW, GOALS = f"{HOME}/rows/1", f"{HOME}/trade-offs"
 
 

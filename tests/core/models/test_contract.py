@@ -129,7 +129,7 @@ def test_parameters_have_words_and_bounds_for_the_form(name):
 def test_restoring_and_predicting_never_import_scikit_learn():
     states = json.dumps({name: usual(name).model_dump(mode="json") for name in MODELS})
     script = (
-        "import json, sys, numpy, app.core.optimizers; from app.core.models import MODELS\n"
+        "import json, sys, numpy, app.core.search.optimizers; from app.core.models import MODELS\n"
         "for name, state in json.load(sys.stdin).items():\n"
         "    MODELS[name].model_validate(state).predict(numpy.ones((1, 4)))\n"
         "print('sklearn' in sys.modules)"

@@ -3,9 +3,7 @@
 import io
 
 import openpyxl
-import pytest
 
-on_both_databases = pytest.mark.parametrize("workspace", ["sqlite", "postgres"], indirect=True)
 FORMULA, MARKUP = "=1+1", "<b>x</b>"
 
 

@@ -9,7 +9,6 @@ from tests.web.recipes.flows import (
     DOSES,
     add_a_factor,
     follow,
-    on_both_databases,
     plan_validation,
     sheet,
     submit,
@@ -135,7 +134,7 @@ def test_the_way_back_never_leaves_the_app(client):
     assert answer.headers["location"] == "/shelf#media"
 
 
-@on_both_databases
+@pytest.mark.both_databases
 def test_the_shelf_changes_every_recipe(client, setup):
     submit(client, setup, "/setup")
     shelf = client.get("/shelf")

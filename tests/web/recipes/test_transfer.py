@@ -13,7 +13,7 @@ from app.services.workspace import Workspace
 from app.storage import archive, scratch
 from app.storage.tables import Record
 from tests.support import DATA, LocalApp
-from tests.web.recipes.flows import DOSES, MARKUP, add_a_factor, awkward_experiment, on_both_databases, submit
+from tests.web.recipes.flows import DOSES, MARKUP, add_a_factor, awkward_experiment, submit
 
 TABS = (
     "",
@@ -49,7 +49,7 @@ def sizes(workspace):
         return {name: db.scalar(select(func.count()).select_from(t)) for name, t in Record.metadata.tables.items()}
 
 
-@on_both_databases
+@pytest.mark.both_databases
 def test_export_then_import_gives_an_equal_experiment(source, exported, client):
     client.analyse(DOSES)  # So that no id is the same on both sides.
     before = sizes(client.workspace)
@@ -63,7 +63,7 @@ def test_export_then_import_gives_an_equal_experiment(source, exported, client):
         assert (ours.status, ours.text) == (200, theirs.text), tab
 
 
-@on_both_databases
+@pytest.mark.both_databases
 def test_an_experiment_that_gained_a_factor_comes_back_equal(client):
     add_a_factor(client, client.analyse(DOSES).path)
     exported = client.request("GET", "/experiments/1/export").content
@@ -90,7 +90,7 @@ def test_the_first_version_of_the_format_still_opens(client):
     assert [client.get(path + tab).status for tab in TABS] == [200] * len(TABS)
 
 
-@on_both_databases
+@pytest.mark.both_databases
 def test_a_different_entry_of_the_same_name_changes_neither_labs_recipes(exported, client):
     submit(client, client.get("/shelf/substances"), "/substances", name=MARKUP, kind="additive", added="before")
     submit(client, client.get("/shelf/media?name=MS"), "/media", row_0_mg="1000")
