@@ -6,9 +6,30 @@ from sqlalchemy import exists
 from sqlalchemy.orm import Mapped, column_property, mapped_column, relationship
 
 from app.storage.round_tables import ControlRecord, PlannedTreatmentRecord, VesselRecord
-from app.storage.tables import Experiment, Json, ObservationRecord, Record, Round, Upload, belongs_to, now
+from app.storage.tables import (
+    Experiment,
+    FactorRecord,
+    Json,
+    ObservationRecord,
+    Record,
+    ResponseRecord,
+    Round,
+    Upload,
+    belongs_to,
+    now,
+)
 
-Changeable = Experiment | Round | Upload | ObservationRecord | VesselRecord | PlannedTreatmentRecord | ControlRecord
+Changeable = (
+    Experiment
+    | Round
+    | Upload
+    | ObservationRecord
+    | VesselRecord
+    | PlannedTreatmentRecord
+    | ControlRecord
+    | FactorRecord
+    | ResponseRecord
+)
 
 
 class Change(Record):
@@ -24,6 +45,8 @@ class Change(Record):
     vessel_id: Mapped[int | None] = belongs_to("vessels")
     planned_treatment_id: Mapped[int | None] = belongs_to("planned_treatments")
     control_id: Mapped[int | None] = belongs_to("controls")
+    factor_id: Mapped[int | None] = belongs_to("factors")
+    response_id: Mapped[int | None] = belongs_to("responses")
     before: Mapped[Json]
     after: Mapped[Json]
 
@@ -37,6 +60,8 @@ LINKS: dict[type[Changeable], str] = {
     VesselRecord: "vessel_id",
     PlannedTreatmentRecord: "planned_treatment_id",
     ControlRecord: "control_id",
+    FactorRecord: "factor_id",
+    ResponseRecord: "response_id",
 }
 """The column of `Change` that leads to each kind of record."""
 

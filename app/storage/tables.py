@@ -5,17 +5,20 @@ their columns by a key that is stable within the experiment, so a rename breaks 
 """
 
 import secrets
+from collections.abc import Sequence
 from datetime import UTC, date, datetime
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeVar
 
 from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, LargeBinary, MetaData, String, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from app.lab.trial import Goal
+from app.lab.trial.subject import Stage
 
 Json = dict[str, Any]
 JobKind = Literal["analyse", "recommend", "models", "optimizers"]
 JobStatus = Literal["queued", "running", "done", "failed", "cancelled"]
+AnyColumn = TypeVar("AnyColumn", bound="ColumnRecord")
 
 
 def now() -> datetime:
@@ -74,6 +77,13 @@ class Experiment(Record):
     limits: Mapped[list[Any]] = mapped_column(default=list)
     method: Mapped[Json] = mapped_column(default=dict)
     """The method in use. Another takes its place only once an analysis with it has finished."""
+    crop: Mapped[str] = mapped_column(default="")
+    cultivar: Mapped[str] = mapped_column(default="")
+    stage: Mapped[Stage | Literal[""]] = mapped_column(Text, default="")
+    constants: Mapped[Json] = mapped_column(default=dict)
+    """By name, the settings that its files held the same in every row. `storage.subjects` reads them."""
+    needs_rereading: Mapped[bool] = mapped_column(default=False)
+    """It is from before constants were kept, and its files have not been searched for them yet."""
 
     all_factors: Mapped[list["FactorRecord"]] = relationship(order_by="FactorRecord.id")
     all_responses: Mapped[list["ResponseRecord"]] = relationship(order_by="ResponseRecord.id")
@@ -81,11 +91,15 @@ class Experiment(Record):
 
     @property
     def factors(self) -> list["FactorRecord"]:
-        return [factor for factor in self.all_factors if not factor.unused]
+        return _in_use(self.all_factors)
 
     @property
     def responses(self) -> list["ResponseRecord"]:
-        return [response for response in self.all_responses if not response.unused]
+        return _in_use(self.all_responses)
+
+    @property
+    def all_columns(self) -> list["ColumnRecord"]:
+        return [*self.all_factors, *self.all_responses]
 
     @property
     def standing_rounds(self) -> list["Round"]:
@@ -107,7 +121,9 @@ class SoftDeleted:
         self.deleted_at = now() if value else None
 
 
-class _Column:
+class ColumnRecord:
+    """A factor or a response. Converting one to another unit removes it, and adds one that `storage.columns` fills."""
+
     id: Mapped[int] = mapped_column(primary_key=True, sort_order=-2)
     experiment_id: Mapped[int] = mapped_column(ForeignKey("experiments.id"), index=True, sort_order=-2)
     key: Mapped[str] = mapped_column(sort_order=-1)
@@ -116,9 +132,31 @@ class _Column:
     unit: Mapped[str | None] = mapped_column(sort_order=-1)
     unused: Mapped[bool] = mapped_column(default=False)
     """It came with a round that has since been undone or abandoned, and no other needs it."""
+    deleted: Mapped[bool] = mapped_column(default=False)
+    former_names: Mapped[list[Any]] = mapped_column(default=list)
+    """What files, scoring sheets and scripts may still call it."""
+    converted_from: Mapped[str | None]
+    """The key of the column that first held the same quantity, in another unit."""
+    ratio: Mapped[float] = mapped_column(default=1.0)
+    """Its number where that first column has 1."""
+
+    @property
+    def first_key(self) -> str:
+        """The same for all the columns that hold one quantity."""
+        return self.converted_from or self.key
+
+    @property
+    def in_use(self) -> bool:
+        return not self.unused and not self.deleted
 
 
-class FactorRecord(_Column, Record):
+def _in_use(columns: Sequence[AnyColumn]) -> list[AnyColumn]:
+    """A converted column stands where the first one stood."""
+    places = {column.key: place for place, column in enumerate(columns)}
+    return sorted((column for column in columns if column.in_use), key=lambda column: places[column.first_key])
+
+
+class FactorRecord(ColumnRecord, Record):
     __tablename__ = "factors"
 
     kind: Mapped[Literal["number", "category"]]
@@ -128,7 +166,7 @@ class FactorRecord(_Column, Record):
     """Its `setting` in the treatments from before it was added. Not a bare number, which SQLite would retype."""
 
 
-class ResponseRecord(_Column, Record):
+class ResponseRecord(ColumnRecord, Record):
     __tablename__ = "responses"
 
     goal: Mapped[Goal]
