@@ -62,6 +62,7 @@ def results(lab):
     submit(lab, f"{HOME}/trade-offs", r0_weight="2")
     submit(lab, f"{HOME}/trade-offs", "/choices", settings="[1,0]")
     submit(lab, HOME, "/drop")
+    lab.post(f"{HOME}/explore", lab.get(f"{HOME}/explore").form("/explore") | {"request-key": "explore"})
     submit(lab, f"{HOME}/manage", name="Pear")
     submit(lab, f"{HOME}/data", "/again")
     submit(lab, "/", "/discard")

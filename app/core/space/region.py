@@ -52,6 +52,8 @@ class Tested:
     same_unit: Sequence[tuple[int, ...]] = ()
     steps: Mapping[int, float] = field(default_factory=dict)
     limits: Sequence[Bound] = ()
+    between_two_levels: bool = True
+    """Whether a factor with only two tested levels may lie between them. They can't locate an optimum for a pick."""
 
 
 @dataclass(frozen=True)
@@ -97,9 +99,13 @@ class Region:
         self.links = find_links(linked, option.factors)
         self._axes = [[category] for category in self._categories] + self.links
         self._tables: list[Array] = []
+        self.held_to_two_levels: list[int] = []
         for axis in self._axes:
             if axis[0] in self._categories:
                 values = np.unique(self.x[:, axis], axis=0)
+            elif not tested.between_two_levels and self._has_two_usable_levels(axis):
+                values = np.unique(self.x[:, axis], axis=0)
+                self.held_to_two_levels += axis
             else:
                 values = linked_doses(
                     (linked if len(axis) > 1 else whole)[:, axis], [tested.steps.get(f) for f in axis]
@@ -110,6 +116,11 @@ class Region:
             self._tables[-1][:, axis] = values
         self._counts = np.array([len(table) for table in self._tables], dtype=np.intp)
         self._free = np.flatnonzero(self._counts > 1)
+
+    def _has_two_usable_levels(self, axis: list[int]) -> bool:
+        """A user's limit that shuts out both leaves no choice but to go between them."""
+        own_limits = [limit for limit in self.limits if set(limit.factors) <= set(axis)]
+        return len(np.unique(self.x[:, axis], axis=0)) == 2 and not excess(own_limits, self.x).all()
 
     @property
     def size(self) -> int:

@@ -39,7 +39,7 @@ def _acts_by_ratio(factor: Factor, levels: Array) -> bool:
     positive = levels[levels > 0]
     width = float(positive[-1] / positive[0]) * (1 + 1e-9)
     is_dose = factor.unit is None or units.dimension(factor.unit) in (None, *units.DOSES, "percentage", "strength")
-    if is_dose and _is_signal(factor):
+    if is_dose and is_signal(factor):
         return bool(levels[0] == 0) or width >= SIGNAL_WIDTH
     if len(positive) > 2 and not _is_geometric(positive):
         return False
@@ -48,7 +48,8 @@ def _acts_by_ratio(factor: Factor, levels: Array) -> bool:
     return width >= (UNKNOWN_WIDTH if factor.substance is None and len(positive) > 2 else SUBSTANCE_WIDTH)
 
 
-def _is_signal(factor: Factor) -> bool:
+def is_signal(factor: Factor) -> bool:
+    """Whether it is a hormone or the like, by its substance or its name."""
     if factor.substance:
         return factor.substance.kind in SIGNALS
     return any(word.removesuffix("s") in _SIGNAL_WORDS for word in fold(factor.label).split())

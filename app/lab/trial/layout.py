@@ -88,7 +88,11 @@ class Layout:
         return listed(spans, most=40)
 
     def regions(
-        self, group: int, steps: Mapping[int, float] | None = None, limits: Sequence[Bound] = ()
+        self,
+        group: int,
+        steps: Mapping[int, float] | None = None,
+        limits: Sequence[Bound] = (),
+        between_two_levels: bool = True,
     ) -> dict[str, Region]:
         """The allowed region of each option that was tested at one given level, by the option's name."""
         units: dict[str, list[int]] = {}
@@ -96,7 +100,7 @@ class Layout:
             if factor.unit and factor.kind == "number":
                 units.setdefault(factor.unit, []).append(index)
         same_unit = [tuple(indices) for indices in units.values() if len(indices) > 1]
-        tested = Tested(self.x, self.levels, same_unit, steps or {}, limits)
+        tested = Tested(self.x, self.levels, same_unit, steps or {}, limits, between_two_levels)
         own = [(option, option.rows[self.groups[option.rows] == group]) for option in self.options]
         return {self.option_name(option): Region(tested, option, rows) for option, rows in own if len(rows)}
 
