@@ -1,11 +1,11 @@
-"""Trying a job again, and knowing when to give up."""
+"""Retrying a job with back-off, within its time limit."""
 
 import logging
 import time
 from collections.abc import Callable
 
 from app.services import jobs
-from app.worker.computer import Attempt, Computer
+from app.worker.job_process import Attempt, JobProcess
 
 TRIES = 3
 LONGEST_PAUSE = 30
@@ -27,7 +27,7 @@ class WorkingTime:
         return self._seconds
 
 
-def see_through(computer: Computer, job_id: str, wanted: Callable[[], bool]) -> str | None:
+def run_with_retries(job_process: JobProcess, job_id: str, wanted: Callable[[], bool]) -> str | None:
     """Try a job until it ends or is no longer wanted. Returns the reason for giving up, if it comes to that.
 
     A crash may be the job's own doing, so it gets few tries. A full disk or a missing database is waited out.
@@ -39,7 +39,7 @@ def see_through(computer: Computer, job_id: str, wanted: Callable[[], bool]) -> 
 
     crashes, pause, reason = 0, 1, jobs.OUT_OF_TIME
     while may_go_on():
-        attempt = computer.run(job_id, may_go_on)
+        attempt = job_process.run(job_id, may_go_on)
         if attempt is Attempt.ENDED:
             return None
         if attempt is Attempt.LOST_DATABASE:

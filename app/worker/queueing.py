@@ -15,8 +15,8 @@ from app.services import jobs
 from app.services.jobs.heartbeats import Pulse
 from app.services.workspace import Workspace
 from app.settings import Installation
-from app.worker.attempts import TRIES, see_through
-from app.worker.computer import Computer
+from app.worker.attempts import TRIES, run_with_retries
+from app.worker.job_process import JobProcess
 
 # DBOS strands interrupted jobs whenever this changes, and by default it changes with the source.
 APPLICATION_VERSION = "1"
@@ -38,7 +38,7 @@ def _claim_name(installation: Installation) -> tuple[str, BaseFileLock]:
 
 
 def _is_wanted(workspace: Workspace, job_id: str, worker: str) -> bool:
-    """Waits out a database that is restarting."""
+    """Whether the job is still active and this worker's. It waits out a database that is restarting."""
     while True:
         try:
             state = DBOS.get_workflow_status(job_id)
@@ -48,7 +48,7 @@ def _is_wanted(workspace: Workspace, job_id: str, worker: str) -> bool:
             time.sleep(1)
 
 
-class Holdings:
+class RunningJobs:
     """The jobs that this worker is really working on.
 
     When the queue can't write, as on a full disk, it drops a job and still lists it as this worker's.
@@ -56,37 +56,41 @@ class Holdings:
 
     def __init__(self, worker: str) -> None:
         self._worker = worker
-        self._held: set[str] = set()
+        self._running: set[str] = set()
         self._idle: set[str] = set()
 
     @contextmanager
-    def holding(self, job_id: str) -> Iterator[None]:
-        self._held.add(job_id)
+    def running(self, job_id: str) -> Iterator[None]:
+        self._running.add(job_id)
         try:
             yield
         finally:
-            self._held.discard(job_id)
+            self._running.discard(job_id)
 
     def requeue_dropped(self) -> None:
-        """A job must be idle at two calls in a row, since at one it may be only starting or ending."""
+        """Put back in the queue the jobs that it lists as running here, and that aren't.
+
+        A job must be idle at two calls in a row, since at one it may be only starting or ending.
+        """
         ours = DBOS.list_workflows(status="PENDING", executor_id=self._worker, load_input=False, load_output=False)
         queues = {state.workflow_id: state.queue_name for state in ours}
-        idle_before, self._idle = self._idle, queues.keys() - self._held
+        idle_before, self._idle = self._idle, queues.keys() - self._running
         for job_id in idle_before & self._idle:
             DBOS.resume_workflow(job_id, queue_name=queues[job_id])
 
 
-def take_jobs(installation: Installation, computers: Mapping[str, Computer]) -> None:
+def take_jobs(installation: Installation, job_processes: Mapping[str, JobProcess]) -> None:
+    """Serve both queues for ever, and recover the jobs of workers that have gone silent."""
     workspace = Workspace(installation)
-    name, _held = _claim_name(installation)
+    name, _lock = _claim_name(installation)
     pulse = Pulse(workspace, name)
     pulse.beat()
-    holdings = Holdings(name)
+    running_jobs = RunningJobs(name)
 
     @DBOS.step()
     def compute(job_id: str, queue: str) -> None:
-        with holdings.holding(job_id):
-            reason = see_through(computers[queue], job_id, lambda: _is_wanted(workspace, job_id, name))
+        with running_jobs.running(job_id):
+            reason = run_with_retries(job_processes[queue], job_id, lambda: _is_wanted(workspace, job_id, name))
             if reason:
                 jobs.fail(workspace, job_id, reason)
 
@@ -115,7 +119,7 @@ def take_jobs(installation: Installation, computers: Mapping[str, Computer]) -> 
                 logger.warning("Worker %s is silent, so its jobs go back in the queue", dead)
                 DBOS.recover_workflows([dead])
                 pulse.forget(dead)
-            holdings.requeue_dropped()
+            running_jobs.requeue_dropped()
             jobs.sweep(workspace)
         except OperationalError as error:
             logger.warning("The database can't be written to: %s", error.orig)

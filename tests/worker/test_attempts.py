@@ -4,7 +4,7 @@ import pytest
 
 from app.services import jobs
 from app.worker import attempts
-from app.worker.computer import Attempt
+from app.worker.job_process import Attempt
 
 HOUR = 3600
 
@@ -41,7 +41,7 @@ def clock(monkeypatch):
 
 
 def give_up_reason(work, wanted=lambda: True):
-    return attempts.see_through(work, "job", wanted)
+    return attempts.run_with_retries(work, "job", wanted)
 
 
 def test_a_night_asleep_does_not_count_towards_the_time_limit(clock):

@@ -1,4 +1,4 @@
-"""What every design takes and gives."""
+"""The interface of an experimental design."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ MOST_RUNS = 2000
 
 
 class Design(ABC):
-    """`choices` has an entry for each column: how many settings there are to choose from."""
+    """A design of experiments. `choices` has, for each column, the number of settings to choose from."""
 
     title: ClassVar[str]
     purpose: ClassVar[str]

@@ -1,4 +1,4 @@
-"""Every combination of evenly spaced levels."""
+"""The full factorial design: every combination of evenly spaced levels."""
 
 from collections.abc import Sequence
 from itertools import product

@@ -28,7 +28,7 @@ class Fractional(Design):
 
 
 def two_level(size: int, runs: int) -> Array:
-    """Each column is the product of some base columns, named by the bits of a word.
+    """A regular two-level fraction, (runs, size). Each column is the product of the base columns in a word's bits.
 
     Words of odd length come first: no three of them cancel, which gives resolution IV for as long as they last.
     """

@@ -31,8 +31,8 @@ class SpaceFilling(Design):
         return (cells * runs - 0.5) / (runs - 1)
 
 
-def drawn_in(points: Array) -> Array:
-    """Draw numeric columns towards the middle of their ranges, and keep the ends.
+def shrink_to_centre(points: Array) -> Array:
+    """Shrink numeric columns towards the middle of their ranges by a power law, and keep the ends.
 
     Of six evenly spread doses, one is nearly always extreme, and one bad dose spoils a medium whatever the others are.
     Such treatments teach little, so the more factors there are, the harder they are drawn in.

@@ -1,4 +1,4 @@
-"""What every model takes and gives."""
+"""The interface of a surrogate model, and its training data."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -57,7 +57,7 @@ class Model(BaseModel):
         """The expected mean for each row. Callers keep it on the response's scale."""
 
     def spread(self, x: Array) -> Array:
-        """How unsure each prediction is, above 0. Held-out errors set its scale, so it need only be relative."""
+        """The predictive SD of each row, above 0. Held-out errors set its scale, so it need only be relative."""
         return np.ones(len(x))
 
     def explain(self, columns: Sequence[Term]) -> Explanation | None:

@@ -14,28 +14,28 @@ DIRECTIONS = 20_000
 
 
 def ranks(costs: Array, violations: Array) -> Indices:
-    """Each point's front, from 0. Points that break a rule follow all the others, in order of violation."""
-    allowed = violations <= 0
+    """Non-dominated sorting: each point's front, from 0. Infeasible points follow, in order of violation."""
+    feasible = violations <= 0
     rank = np.zeros(len(costs), dtype=np.intp)
-    if allowed.any():
-        inside = costs[allowed]
-        rank[allowed] = moocore.pareto_rank(inside) if costs.shape[1] > 1 else _dense_rank(inside[:, 0])
-    if not allowed.all():
-        rank[~allowed] = rank.max() + allowed.any() + _dense_rank(violations[~allowed])
+    if feasible.any():
+        inside = costs[feasible]
+        rank[feasible] = moocore.pareto_rank(inside) if costs.shape[1] > 1 else _dense_rank(inside[:, 0])
+    if not feasible.all():
+        rank[~feasible] = rank.max() + feasible.any() + _dense_rank(violations[~feasible])
     return rank
 
 
 def crowding(costs: Array, rank: Indices) -> Array:
-    """How much room each point has within its front; infinite at the front's ends."""
-    room = np.zeros(len(costs))
+    """Each point's crowding distance within its front; infinite at the front's ends."""
+    distance = np.zeros(len(costs))
     for cost in costs.T:
         order = np.lexsort((cost, rank))
         value, front = cost[order], rank[order]
         gap = np.full(len(costs), np.inf)
         inner = front[2:] == front[:-2]
         gap[1:-1][inner] = (value[2:] - value[:-2])[inner] / (np.ptp(value) or 1.0)
-        room[order] += gap
-    return room
+        distance[order] += gap
+    return distance
 
 
 def hypervolume(costs: Array, reference: Array) -> float:

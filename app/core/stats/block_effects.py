@@ -1,4 +1,4 @@
-"""Treatment means and the replicate spread, allowing for shifts between rounds and blocks."""
+"""A mixed model for treatment means: treatments are fixed effects, and rounds and blocks are random effects."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -26,6 +26,8 @@ class Results:
 
 @dataclass(frozen=True)
 class Means:
+    """Treatment means, adjusted for blocks, with the residual variance and its degrees of freedom."""
+
     means: Array
     weights: Array
     """How many replicates each mean is worth: fewer than it has, where a shift had to be estimated."""
@@ -61,32 +63,32 @@ def pooled_means(results: Results, blocks: Sequence[Indices] = ()) -> Means:
         np.add.at(shares, (treatments, first), weights / n[treatments])
         for second in columns:
             np.add.at(crossed, (first, second), weights)
-    strengths, directions = np.linalg.eigh(crossed - shares.T @ (shares * n[:, None]))
-    known = strengths > 1e-8
-    evidence = directions.T @ np.bincount(columns.ravel(), np.tile(weights * residuals, len(blocks)), width)
-    explained, rank = float((evidence[known] ** 2 / strengths[known]).sum()), int(known.sum())
+    eigenvalues, eigenvectors = np.linalg.eigh(crossed - shares.T @ (shares * n[:, None]))
+    estimable = eigenvalues > 1e-8
+    block_scores = eigenvectors.T @ np.bincount(columns.ravel(), np.tile(weights * residuals, len(blocks)), width)
+    explained, rank = float((block_scores[estimable] ** 2 / eigenvalues[estimable]).sum()), int(estimable.sum())
     if not rank:
         return plain
     # Where the only repeats are across blocks, noise can't be told from shifts, and a usual size for it stands in.
-    left = freedom - rank
-    variance = max(squares - explained, 0.0) / left if left else float(USUAL_NOISE * np.ptp(means)) ** 2
-    between = (explained - rank * variance) / strengths[known].sum()
-    if between <= 0:
-        return plain if left else Means(means, n, None, 0)
+    residual_df = freedom - rank
+    variance = max(squares - explained, 0.0) / residual_df if residual_df else float(USUAL_NOISE * np.ptp(means)) ** 2
+    block_variance = (explained - rank * variance) / eigenvalues[estimable].sum()
+    if block_variance <= 0:
+        return plain if residual_df else Means(means, n, None, 0)
 
-    damped = strengths * known + max(variance / between, 1e-9)
-    effects = directions @ (evidence * known / damped)
+    shrunk_eigenvalues = eigenvalues * estimable + max(variance / block_variance, 1e-9)
+    effects = eigenvectors @ (block_scores * estimable / shrunk_eigenvalues)
     shifts = effects[columns].sum(axis=0)
     shifts -= np.average(shifts, weights=weights)
-    unbalance = (shares - np.average(shares, axis=0, weights=n)) @ directions
-    worth = 1 / (1 / n + (unbalance**2 / damped).sum(axis=1))
+    unbalance = (shares - np.average(shares, axis=0, weights=n)) @ eigenvectors
+    effective_n = 1 / (1 / n + (unbalance**2 / shrunk_eigenvalues).sum(axis=1))
     moves = np.bincount(treatments, weights * shifts) / n
     shifted = bool(np.abs(moves).max() > 1e-6 * np.abs(values).max())
-    return Means(means - moves, worth, variance if left else None, left, shifted)
+    return Means(means - moves, effective_n, variance if residual_df else None, residual_df, shifted)
 
 
 def chance_of_no_difference(means: Means, groups: Indices) -> float | None:
-    """The F test's p value for treatments that differ within their groups; None without replicates."""
+    """The p value of the ANOVA F test that treatments differ within their groups; None without replicates."""
     from scipy.special import fdtrc  # Slow to import, and the first page doesn't need it.
 
     contrasts = len(groups) - len(np.unique(groups))

@@ -1,4 +1,4 @@
-"""Predicting treatments that the model has not seen."""
+"""Cross-validation: predicting treatments that the model has not seen."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from app.core.models.base import Model, Sample
 
 @dataclass(frozen=True)
 class HeldOut:
-    """One entry for each time that a treatment was held out."""
+    """Out-of-fold predictions, one for each time that a treatment was held out."""
 
     rows: Indices
     predicted: Array
@@ -29,11 +29,15 @@ def hold_out(sample: Sample, train: Callable[[Sample], Model], folds: Sequence[I
 
 
 def on_scale(values: Array, low: float | None, high: float | None) -> Array:
+    """Clip to the ends of the response's scale."""
     clipped: Array = np.clip(values, low, high)
     return clipped
 
 
 def floored(spread: Array, y: Array) -> Array:
-    """A model trained on equal values is sure of everything, and one miss would then widen every range without end."""
+    """Raise a predictive SD to at least 2% of the response's SD.
+
+    A model trained on equal values is sure of everything, and one miss would then widen every range without end.
+    """
     floor: Array = np.maximum(spread, 0.02 * y.std())
     return floor

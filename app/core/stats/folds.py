@@ -1,4 +1,4 @@
-"""Which treatments are held out together."""
+"""Cross-validation folds: leave-one-out, repeated k-fold, or a single split."""
 
 import numpy as np
 

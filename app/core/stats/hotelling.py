@@ -1,4 +1,4 @@
-"""Which treatments stand apart from the others, as the papers judge it."""
+"""Hotelling's T² on principal components: the papers' screen for outlying treatments."""
 
 from dataclasses import dataclass
 
@@ -32,10 +32,12 @@ def hotelling(table: Array, explained: float = 0.95, confidence: float = 0.95) -
     if count < 4 or not spans.any():
         raise TooLittleDataError("The outlier screen needs at least 4 treatments that differ.")
     unit = (table - table.min(axis=0))[:, spans > 0] / spans[spans > 0]
-    directions, sizes, _ = np.linalg.svd((unit - unit.mean(axis=0)) / unit.std(axis=0, ddof=1), full_matrices=False)
-    shares = sizes**2 / (sizes**2).sum()
+    components, singular_values, _ = np.linalg.svd(
+        (unit - unit.mean(axis=0)) / unit.std(axis=0, ddof=1), full_matrices=False
+    )
+    shares = singular_values**2 / (singular_values**2).sum()
     # With count − 1 components, every row would have the same T².
     kept = min(int(shares.cumsum().searchsorted(explained - 1e-9)) + 1, count - 2)
     limit = (count - 1) ** 2 / count * betaincinv(kept / 2, (count - kept - 1) / 2, confidence)
-    t2 = (count - 1) * (directions[:, :kept] ** 2).sum(axis=1)
-    return Screen(t2, float(limit), directions[:, :kept] * sizes[:kept], shares[:kept])
+    t2 = (count - 1) * (components[:, :kept] ** 2).sum(axis=1)
+    return Screen(t2, float(limit), components[:, :kept] * singular_values[:kept], shares[:kept])

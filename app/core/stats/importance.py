@@ -1,4 +1,4 @@
-"""Which factors matter most, as the papers judge them."""
+"""Factor importance by the papers' methods: the Gamma test, and variable sensitivity (VSE and VSR)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,12 +1,12 @@
-"""Values that are too far from their replicates, or from their prediction, to be chance."""
+"""Outlier tests: a value against its replicates, and a treatment's mean against its held-out prediction."""
 
 import numpy as np
 
 from app.core.arrays import Array, Indices, Mask
 from app.core.stats.scores import t_value
 
-MOST = 20
-FALSE_ALARM = 0.002
+MOST_OUTLIERS = 20
+FALSE_ALARM_RATE = 0.002
 """The chance of flagging anything in a trial with normal noise. Real noise has longer tails, so it is set low."""
 
 
@@ -18,31 +18,35 @@ def far_from_replicates(values: Array, groups: Indices) -> list[int]:
     # Yes-or-no results and coarse scores have rare values, but no odd ones.
     if len(np.unique(values)) < 5:
         return []
-    odd = _extremes(values, groups)
+    odd = _generalised_esd(values, groups)
     if values.min() >= 0 and odd:
-        rooted = set(_extremes(np.sqrt(values + np.median(values) / 4), groups))
+        rooted = set(_generalised_esd(np.sqrt(values + np.median(values) / 4), groups))
         return [index for index in odd if index in rooted]
     return odd
 
 
-def _extremes(values: Array, groups: Indices) -> list[int]:
+def _generalised_esd(values: Array, groups: Indices) -> list[int]:
+    """The indices that the test rejects, most extreme first."""
     kept = np.ones(len(values), dtype=bool)
     # Of two replicates that disagree, the one further from the rest of the trial is the suspect.
     tie_break = 1 + 1e-9 * np.abs(values - np.median(values)) / np.ptp(values)
     removed: list[int] = []
     count = 0
-    for _ in range(min(MOST, 1 + len(values) // 10)):
+    for _ in range(min(MOST_OUTLIERS, 1 + len(values) // 10)):
         n = np.bincount(groups, kept)[groups]
         residuals = (values - np.bincount(groups, values * kept)[groups] / n) * kept
-        freedom = int(kept.sum()) - len(np.unique(groups)) - 1
+        degrees_of_freedom = int(kept.sum()) - len(np.unique(groups)) - 1
         removable = residuals**2 * n / np.maximum(n - 1, 1)
         worst = int((removable * tie_break).argmax())
         rest = float(residuals @ residuals) - removable[worst]
-        if freedom < 2 or rest <= 1e-12 * removable[worst]:
+        if degrees_of_freedom < 2 or rest <= 1e-12 * removable[worst]:
             break
         removed.append(worst)
         kept[worst] = False
-        if removable[worst] * freedom / rest > t_value(freedom, 1 - FALSE_ALARM / len(values)) ** 2:
+        if (
+            removable[worst] * degrees_of_freedom / rest
+            > t_value(degrees_of_freedom, 1 - FALSE_ALARM_RATE / len(values)) ** 2
+        ):
             count = len(removed)
     return removed[:count]
 

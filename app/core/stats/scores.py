@@ -1,4 +1,4 @@
-"""How close predictions come, and how wide a range must be to hold 90% of new results."""
+"""Error scores, the calibration of prediction intervals, and a paired test between two models."""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -36,15 +36,15 @@ def score(observed: Array, predicted: Array) -> Scores:
 
 
 @lru_cache(maxsize=256)
-def t_value(freedom: float, coverage: float = COVERAGE) -> float:
-    """How many standard errors either side hold that share of a t distribution."""
+def t_value(degrees_of_freedom: float, coverage: float = COVERAGE) -> float:
+    """The two-sided Student's t quantile: how many standard errors either side hold `coverage`."""
     from scipy.special import stdtrit  # Slow to import, and the first page doesn't need it.
 
-    return float(stdtrit(freedom, (1 + coverage) / 2))
+    return float(stdtrit(degrees_of_freedom, (1 + coverage) / 2))
 
 
 def range_factor(errors: Array, spreads: Array, treatments: int) -> float:
-    """What to multiply a model's spread by for a 90% range, from its held-out errors.
+    """The multiple of a model's predictive SD that gives a 90% prediction interval, from its held-out errors.
 
     With enough treatments it is the conformal quantile, which assumes no shape for the errors. With few, that would
     be the single largest error, so a t quantile on their root mean square stands in.
@@ -56,7 +56,7 @@ def range_factor(errors: Array, spreads: Array, treatments: int) -> float:
 
 
 def beats(errors: Array, rival_errors: Array, held_share: float, rivals: int) -> bool:
-    """Whether errors on the same folds are smaller than a rival's by more than the folds' noise.
+    """The corrected resampled t test: whether errors on the same folds are significantly smaller than a rival's.
 
     Folds share most of their training data, so their spread understates that noise, and is corrected as by Nadeau and
     Bengio (2003). The 5% chance of a false yes is shared among all the models that are tried.

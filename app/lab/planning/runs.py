@@ -9,7 +9,7 @@ import numpy as np
 
 from app.core.designs import DESIGNS
 from app.core.designs.base import MOST_RUNS
-from app.core.designs.space_filling import drawn_in
+from app.core.designs.space_filling import shrink_to_centre
 from app.core.space.maximin import Ruler, far_apart, survey
 from app.core.space.region import Region
 from app.lab.planning.brief import Brief
@@ -108,7 +108,7 @@ class Spread(Runs):
             if runs:
                 points = scatter((MOST_RUNS,) * region.size, runs, self.brief.seed)
                 categories = sum(count > 1 for count in layout.levels)  # A region's categories come first.
-                points = np.hstack([points[:, :categories], drawn_in(points[:, categories:])])
+                points = np.hstack([points[:, :categories], shrink_to_centre(points[:, categories:])])
                 chosen |= dict.fromkeys(map(layout.decode, region.decode(points)))
         # On a coarse lattice some runs round to the same settings.
         if missing := count + len(self.brief.controls) - len(chosen):

@@ -10,7 +10,7 @@ from app.core.models.papers import gep_functions
 from app.core.models.papers.anfis_rules import Premises, shares
 from app.core.models.papers.gep_breeding import Breeder
 from app.core.models.papers.m5_tree import Node, Split
-from app.core.models.papers.mlp_network import Network, left_out_error, levenberg_marquardt
+from app.core.models.papers.mlp_network import Network, leave_one_out_error, levenberg_marquardt
 from app.core.models.papers.scaling import Column
 from app.core.stats.folds import folds
 from app.errors import UnsuitableModelError
@@ -133,7 +133,7 @@ def test_without_a_hidden_layer_the_network_is_ridge_regression(count):
     network, rows = Network((9, 1), "tanh"), np.arange(count)
     np.testing.assert_allclose(levenberg_marquardt(network, np.ones(10), z, y, 0.5, 50), exact(rows), atol=1e-3)
     left_out = np.mean([(design[row] @ exact(rows != row) - y[row]) ** 2 for row in rows])
-    assert left_out_error(network, exact(rows), z, y, 0.5) == pytest.approx(left_out)
+    assert leave_one_out_error(network, exact(rows), z, y, 0.5) == pytest.approx(left_out)
 
 
 @pytest.mark.parametrize(("column", "least"), [(7, 0.9), (9, 0.8)], ids=["contamination", "viability"])

@@ -107,7 +107,10 @@ def _clusterings(z: Array, rules: int | None, rng: np.random.Generator) -> list[
 
 
 def _consequents(premises: Premises, z: Array, y: Array, penalties: Sequence[float] = PENALTIES) -> Ridge:
-    """One plane for all rules, then each rule's departure from it, so that a rule with little data follows the rest."""
+    """Fit the rules' linear consequents.
+
+    One plane for all rules, then each rule's departure from it, so that a rule with little data follows the rest.
+    """
     departures = shares(z, *premises.by_rule)[:, :, None] * with_ones(z)[:, None]
     return ridge(np.hstack([z, departures.reshape(len(z), -1)]), y, penalties)
 

@@ -15,7 +15,7 @@ HALF_CROSSING = 1 / np.sqrt(8 * np.log(2))
 
 
 def shares(z: Array, centres: Array, widths: Array) -> Array:
-    """(rows, rules): each rule's strength, the product of its memberships, as a share of all the rules'."""
+    """Normalised firing strengths, (rows, rules). A rule's strength is the product of its memberships."""
     sharpness = 0.5 / widths**2
     strengths = np.exp(2 * z @ (centres * sharpness).T - z**2 @ sharpness.T - (centres**2 * sharpness).sum(axis=1))
     parts: Array = strengths / (strengths.sum(axis=1, keepdims=True) + FAINT)
@@ -44,7 +44,10 @@ class Premises:
         return self.memberships[:, np.arange(self.choices.shape[1]), self.choices]
 
     def gradient(self, z: Array, y: Array, outputs: Array) -> Array:
-        """Of half the sum of squared errors, by `memberships`. `outputs` is each rule's own y, as (rows, rules)."""
+        """The gradient of half the sum of squared errors by `memberships`.
+
+        `outputs` is each rule's y, (rows, rules).
+        """
         centres, widths = self.by_rule
         parts = shares(z, centres, widths)
         predicted = (parts * outputs).sum(axis=1, keepdims=True)
@@ -58,7 +61,7 @@ class Premises:
         return gradient
 
     def moved(self, gradient: Array, step: float) -> Self:
-        """A step of fixed length downhill, as Jang takes."""
+        """One gradient-descent step of fixed length, as in Jang's method."""
         memberships = self.memberships - step * gradient / max(float(np.linalg.norm(gradient)), 1e-9)
         memberships[1] = np.maximum(memberships[1], NARROWEST)
         return replace(self, memberships=memberships)

@@ -30,7 +30,7 @@ class Power(BaseModel):
 
     @classmethod
     def of(cls, y: Array) -> Self:
-        """With the power that makes `y` most nearly normal."""
+        """Estimate the power that makes `y` most nearly normal."""
         span = float(np.ptp(y))
         shift = 0.0 if y.min() > 0 else (LIFT * span or 1) - y.min()
         unit = np.exp(np.log(y + shift).mean())
@@ -47,7 +47,7 @@ class Power(BaseModel):
         return self.unit * self._relative(t) - self.shift
 
     def stretch(self, t: Array) -> Array:
-        """dy ÷ dt."""
+        """The derivative of the inverse transform, dy ÷ dt."""
         return self.unit * self._relative(t) ** (1 - self.power)
 
     def written_inverse(self, t: str, notation: Notation) -> str:

@@ -97,7 +97,7 @@ def _units(scaling: Scaling) -> Array:
 
 
 def _ratios(scaling: Scaling, z: Array) -> Array:
-    """(columns, rows), as shares of the largest dose. Zero stays zero, so products and ratios keep their meaning.
+    """Doses as shares of the largest, (columns, rows). Zero stays zero, so products and ratios keep their meaning.
 
     Genes are known to be finite only within the ranges, so a value beyond is held at the end.
     """
@@ -133,7 +133,7 @@ def _standard_output(gene: list[Symbol], ratios: Array, ranges: list[Interval]) 
 def _evolve(
     ratios: Array, y: Array, ranges: list[Interval], rng: np.random.Generator, parameters: GeneParameters
 ) -> list[list[Symbol]]:
-    """The working genes of the best chromosome."""
+    """Run the evolution, and return the expressed genes of the best chromosome."""
     breeder = Breeder(len(ratios), parameters.head, rng)
 
     # Most genes pass to the next generation with their expressed part unchanged.

@@ -20,7 +20,10 @@ PRESSURE = 3
 
 
 class Breeder:
-    """A symbol is its number in `alphabet`. Only a gene's head holds functions, so every gene is a whole tree."""
+    """Makes and varies chromosomes.
+
+    A symbol is its number in `alphabet`. Only a gene's head holds functions, so every gene is a whole tree.
+    """
 
     def __init__(self, columns: int, head: int, rng: np.random.Generator) -> None:
         self.head, self.rng = head, rng

@@ -45,12 +45,15 @@ def express(gene: Sequence[Symbol], leaf: Callable[[Any], Value], apply: Callabl
 
 
 def values(gene: Sequence[Symbol], columns: Any) -> Any:
-    """`columns` is (columns, rows). A gene of constants gives one number."""
+    """Evaluate a gene. `columns` is (columns, rows). A gene of constants gives one number."""
     return express(gene, lambda leaf: columns[leaf] if isinstance(leaf, int) else leaf, lambda f, *x: f.values(*x))
 
 
 def bounds(gene: Sequence[Symbol], ranges: Sequence[Interval]) -> Interval:
-    """Raises ArithmeticError unless the gene is finite everywhere within the columns' `ranges`."""
+    """Bound a gene by interval arithmetic.
+
+    Raises ArithmeticError unless the gene is finite everywhere within the columns' `ranges`.
+    """
     return express(gene, lambda leaf: ranges[leaf] if isinstance(leaf, int) else (leaf, leaf), _checked)
 
 

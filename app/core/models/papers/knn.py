@@ -43,9 +43,9 @@ class NearestNeighbours(ScaledModel):
         most = min(parameters.neighbours or MOST_TUNED_NEIGHBOURS, len(y) - 1)
         errors: dict[tuple[Distance, int], float] = {}
         for distance in [parameters.distance] if parameters.distance else get_args(Distance):
-            apart = _remoteness(z[left_out], z, distance)
-            apart[np.arange(len(left_out)), left_out] = np.inf
-            squares = ((_running_means(apart, y, most) - y[left_out, None]) ** 2).mean(axis=0)
+            distances = _distance_powers(z[left_out], z, distance)
+            distances[np.arange(len(left_out)), left_out] = np.inf
+            squares = ((_running_means(distances, y, most) - y[left_out, None]) ** 2).mean(axis=0)
             for count in [most] if parameters.neighbours else range(1, most + 1):
                 # Rounded, so that the order of a sum never settles a draw.
                 errors[distance, count] = round(squares[count - 1], 10)
@@ -53,17 +53,17 @@ class NearestNeighbours(ScaledModel):
         return cls(scaling=scaling, z=z, y=y, neighbours=min(parameters.neighbours or count, len(y)), distance=distance)
 
     def respond(self, z: Array) -> Array:
-        return _running_means(_remoteness(z, self.z, self.distance), self.y, self.neighbours)[:, -1]
+        return _running_means(_distance_powers(z, self.z, self.distance), self.y, self.neighbours)[:, -1]
 
 
-def _running_means(apart: Array, y: Array, count: int) -> Array:
+def _running_means(distances: Array, y: Array, count: int) -> Array:
     """(rows, count): the mean of each row's nearest one, two, … treatments."""
-    near = nearest(apart, count)
+    near = nearest(distances, count)
     means: Array = near.by_place(y[near.others]).cumsum(axis=1) / np.arange(1, count + 1)
     return means
 
 
-def _remoteness(rows: Array, others: Array, distance: Distance) -> Array:
+def _distance_powers(rows: Array, others: Array, distance: Distance) -> Array:
     """The distance without its final root, which would change no order."""
     if distance == "euclidean":
         return squared_distances(rows, others)

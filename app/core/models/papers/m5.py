@@ -56,7 +56,10 @@ class ModelTree(ScaledModel):
         return Explanation.of(self._rules(self.root, Plain(columns), {}), self._formula(self.root, Excel(columns)))
 
     def _rules(self, node: Node, plain: Plain, conditions: dict[tuple[int, bool], str]) -> Iterator[str]:
-        """`conditions` are by column and side, so that a tighter bound replaces the one before it."""
+        """Write each leaf as an if-then rule.
+
+        `conditions` are by column and side, so that a tighter bound replaces the one before it.
+        """
         if node.split is None:
             equation = f"y = {self.scaling.linear(node.plane, plain)}"
             yield f"If {' and '.join(conditions.values())}, then {equation}" if conditions else equation

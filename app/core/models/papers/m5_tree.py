@@ -10,8 +10,8 @@ from app.core.models.papers.planes import height
 from app.core.models.papers.scaling import Column
 
 # A node whose standard deviation is under this share of the whole response's is not split.
-QUIET = 0.05
-DEEPEST = 20
+MIN_SD_TO_SPLIT = 0.05
+MAX_DEPTH = 20
 # Errors this small, in a standardised response, are only rounding.
 EXACT = 1e-6
 
@@ -49,7 +49,7 @@ class Node(BaseModel):
 
 
 @dataclass(frozen=True)
-class Grown:
+class Subtree:
     node: Node
     squares: float
     """The sum of squared errors."""
@@ -59,12 +59,12 @@ class Grown:
     """The columns that its splits tested before pruning."""
 
 
-def grow(z: Array, y: Array, columns: list[Column], smallest: int, depth: int = 0) -> Grown:
+def grow(z: Array, y: Array, columns: list[Column], smallest: int, depth: int = 0) -> Subtree:
     """A pruned tree for a standardised `y`, with at least `smallest` treatments in each leaf."""
-    found = _best_split(z, y, smallest) if depth < DEEPEST and y.std() > QUIET else None
-    if found is None:
+    best_split = _best_split(z, y, smallest) if depth < MAX_DEPTH and y.std() > MIN_SD_TO_SPLIT else None
+    if best_split is None:
         return _leaf(z, y, frozenset())
-    column, last_below, first_above = found
+    column, last_below, first_above = best_split
     below = z[:, column] <= last_below
     lower, upper = (grow(z[side], y[side], columns, smallest, depth + 1) for side in (below, ~below))
     leaf = _leaf(z, y, lower.tested | upper.tested | {column})
@@ -73,7 +73,7 @@ def grow(z: Array, y: Array, columns: list[Column], smallest: int, depth: int = 
         return leaf
     threshold = _round_between(columns[column], last_below, first_above)
     split = Split(column=column, threshold=threshold, below=lower.node, above=upper.node)
-    return Grown(Node(count=len(y), plane=leaf.node.plane, split=split), squares, size, leaf.tested)
+    return Subtree(Node(count=len(y), plane=leaf.node.plane, split=split), squares, size, leaf.tested)
 
 
 def _best_split(z: Array, y: Array, smallest: int) -> tuple[int, float, float] | None:
@@ -92,7 +92,7 @@ def _best_split(z: Array, y: Array, smallest: int) -> tuple[int, float, float] |
     return (column, values[row, column], values[row + 1, column]) if np.isfinite(spread[row, column]) else None
 
 
-def _leaf(z: Array, y: Array, tested: frozenset[int]) -> Grown:
+def _leaf(z: Array, y: Array, tested: frozenset[int]) -> Subtree:
     """Least squares on the `tested` columns, dropping terms one by one for as low an expected error as can be had."""
     kept = sorted(tested)
     means, mean = z.mean(axis=0), y.mean()
@@ -110,7 +110,7 @@ def _leaf(z: Array, y: Array, tested: frozenset[int]) -> Grown:
     squares, kept, slopes = min(options, key=lambda option: _expected_error(option[0], len(y), len(option[1]) + 1))
     plane = np.zeros(1 + z.shape[1])
     plane[0], plane[1:][kept] = mean - means[kept] @ slopes, slopes
-    return Grown(Node(count=len(y), plane=plane), squares, len(kept) + 1, tested)
+    return Subtree(Node(count=len(y), plane=plane), squares, len(kept) + 1, tested)
 
 
 def _expected_error(squares: float, count: int, size: int) -> float:

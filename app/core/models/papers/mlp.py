@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from app.core.arrays import Array, SavedArray
 from app.core.models.base import Parameters
-from app.core.models.papers.mlp_network import Activation, Network, l_bfgs, left_out_error, levenberg_marquardt
+from app.core.models.papers.mlp_network import Activation, Network, l_bfgs, leave_one_out_error, levenberg_marquardt
 from app.core.models.papers.scaled import ScaledModel, at_most, library_seed
 from app.core.models.papers.scaling import Scaling
 
@@ -74,7 +74,7 @@ class Perceptron(ScaledModel):
             solver = parameters.solver if network.weight_count <= MOST_MARQUARDT_WEIGHTS else "l-bfgs"
             member = Member(network=network, solver=solver, decay=decay, weights=network.start(rng))
             member.train(z[rows], y[rows], rng)
-            tried.append((left_out_error(network, member.weights, z[rows], y[rows], decay), member))
+            tried.append((leave_one_out_error(network, member.weights, z[rows], y[rows], decay), member))
         tried.sort(key=lambda pair: pair[0])
         members = [member for error, member in tried[: parameters.networks] if error <= WORST_KEPT * tried[0][0]]
         if len(rows) < len(y):

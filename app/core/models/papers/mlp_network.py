@@ -17,7 +17,7 @@ SETTLED = 1e-4
 
 @dataclass(frozen=True)
 class Network:
-    """A shape. Weights are one flat array: for each layer, its matrix and then its biases."""
+    """A network's architecture. Weights are one flat array: for each layer, its matrix and then its biases."""
 
     sizes: tuple[int, ...]
     """The columns, then the units of each hidden layer, then 1."""
@@ -33,7 +33,7 @@ class Network:
         )
 
     def signals(self, weights: Array, z: Array) -> list[Array]:
-        """What each layer puts out, starting with `z` itself. The last is the response, as (rows, 1)."""
+        """The forward pass: each layer's activations, starting with `z`. The last is the response, as (rows, 1)."""
         signals = [z]
         *hidden, output = self._layers(weights)
         for layer in hidden:
@@ -44,7 +44,7 @@ class Network:
         return self.signals(weights, z)[-1][:, 0]
 
     def jacobian(self, weights: Array, signals: list[Array]) -> Array:
-        """(rows, weights): how each weight moves each row's response, by back-propagation."""
+        """The derivative of each row's response by each weight, (rows, weights), by back-propagation."""
         rows = len(signals[0])
         effect = np.ones((rows, 1))
         blocks: list[Array] = []
@@ -127,12 +127,12 @@ def l_bfgs(network: Network, z: Array, y: Array, decay: float, steps: int, seed:
     return np.concatenate([np.append(*layer) for layer in zip(trainer.coefs_, trainer.intercepts_, strict=True)])
 
 
-def left_out_error(network: Network, weights: Array, z: Array, y: Array, decay: float) -> float:
+def leave_one_out_error(network: Network, weights: Array, z: Array, y: Array, decay: float) -> float:
     """The mean squared error of leaving out each treatment, estimated without training again.
 
     Near its weights the network is a ridge regression on its Jacobian (Monari and Dreyfus 2002).
     """
     signals = network.signals(weights, z)
     jacobian = network.jacobian(weights, signals)
-    freedom = decay * np.linalg.inv(jacobian @ jacobian.T + decay * np.eye(len(y))).diagonal()
-    return float(np.mean(((y - signals[-1][:, 0]) / freedom) ** 2))
+    degrees_of_freedom = decay * np.linalg.inv(jacobian @ jacobian.T + decay * np.eye(len(y))).diagonal()
+    return float(np.mean(((y - signals[-1][:, 0]) / degrees_of_freedom) ** 2))

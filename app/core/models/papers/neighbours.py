@@ -11,7 +11,7 @@ TIE = 1e-12
 
 
 def squared_distances(rows: Array, others: Array) -> Array:
-    """(rows, others), Euclidean."""
+    """Squared Euclidean distances, (rows, others)."""
     squares: Array = -2 * rows @ others.T
     squares += (rows**2).sum(axis=1)[:, None]
     squares += (others**2).sum(axis=1)
@@ -29,13 +29,16 @@ class Neighbours(NamedTuple):
     """(rows, count): the group in each row's first, second, … place."""
 
     def by_place(self, values: Array) -> Array:
-        """One value for each pair, to (rows, count). Pairs that tie share the mean of their values."""
+        """Arrange one value for each pair as (rows, count). Pairs that tie share the mean of their values."""
         means: Array = np.bincount(self.ties, values) / np.bincount(self.ties)
         return means[self.places]
 
 
 def nearest(distances: Array, count: int) -> Neighbours:
-    """Designed trials are full of equal distances, and taking the first of them would favour the top of the sheet."""
+    """Each row's `count` nearest neighbours, with all that tie.
+
+    Designed trials are full of equal distances, and taking the first of them would favour the top of the sheet.
+    """
     last = np.partition(distances, count - 1, axis=1)[:, count - 1 : count]
     rows, others = np.nonzero(distances <= last + TIE)
     others = others[np.lexsort((distances[rows, others], rows))]

@@ -18,6 +18,7 @@ class Ridge(NamedTuple):
 
 
 def height(plane: Array, columns: Array) -> Array:
+    """Evaluate a plane at each row."""
     heights: Array = plane[0] + columns @ plane[1:]
     return heights
 
@@ -27,7 +28,7 @@ def with_ones(columns: Array) -> Array:
 
 
 def least_squares(columns: Array, y: Array) -> Array:
-    """Where columns overlap, as a category's flags do, the smallest slopes that fit."""
+    """Ordinary least squares. With collinear columns, such as a category's flags, the minimum-norm solution."""
     from sklearn.linear_model import LinearRegression
 
     fitted = LinearRegression().fit(columns, y)
@@ -35,14 +36,14 @@ def least_squares(columns: Array, y: Array) -> Array:
 
 
 def ridge(columns: Array, y: Array, penalties: Sequence[float] = PENALTIES) -> Ridge:
-    """Least squares with whichever penalty on the squared slopes best predicts left-out treatments."""
+    """Ridge regression, with the penalty chosen by leave-one-out cross-validation."""
     from sklearn.linear_model import RidgeCV
 
     fitted = RidgeCV(alphas=list(penalties)).fit(columns, y)
     return Ridge(np.append(fitted.intercept_, fitted.coef_), float(fitted.alpha_), -float(fitted.best_score_))
 
 
-def cautious_penalty(columns: Array, y: Array) -> float:
+def one_standard_error_penalty(columns: Array, y: Array) -> float:
     """The largest penalty that is within one standard error of the best. With few treatments the best is often luck."""
     from sklearn.linear_model import RidgeCV
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from app.core.arrays import Array, SavedArray
 from app.core.models.base import Parameters
 from app.core.models.explanation import Excel, Explanation, Notation, Plain, Term
-from app.core.models.papers.planes import cautious_penalty, height, least_squares, ridge
+from app.core.models.papers.planes import height, least_squares, one_standard_error_penalty, ridge
 from app.core.models.papers.scaled import OTHER_MODEL, ScaledModel
 from app.core.models.papers.scaling import Scaling
 from app.errors import UnsuitableModelError
@@ -55,7 +55,7 @@ class ResponseSurface(ScaledModel):
         design, penalty = _design(scaling, z, pairs), parameters.penalty
         if penalty == 0 or (penalty is None and len(y) >= PLENTY * terms):
             return cls(scaling=scaling, pairs=pairs, plane=least_squares(design, y), penalty=0)
-        fitted = ridge(design, y, [penalty or cautious_penalty(design, y)])
+        fitted = ridge(design, y, [penalty or one_standard_error_penalty(design, y)])
         return cls(scaling=scaling, pairs=pairs, plane=fitted.plane, penalty=fitted.penalty)
 
     def respond(self, z: Array) -> Array:
@@ -65,7 +65,10 @@ class ResponseSurface(ScaledModel):
         return Explanation.of([f"y = {self._written(Plain(columns))}"], self._written(Excel(columns)))
 
     def _written(self, notation: Notation) -> str:
-        """Amounts stay centred, since multiplying out gives huge coefficients that nearly cancel."""
+        """Write the surface as an equation.
+
+        Amounts stay centred, since multiplying out gives huge coefficients that nearly cancel.
+        """
         scaling = self.scaling
         middles = scaling.lows + _middles(scaling) * scaling.spans
         names = [notation.shifted(column.written(notation), middles[i]) for i, column in enumerate(scaling.columns)]

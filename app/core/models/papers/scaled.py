@@ -52,7 +52,7 @@ class ScaledModel(Model):
     @classmethod
     @abstractmethod
     def train(cls, scaling: Scaling, z: Array, y: Array, rng: np.random.Generator, parameters: Any) -> Self:
-        """`z` is (treatments, columns) in 0–1, and `y` is standardised."""
+        """Fit to `z`, which is (treatments, columns) in 0–1, and a standardised `y`."""
 
     @abstractmethod
     def respond(self, z: Array) -> Array:
@@ -65,5 +65,5 @@ def at_most(limit: int, count: int, rng: np.random.Generator) -> Indices:
 
 
 def library_seed(rng: np.random.Generator) -> int:
-    """scikit-learn takes no Generator."""
+    """Draw an integer seed for scikit-learn, which takes no Generator."""
     return int(rng.integers(2**31))

@@ -27,14 +27,17 @@ class Column(BaseModel):
         return (value - self.low) / self.span
 
     def written(self, notation: Notation) -> str:
-        """In the user's units."""
+        """The column as a term of an equation, in the user's units."""
         if self.level is None:
             return notation.amount(self.factor)
         return notation.flag(notation.has_level(self.factor, self.level))
 
 
 class Scaling(BaseModel):
-    """A factor that doesn't vary has no column, nor has a level that the sample lacks."""
+    """Maps factors to columns in 0–1.
+
+    A factor that doesn't vary has no column, nor has a level that the sample lacks.
+    """
 
     columns: list[Column]
     centre: float
@@ -76,7 +79,7 @@ class Scaling(BaseModel):
         return np.array([column.level or 0 for column in self.columns], dtype=float)
 
     def encode(self, x: Array) -> Array:
-        """(rows, factors) to (rows, columns)."""
+        """Scale (rows, factors) to (rows, columns)."""
         values = x[:, self.factors]
         return np.where(self.flags, values == self.levels, (values - self.lows) / self.spans)
 

@@ -1,4 +1,4 @@
-"""What every optimiser takes and gives."""
+"""The interface of an optimiser, and the constrained problem that it solves."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -24,8 +24,8 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Found:
-    """The front, or for a single-objective optimiser the best point."""
+class SearchResult:
+    """The Pareto front, or for a single-objective optimiser the best point."""
 
     points: Array
     costs: Array
@@ -42,5 +42,5 @@ class Optimizer(BaseModel):
     """If not, it is given problems with one cost."""
 
     @abstractmethod
-    def run(self, problem: Problem, rng: np.random.Generator) -> Found:
+    def run(self, problem: Problem, rng: np.random.Generator) -> SearchResult:
         """Search, calling `problem.evaluate` on a whole population at a time."""

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from app.core.search.optimizers.base import Found, Optimizer, Problem
+from app.core.search.optimizers.base import Optimizer, Problem, SearchResult
 from app.core.search.optimizers.fields import Elite, Generations, MutationChance, PopulationSize
 from app.core.search.optimizers.operators import roulette
 from app.core.search.optimizers.population import Population
@@ -24,10 +24,10 @@ class Biogeography(Optimizer):
     elite: Elite = 0.2
     pull: float = Field(1.0, gt=0, le=1, title="Pull", description="How far a setting moves towards its donor (α)")
 
-    def run(self, problem: Problem, rng: np.random.Generator) -> Found:
+    def run(self, problem: Problem, rng: np.random.Generator) -> SearchResult:
         elite = max(1, round(self.elite * self.population))
         emigration = np.linspace(1, 0, self.population)
-        habitats = Population.scattered(self.population, problem, rng).best_first()
+        habitats = Population.uniform(self.population, problem, rng).best_first()
         for step in np.geomspace(FIRST_STEP, LAST_STEP, self.generations):
             points = habitats.points.copy()
             rows, settings = np.nonzero(rng.random(points.shape) < 1 - emigration[:, None])

@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from app.core.arrays import Array
-from app.core.search.optimizers.base import Found, Optimizer, Problem
+from app.core.search.optimizers.base import Optimizer, Problem, SearchResult
 from app.core.search.optimizers.fields import Crossover, Elite, Generations, MutationChance, PopulationSize
 from app.core.search.optimizers.operators import roulette
 from app.core.search.optimizers.population import Population
@@ -21,11 +21,11 @@ class GeneticAlgorithm(Optimizer):
     mutation: MutationChance = 0.05
     elite: Elite = 0.05
 
-    def run(self, problem: Problem, rng: np.random.Generator) -> Found:
+    def run(self, problem: Problem, rng: np.random.Generator) -> SearchResult:
         elite = max(1, round(self.elite * self.population))
         # The wheel goes by rank, since costs have no natural zero and violations outrank them.
         wheel = np.linspace(1, 0, self.population, endpoint=False)
-        parents = Population.scattered(self.population, problem, rng).best_first()
+        parents = Population.uniform(self.population, problem, rng).best_first()
         for _ in range(self.generations):
             mothers, fathers = parents.points[roulette(wheel, (2, self.population - elite), rng)]
             children = self._cross(mothers, fathers, rng)
@@ -35,7 +35,9 @@ class GeneticAlgorithm(Optimizer):
         return parents.best()
 
     def _cross(self, mothers: Array, fathers: Array, rng: np.random.Generator) -> Array:
-        """The settings between two cuts move along the line through both parents, and the rest by another share of it.
+        """Two-point line crossover.
+
+        The settings between two cuts move along the line through both parents, and the rest by another share of it.
 
         Swapping alone would never make a new value, nor follow a slanting ridge.
         """

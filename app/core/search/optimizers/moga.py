@@ -5,7 +5,7 @@ from typing import ClassVar
 import numpy as np
 
 from app.core.arrays import Array
-from app.core.search.optimizers.base import Found, Optimizer, Problem
+from app.core.search.optimizers.base import Optimizer, Problem, SearchResult
 from app.core.search.optimizers.fields import Crossover, Generations, MutationCount, PopulationSize
 from app.core.search.optimizers.operators import cross, mutate, roulette
 from app.core.search.optimizers.population import Population
@@ -20,8 +20,8 @@ class MultiObjectiveGenetic(Optimizer):
     crossover: Crossover = 0.9
     mutation: MutationCount = 1.0
 
-    def run(self, problem: Problem, rng: np.random.Generator) -> Found:
-        pool = Population.scattered(self.population, problem, rng)
+    def run(self, problem: Problem, rng: np.random.Generator) -> SearchResult:
+        pool = Population.uniform(self.population, problem, rng)
         archive = pool.archive(self.population)
         for _ in range(self.generations):
             mothers, fathers = pool.points[roulette(shared_fitness(pool), (2, self.population), rng)]
@@ -32,7 +32,10 @@ class MultiObjectiveGenetic(Optimizer):
 
 
 def shared_fitness(pool: Population) -> Array:
-    """Higher for a point that few others dominate and, among points of one rank, for one with few neighbours."""
+    """Rank-based fitness with niche sharing.
+
+    Higher for a point that few others dominate and, among points of one rank, for one with few neighbours.
+    """
     count, objectives = pool.costs.shape
     no_worse = pool.violations[:, None] == pool.violations
     for cost in np.ascontiguousarray(pool.costs.T):

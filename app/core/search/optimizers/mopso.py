@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from app.core.search.optimizers.base import Found, Problem
+from app.core.search.optimizers.base import Problem, SearchResult
 from app.core.search.optimizers.fields import Generations, Inertia, MutationCount, OwnPull, PopulationSize, SocialPull
 from app.core.search.optimizers.operators import mutate, tournament
 from app.core.search.optimizers.population import Population
@@ -23,14 +23,14 @@ class MultiObjectiveSwarm(Swarm):
     social_pull: SocialPull = 1.0
     mutation: MutationCount = 0.2
 
-    def run(self, problem: Problem, rng: np.random.Generator) -> Found:
-        own = Population.scattered(self.population, problem, rng)
+    def run(self, problem: Problem, rng: np.random.Generator) -> SearchResult:
+        own = Population.uniform(self.population, problem, rng)
         archive = own.archive(self.population)
-        points, speeds = own.points, np.zeros_like(own.points)
+        points, velocities = own.points, np.zeros_like(own.points)
         for _ in range(self.generations):
             leaders = archive.points[tournament(len(archive.points), (self.population,), rng)]
-            points, speeds = self.fly(points, speeds, own.points, leaders, rng)
+            points, velocities = self.move(points, velocities, own.points, leaders, rng)
             swarm = Population.at(mutate(points, self.mutation, rng), problem)
-            points, own = swarm.points, own.challenged_by(swarm)
+            points, own = swarm.points, own.pairwise_winners(swarm)
             archive = swarm.join(archive).archive(self.population)
         return archive

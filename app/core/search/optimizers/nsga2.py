@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from app.core.search.optimizers.base import Found, Optimizer, Problem
+from app.core.search.optimizers.base import Optimizer, Problem, SearchResult
 from app.core.search.optimizers.fields import Crossover, Generations, MutationCount, PopulationSize
 from app.core.search.optimizers.operators import cross, mutate, tournament
 from app.core.search.optimizers.population import Population
@@ -19,9 +19,9 @@ class Nsga2(Optimizer):
     crossover: Crossover = 0.9
     mutation: MutationCount = 1.0
 
-    def run(self, problem: Problem, rng: np.random.Generator) -> Found:
+    def run(self, problem: Problem, rng: np.random.Generator) -> SearchResult:
         count = self.population
-        parents = Population.scattered(count, problem, rng).survivors(count)
+        parents = Population.uniform(count, problem, rng).survivors(count)
         for _ in range(self.generations):
             mothers, fathers = parents.points[tournament(count, (2, count), rng)]
             children = mutate(cross(mothers, fathers, self.crossover, rng), self.mutation, rng)

@@ -1,4 +1,4 @@
-"""Ways to choose and move points that several optimisers share. Points are (count, size)."""
+"""Selection, crossover and mutation operators. Points are (count, size)."""
 
 import numpy as np
 

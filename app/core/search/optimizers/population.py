@@ -1,23 +1,23 @@
-"""Evaluated points, and the one rule for comparing them: the smaller violation wins, then the lower costs."""
+"""Evaluated points, compared by constrained domination: the smaller violation wins, then the lower costs."""
 
 from typing import Self
 
 import numpy as np
 
 from app.core.arrays import Array, Indices, Mask
-from app.core.search.optimizers.base import Found, Problem
+from app.core.search.optimizers.base import Problem, SearchResult
 from app.core.search.pareto import crowding, ranks
 
 
-class Population(Found):
+class Population(SearchResult):
     @classmethod
     def at(cls, points: Array, problem: Problem) -> Self:
-        """Evaluate `points`, after moving any that left the cube back to its wall."""
+        """Clip `points` to the unit cube, and evaluate them."""
         inside = points.clip(0, 1)
         return cls(inside, *problem.evaluate(inside))
 
     @classmethod
-    def scattered(cls, count: int, problem: Problem, rng: np.random.Generator) -> Self:
+    def uniform(cls, count: int, problem: Problem, rng: np.random.Generator) -> Self:
         return cls.at(rng.random((count, problem.size)), problem)
 
     def take(self, rows: Indices | Mask | slice) -> Self:
@@ -30,14 +30,14 @@ class Population(Found):
             np.concatenate([self.violations, other.violations]),
         )
 
-    def beats(self, other: Self) -> Mask:
+    def dominates(self, other: Self) -> Mask:
         """Whether each point dominates the point in the same row of `other`."""
-        dominates = (self.costs <= other.costs).all(axis=1) & (self.costs < other.costs).any(axis=1)
-        return np.where(self.violations == other.violations, dominates, self.violations < other.violations)
+        is_better = (self.costs <= other.costs).all(axis=1) & (self.costs < other.costs).any(axis=1)
+        return np.where(self.violations == other.violations, is_better, self.violations < other.violations)
 
-    def challenged_by(self, other: Self) -> Self:
+    def pairwise_winners(self, other: Self) -> Self:
         """Row by row, the winner. A draw goes to the challenger, so that a search can cross a plateau."""
-        stays = self.beats(other)
+        stays = self.dominates(other)
         return type(self)(
             np.where(stays[:, None], self.points, other.points),
             np.where(stays[:, None], self.costs, other.costs),
@@ -45,18 +45,18 @@ class Population(Found):
         )
 
     def best_first(self) -> Self:
-        """In order, for one cost."""
+        """Sorted by violation and then cost, for a single objective."""
         return self.take(np.lexsort((self.costs[:, 0], self.violations)))
 
-    def leader(self) -> int:
-        """The row of the best point, for one cost."""
+    def best_row(self) -> int:
+        """The row of the best point, for a single objective."""
         return int(np.where(self.violations == self.violations.min(), self.costs[:, 0], np.inf).argmin())
 
     def best(self) -> Self:
-        return self.take(np.array([self.leader()]))
+        return self.take(np.array([self.best_row()]))
 
     def survivors(self, count: int) -> Self:
-        """The best `count` in order: by front, then by room. Copies go last."""
+        """NSGA-II selection: the best `count`, by front and then by crowding distance. Duplicates go last."""
         rows, copies = self._distinct()
         costs = self.costs[rows]
         rank = ranks(costs, self.violations[rows])
@@ -66,13 +66,13 @@ class Population(Found):
         return self.take(ranks(self.costs, self.violations) == 0)
 
     def archive(self, count: int) -> Self:
-        """At most `count` points of the front, without copies, and those with the most room first."""
+        """At most `count` distinct points of the front, by falling crowding distance."""
         front = self.take(self._distinct()[0]).front()
         while True:
-            room = crowding(front.costs, np.zeros(len(front.costs), dtype=np.intp))
-            spare = len(room) - count
+            distance = crowding(front.costs, np.zeros(len(front.costs), dtype=np.intp))
+            spare = len(distance) - count
             # Close neighbours all look crowded, and dropping them at one stroke would leave a hole.
-            front = front.take(np.argsort(-room, kind="stable")[: count + (spare // 2 if spare > 4 else 0)])
+            front = front.take(np.argsort(-distance, kind="stable")[: count + (spare // 2 if spare > 4 else 0)])
             if len(front.costs) <= count:
                 return front
 

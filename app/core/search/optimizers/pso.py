@@ -4,7 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from app.core.search.optimizers.base import Found, Problem
+from app.core.search.optimizers.base import Problem, SearchResult
 from app.core.search.optimizers.fields import Generations, Inertia, OwnPull, PopulationSize, SocialPull
 from app.core.search.optimizers.population import Population
 from app.core.search.optimizers.swarm import Swarm
@@ -21,10 +21,10 @@ class ParticleSwarm(Swarm):
     own_pull: OwnPull = 1.5
     social_pull: SocialPull = 1.5
 
-    def run(self, problem: Problem, rng: np.random.Generator) -> Found:
-        own = Population.scattered(self.population, problem, rng)
-        points, speeds = own.points, np.zeros_like(own.points)
+    def run(self, problem: Problem, rng: np.random.Generator) -> SearchResult:
+        own = Population.uniform(self.population, problem, rng)
+        points, velocities = own.points, np.zeros_like(own.points)
         for _ in range(self.generations):
-            points, speeds = self.fly(points, speeds, own.points, own.points[own.leader()], rng)
-            own = own.challenged_by(Population.at(points, problem))
+            points, velocities = self.move(points, velocities, own.points, own.points[own.best_row()], rng)
+            own = own.pairwise_winners(Population.at(points, problem))
         return own.best()

@@ -37,8 +37,8 @@ def _compute(installation: Installation, log_level: int, pipe: Any) -> None:
         pipe.send(computing.run(workspace, pipe.recv()))
 
 
-class Computer:
-    """It stays ready between jobs."""
+class JobProcess:
+    """A child process that runs one job at a time, and stays ready between jobs."""
 
     def __init__(self, installation: Installation, log_level: int) -> None:
         self._arguments = installation, log_level
