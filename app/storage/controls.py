@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from app.lab.trial import Settings
+from app.lab.trial import Factor
 from app.lab.trial.controls import Controls
-from app.storage import trials
+from app.lab.trial.treatment import Treatment
+from app.storage import treatments, trials
 from app.storage.round_tables import ControlRecord
 from app.storage.tables import Experiment, Round
 
@@ -18,21 +19,20 @@ def standing(db: Session, experiment: Experiment) -> list[ControlRecord]:
     return [each for each in db.scalars(query) if not (each.round and each.round.deleted)]
 
 
-def load(db: Session, experiment: Experiment, keys: Sequence[str] | None = None) -> Controls:
-    """With `keys`, the settings are those of these factors."""
-    keys = [factor.key for factor in experiment.factors] if keys is None else keys
-    given = {factor.key: factor.given for factor in experiment.all_factors}
-    controls = Controls(tuple(given[key] for key in keys))
+def load(db: Session, experiment: Experiment, factors: Sequence[Factor] | None = None) -> Controls:
+    """Beside the experiment's factors, or beside others that it has had, such as an analysis's."""
+    controls = Controls.of(trials.columns(experiment).factors if factors is None else factors)
     for each in standing(db, experiment):
-        controls = controls.with_(trials.settings_from(experiment, each.settings, keys), bool(each.adopted_at))
+        controls = controls.with_(treatments.read(experiment, each.settings), bool(each.adopted_at))
     return controls
 
 
-def name(db: Session, round_: Round, controls: Iterable[Settings]) -> None:
+def name(db: Session, round_: Round, controls: Iterable[Treatment]) -> None:
     """Record the controls that a new round was given, unless they are the lab's already."""
     experiment = round_.experiment
     known = load(db, experiment)
-    for settings in controls:
+    for control in controls:
+        settings = treatments.read(experiment, control).row(known.factors)
         if known.at(settings) != settings:
-            stored = trials.settings_to(experiment, settings)
+            stored = treatments.write(experiment, control)
             db.add(ControlRecord(experiment_id=experiment.id, round=round_, settings=stored))

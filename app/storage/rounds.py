@@ -10,22 +10,35 @@ from sqlalchemy.orm import Session
 
 from app.lab.planning.suggestion import Suggestion
 from app.lab.planning.vessels import BLOCK, Vessel, arrange, check_replication
-from app.storage import trials
+from app.lab.trial import Factor
+from app.lab.trial.treatment import Treatment
+from app.storage import treatments, trials
 from app.storage.round_tables import PlannedTreatmentRecord, VesselRecord
 from app.storage.tables import Json, ObservationRecord, Round
 
 
-def create(db: Session, round_: Round, treatments: Sequence[Suggestion], replicates: int, blocks: int = 1) -> None:
-    """Number the treatments in the order of their settings, and give each its vessels."""
-    experiment, by_settings = round_.experiment, {each.settings: each for each in treatments}
-    distinct = sorted(by_settings)
-    for settings, each in by_settings.items():
-        stored = trials.settings_to(experiment, settings)
+def create(
+    db: Session,
+    round_: Round,
+    factors: Sequence[Factor],
+    suggestions: Sequence[Suggestion],
+    replicates: int,
+    blocks: int = 1,
+) -> None:
+    """Number the treatments in the order of their settings, and give each its vessels.
+
+    The suggestions are rows beside `factors`. Any other factor of the experiment stays as it was before it was added.
+    """
+    experiment, present = round_.experiment, trials.columns(round_.experiment).factors
+    proposed = {treatments.read(experiment, Treatment.of(factors, each.settings)): each for each in suggestions}
+    distinct = sorted(treatment.row(present) for treatment in proposed)
+    for treatment, each in proposed.items():
+        stored = treatments.write(experiment, treatment)
         frozen = {name: asdict(estimate) for name, estimate in each.predicted.items()} if round_.frozen else {}
         db.add(
             PlannedTreatmentRecord(
                 round=round_,
-                number=distinct.index(settings) + 1,
+                number=distinct.index(treatment.row(present)) + 1,
                 planned=stored,
                 made=stored,
                 role=each.role,

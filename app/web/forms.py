@@ -102,7 +102,7 @@ class Typed:
         values: list[float | str] = []
         for index, factor in enumerate(factors):
             name, place = f"{prefix}-{index}", f"{where}, {factor.name}"
-            known = {settings[index] for settings in like if index < len(settings)}
+            known = {settings[index] for settings in like}
             if factor.kind == "number":
                 low = 0 if all(float(value) >= 0 for value in known) else None
                 values.append(self.number(name, place, low, required=True) or 0.0)

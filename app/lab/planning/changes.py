@@ -11,6 +11,7 @@ from app.core.space.steps import nice_step, tidy
 from app.lab.planning.ranges import Range
 from app.lab.trial import Factor, Setting
 from app.lab.trial.layout import Layout
+from app.lab.trial.treatment import Treatment
 
 
 @dataclass(frozen=True)
@@ -28,12 +29,22 @@ class NewFactor:
     earlier: Setting = 0.0
     """What it was in the rounds so far."""
 
+    @property
+    def factor(self) -> Factor:
+        """Under a key that no stored factor has, whatever this one is called."""
+        return replace(self.range.factor, key=f"added: {self.range.factor.name}")
+
 
 @dataclass(frozen=True)
 class Changes:
     ranges: Sequence[NewRange] = ()
     factors: Sequence[NewFactor] = ()
     combined: Sequence[tuple[str, str]] = ()
+
+    @property
+    def earlier(self) -> Treatment:
+        """What each added factor was in the rounds so far."""
+        return Treatment((new.factor.key, new.earlier) for new in self.factors)
 
 
 def never_together(layout: Layout) -> list[tuple[str, str]]:

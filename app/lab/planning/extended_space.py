@@ -20,6 +20,7 @@ from app.lab.planning.ranges import Range
 from app.lab.recommend.goals import Goals
 from app.lab.trial import Factor, Setting, Settings
 from app.lab.trial.layout import Layout
+from app.lab.trial.treatment import Treatment
 
 NEAR_THE_END = 0.25
 """A range is widened for the options and levels that came this close to its end, and for no others."""
@@ -42,7 +43,7 @@ class Reach:
     changes: Changes = field(default_factory=Changes)
 
     def __post_init__(self) -> None:
-        self.factors: tuple[Factor, ...] = (*self.tested.factors, *(new.range.factor for new in self.changes.factors))
+        self.factors: tuple[Factor, ...] = (*self.tested.factors, *(new.factor for new in self.changes.factors))
         self.columns = {factor.name: index for index, factor in enumerate(self.factors)}
         for problem in self._problems():
             raise problem
@@ -58,8 +59,8 @@ class Reach:
         self._combinations = [self._combined(*pair) for pair in self.changes.combined]
 
     def padded(self, settings: Settings) -> Settings:
-        """Earlier settings, with what each added factor then was."""
-        return (*settings, *(new.earlier for new in self.changes.factors))
+        """A row beside the tested factors as one beside all, with what each added factor then was."""
+        return (self.changes.earlier | Treatment.of(self.tested.factors, settings)).row(self.factors)
 
     def regions(self, group: int) -> list[Region]:
         regions = [(region, [region.x]) for region in self.layout.regions(group, self._steps).values()]

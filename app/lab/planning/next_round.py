@@ -18,9 +18,10 @@ from app.lab.planning.suggestion import Suggestion
 from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.goals import Goals
 from app.lab.text.words import amount, counted, listed, number
-from app.lab.trial import Factor, Settings
+from app.lab.trial import Factor
 from app.lab.trial.controls import Controls
 from app.lab.trial.layout import Layout
+from app.lab.trial.treatment import Treatment
 
 MOST_SUGGESTIONS = 200
 Way = Literal["model", "bracket", "fill"]
@@ -32,7 +33,7 @@ class Request:
     """Treatments in all, repeats and controls included."""
     goals: Goals = field(default_factory=Goals)
     changes: Changes = field(default_factory=Changes)
-    growing: Sequence[Settings] = ()
+    growing: Sequence[Treatment] = ()
     """Treatments that are set up and have no results yet."""
     controls: Controls = field(default_factory=Controls)
     seed: int = 0
@@ -70,7 +71,7 @@ def next_round(known: Analysis | Layout, request: Request) -> NextRound:
     treatments: list[Suggestion] = []
     outlooks: list[Outlook] = []
     for group in range(min(levels, request.count)):
-        chooser = Chooser(reach, criteria, group, request.growing, request.seed)
+        chooser = Chooser(reach, criteria, group, [each.row(tested.factors) for each in request.growing], request.seed)
         control = request.controls.at(tested.treatments[chooser.rows[0]]) if request.controls else None
         treatments += chooser.choose(len(range(group, request.count, levels)), control, prospects)
         notes += chooser.notes
@@ -126,7 +127,7 @@ def _guessed(tested: Layout, ranges: Sequence[NewRange]) -> list[str]:
 
 def _with_predictions(analysis: Analysis, reach: Reach, treatments: list[Suggestion]) -> Iterator[Suggestion]:
     """A prediction beyond what was tested would be a guess, so none is shown there."""
-    known = [each.settings[: len(analysis.factors)] for each in treatments]
+    known = [Treatment.of(reach.factors, each.settings).row(analysis.factors) for each in treatments]
     inside = analysis.layout.within_tested(known)
     for each, settings, estimates, within in zip(treatments, known, predict(analysis, known), inside, strict=True):
         yield replace(each, predicted=estimates) if within and reach.padded(settings) == each.settings else each

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from app.lab.planning.changes import never_together
 from app.lab.planning.extended_space import Reach
-from app.lab.planning.suggestion import Suggestion
 from app.lab.recommend.goals import Goals
 from app.lab.text.words import describe, listed
 from app.lab.trial.layout import Layout
+from app.lab.trial.treatment import Treatment
 
 
-def cautions_for_own(tested: Layout, goals: Goals, treatments: Sequence[Suggestion]) -> list[str]:
-    own = [each.settings[: len(tested.factors)] for each in treatments if each.role == "own"]
+def cautions_for_own(tested: Layout, goals: Goals, treatments: Sequence[Treatment]) -> list[str]:
+    own = [each.row(tested.factors) for each in treatments]
     if not own:
         return []
     cautions, labels = [], {factor.name: factor.label for factor in tested.factors}

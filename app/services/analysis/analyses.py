@@ -10,13 +10,14 @@ from app.lab.analysis.method import Method
 from app.lab.recommend.goals import Aim, Goals, Limit, Side
 from app.lab.text.words import describe
 from app.lab.trial import Settings
+from app.lab.trial.treatment import Treatment
 from app.services import conflicts, jobs
 from app.services.analysis import results
 from app.services.conflicts import Fields, Seen
 from app.services.workspace import Workspace, get, log
 from app.storage import trials
 from app.storage.goals import load_goals, save_goals
-from app.storage.tables import AnalysisRecord, Choice, Experiment
+from app.storage.tables import AnalysisRecord, Choice, Experiment, Json
 
 _SIDES: dict[Side, str] = {">=": "at least", "<=": "at most"}
 
@@ -116,7 +117,7 @@ def choose(workspace: Workspace, experiment_id: int, analysis_id: int, settings:
         if record is None or record.analysis_id != analysis_id:
             raise ConflictError("There is a newer analysis than the one on that page.", "Choose the point again.")
         fitted = results.analysis(workspace, analysis_id)
-        stored = results.keyed(record.analysis, fitted, settings)
+        stored = dict(Treatment.of(fitted.factors, settings))
         if not _choices_like(db, experiment, stored):
             log(db, experiment, f"Chose {describe(fitted.factors, settings)}")
             db.add(Choice(analysis_id=analysis_id, settings=stored))
@@ -128,7 +129,7 @@ def drop_choice(workspace: Workspace, experiment_id: int, choice_id: int) -> Non
             db.delete(choice)
 
 
-def _choices_like(db: Session, experiment: Experiment, stored: dict[str, object]) -> list[Choice]:
+def _choices_like(db: Session, experiment: Experiment, stored: Json) -> list[Choice]:
     settings = trials.settings_from(experiment, stored)
     choices = db.scalars(select(Choice).join(AnalysisRecord).filter_by(experiment_id=experiment.id))
     return [choice for choice in choices if trials.settings_from(experiment, choice.settings) == settings]

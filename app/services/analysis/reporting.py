@@ -3,7 +3,6 @@
 from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError
-from app.lab.analysis.fitting import Analysis
 from app.lab.recommend.recommendation import Recommendations
 from app.reports.findings import Findings, Tested
 from app.reports.report import report as write_report
@@ -21,7 +20,7 @@ from app.storage.tables import AnalysisRecord, Experiment, RecommendationRecord
 def gather(db: Session, experiment: Experiment, record: RecommendationRecord) -> Findings:
     """Through `db` alone, and no cache, so that it also serves an import that is not committed yet."""
     stored = record.analysis
-    analysis, found = Analysis.model_validate_json(stored.result), Recommendations.model_validate_json(record.result)
+    analysis, found = results.restored(stored), Recommendations.model_validate_json(record.result)
     warnings = []
     if stored.data_version != experiment.data_version:
         warnings.append("The data have changed since this analysis. The report shows them as they were then.")
@@ -45,7 +44,7 @@ def _validations(db: Session, experiment: Experiment, analysis_id: int) -> list[
     found = []
     for round_ in experiment.rounds:
         if round_.kind == "validation" and not round_.deleted_at and (round_.analysis_id or 0) <= analysis_id:
-            frozen = Analysis.model_validate_json(get(db, AnalysisRecord, round_.analysis_id or 0).result)
+            frozen = results.restored(get(db, AnalysisRecord, round_.analysis_id or 0))
             opened = judged(db, round_, frozen)
             found.append(Tested(round_.name, frozen, opened.plan, opened.outcome, planned.read(db, round_).tally))
     return found

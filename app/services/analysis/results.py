@@ -1,6 +1,6 @@
 """Reading an experiment's answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from sqlalchemy import select
@@ -15,9 +15,9 @@ from app.lab.recommend.recommendation import Level, Point, Recommendations
 from app.lab.trial import Settings, Trial
 from app.services import jobs
 from app.services.workspace import Workspace, get
-from app.storage import trials
+from app.storage import treatments, trials
 from app.storage.goals import load_goals
-from app.storage.tables import AnalysisRecord, Choice, Experiment, Job, Json, RecommendationRecord
+from app.storage.tables import AnalysisRecord, Choice, Experiment, Job, RecommendationRecord
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,14 @@ class Overview:
 @lru_cache(maxsize=16)
 def analysis(workspace: Workspace, analysis_id: int) -> Analysis:
     with workspace.session() as db:
-        return Analysis.model_validate_json(get(db, AnalysisRecord, analysis_id).result)
+        return restored(get(db, AnalysisRecord, analysis_id))
+
+
+def restored(record: AnalysisRecord) -> Analysis:
+    """A stored analysis, whose factors have the experiment's keys even if it is from before factors knew theirs."""
+    fitted = Analysis.model_validate_json(record.result)
+    fitted.factors = tuple(replace(factor, key=record.columns[factor.name]) for factor in fitted.factors)
+    return fitted
 
 
 @lru_cache(maxsize=16)
@@ -103,15 +110,6 @@ def method_of(experiment: Experiment, job: Job | None) -> Method:
     return Method.model_validate(job.method if job and job.active and job.method is not None else experiment.method)
 
 
-def factor_keys(record: AnalysisRecord, fitted: Analysis) -> list[str]:
-    return [record.columns[factor.name] for factor in fitted.factors]
-
-
-def keyed(record: AnalysisRecord, fitted: Analysis, settings: Settings) -> Json:
-    """Settings for an analysis's factors, as they are stored."""
-    return dict(zip(factor_keys(record, fitted), settings, strict=True))
-
-
 def own_choices(
     db: Session, experiment: Experiment, record: AnalysisRecord, fitted: Analysis, picked: Recommendations
 ) -> dict[int, Point]:
@@ -119,7 +117,7 @@ def own_choices(
     query = select(Choice).join(AnalysisRecord).filter_by(experiment_id=experiment.id)
     ids: dict[Settings, int] = {}
     for choice in db.scalars(query.where(Choice.analysis_id <= record.id).order_by(Choice.id)):
-        ids.setdefault(trials.settings_from(experiment, choice.settings, factor_keys(record, fitted)), choice.id)
+        ids.setdefault(treatments.read(experiment, choice.settings).row(fitted.factors), choice.id)
     return {id_: own_choice(fitted, picked, settings) for settings, id_ in ids.items()}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from sqlalchemy.orm import Session
 
@@ -55,10 +56,10 @@ def sort_out(
     db: Session, experiment: Experiment, trial: Trial, reading: Reading, replies: Mapping[str, str]
 ) -> Additions:
     """`reading` is of a file that joins the experiment, whose data are `trial`."""
-    earlier = tuple(reading.earlier[factor.name] for factor in reading.trial.factors[len(trial.factors) :])
     known = _known_rows(db, experiment, trial)
-    if earlier:
-        known = [replace(each, now=_with(each.now, earlier), first=_with(each.first, earlier)) for each in known]
+    if reading.trial.factors != trial.factors:
+        beside = partial(_beside_the_file, trial, reading)
+        known = [replace(each, now=beside(each.now), first=beside(each.first)) for each in known]
     sorter = _Sorter(reading.trial, replies)
     for overlap in find_overlaps(known, reading.trial.observations):
         sorter.settle(overlap)
@@ -77,8 +78,10 @@ def sort_out(
     return Additions(sorted_out, sorter.corrections)
 
 
-def _with(row: Observation, earlier: tuple[float | str, ...]) -> Observation:
-    return replace(row, settings=(*row.settings, *earlier))
+def _beside_the_file(trial: Trial, reading: Reading, row: Observation) -> Observation:
+    """A stored row beside the file's factors, matched by name. One that the file adds has its earlier setting."""
+    settings = {**reading.earlier, **dict(zip((factor.name for factor in trial.factors), row.settings, strict=True))}
+    return replace(row, settings=tuple(settings[factor.name] for factor in reading.trial.factors))
 
 
 class _Sorter:

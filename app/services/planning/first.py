@@ -9,11 +9,12 @@ from app.lab.planning.first_round import Proposal
 from app.lab.planning.ranges import Range, first_look
 from app.lab.recommend.goals import Goals
 from app.lab.trial import Setting, Settings, Trial
+from app.lab.trial.treatment import Treatment
 from app.services.analysis import analyses, results
 from app.services.planning import rounds
 from app.services.planning.planned import treatments_of
 from app.services.workspace import Workspace, get
-from app.storage import controls, trials
+from app.storage import controls, treatments, trials
 from app.storage.tables import Experiment
 
 
@@ -54,7 +55,7 @@ def start(
 ) -> tuple[int, int]:
     """Store a proposal as a round. Returns the experiment's id and the round's number.
 
-    For an experiment that exists, its own columns come first in `brief`, and `earlier` says what each new factor was.
+    For an experiment that exists, `brief` has all its columns, and `earlier` says by name what each new factor was.
     """
     for problem in Goals().problems(brief.factors, brief.responses):
         raise problem
@@ -68,16 +69,19 @@ def start(
         else:
             experiment = workspace.lock(db, experiment_id)
         known = trials.columns(experiment)
-        if known.factors != brief.factors[: len(known.factors)]:
+        if not set(known.factors) <= set(brief.factors):
             raise ConflictError("The experiment's factors have changed since this page was opened.", "Open it again.")
         trials.add_columns(db, experiment, Trial(brief.factors, brief.responses, (), known.blocks), earlier or {})
-        for record, each in zip(experiment.factors, brief.ranges, strict=True):
-            record.step = each.step
-        for stored, response in zip(experiment.responses, brief.responses, strict=False):
-            stored.goal, stored.target = response.goal, response.target
+        factors = treatments.with_stored_keys(experiment, brief.factors)
+        ranges, responses = {r.factor.name: r for r in brief.ranges}, {r.name: r for r in brief.responses}
+        for record in experiment.factors:
+            record.step = ranges[record.name].step
+        for stored in experiment.responses:
+            if response := responses.get(stored.name):
+                stored.goal, stored.target = response.goal, response.target
         notes = [*proposal.cautions, f"{proposal.title} design. {proposal.reasons[0]}"]
-        round_ = rounds.add(db, experiment, proposal.treatments, notes, proposal.replicates, brief.blocks)
-        controls.name(db, round_, brief.controls)
+        round_ = rounds.add(db, experiment, factors, proposal.treatments, notes, proposal.replicates, brief.blocks)
+        controls.name(db, round_, [Treatment.of(factors, each) for each in brief.controls])
         if experiment.data_version and trials.columns(experiment) != known:
             analyses.data_changed(workspace, db, experiment)
         return experiment.id, round_.number

@@ -13,9 +13,10 @@ from app.lab.analysis.prediction import Estimates
 from app.lab.planning.suggestion import Role
 from app.lab.planning.vessels import Vessel
 from app.lab.text.words import counted, listed
-from app.lab.trial import Observation, Settings, Trial
+from app.lab.trial import Factor, Observation, Settings, Trial
+from app.lab.trial.treatment import Treatment
 from app.lab.validation.plan import Terms
-from app.storage import rounds, trials
+from app.storage import rounds, treatments, trials
 from app.storage.tables import Round, Upload
 
 _ESTIMATES: TypeAdapter[Estimates] = TypeAdapter(Estimates)
@@ -95,13 +96,15 @@ class Planned:
         return warnings
 
 
-def treatments_of(db: Session, round_: Round, keys: Sequence[str] | None = None) -> list[PlannedTreatment]:
-    """In the order in which they were proposed. With `keys`, the settings are those of these factors."""
+def treatments_of(db: Session, round_: Round, factors: Sequence[Factor] | None = None) -> list[PlannedTreatment]:
+    """In the order in which they were proposed, as rows beside the experiment's factors, or else beside `factors`."""
+    experiment = round_.experiment
+    factors = trials.columns(experiment).factors if factors is None else factors
     return [
         PlannedTreatment(
             each.number,
-            trials.settings_from(round_.experiment, each.planned, keys),
-            trials.settings_from(round_.experiment, each.made, keys),
+            treatments.read(experiment, each.planned).row(factors),
+            treatments.read(experiment, each.made).row(factors),
             each.role,
             each.why,
             _ESTIMATES.validate_python(each.predicted),
@@ -110,11 +113,11 @@ def treatments_of(db: Session, round_: Round, keys: Sequence[str] | None = None)
     ]
 
 
-def controls_of(db: Session, round_: Round, keys: Sequence[str] | None = None) -> list[Settings]:
+def controls_of(db: Session, round_: Round) -> list[Treatment]:
     """As they were really made. Adopting a protocol later doesn't change them."""
-    if round_.frozen and (named := Terms.model_validate(round_.frozen).named_controls):
-        return [trials.settings_from(round_.experiment, each, keys) for each in named]
-    return [each.made for each in treatments_of(db, round_, keys) if each.role == "control"]
+    named = Terms.model_validate(round_.frozen).named_controls if round_.frozen else []
+    stored = named or [each.made for each in rounds.treatment_records(db, round_) if each.role == "control"]
+    return [treatments.read(round_.experiment, each) for each in stored]
 
 
 def read(db: Session, round_: Round) -> Planned:

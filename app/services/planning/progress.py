@@ -14,6 +14,7 @@ from app.lab.recommend.criteria import Criteria
 from app.lab.text.words import describe, listed
 from app.lab.trial import Settings
 from app.lab.trial.controls import Controls
+from app.lab.trial.treatment import Treatment
 from app.lab.validation.outcome import Finding
 from app.services.analysis import results
 from app.services.experiments.history import Action
@@ -21,7 +22,7 @@ from app.services.planning import validations
 from app.services.planning.planned import controls_of
 from app.services.planning.suggestions import Footing, suggest
 from app.services.workspace import Workspace, get
-from app.storage import controls, trials
+from app.storage import controls, treatments, trials
 from app.storage.round_tables import ControlRecord
 from app.storage.tables import Experiment, Round, now
 
@@ -51,31 +52,20 @@ def protocols(workspace: Workspace, experiment_id: int) -> list[Adopted]:
     """The latest that was adopted at each given level."""
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
-        latest = {}
+        factors, latest = trials.columns(experiment).factors, {}
         for record in controls.standing(db, experiment):
             if record.adopted_at and record.round:
-                settings = trials.settings_from(experiment, record.settings)
-                level = tuple(value for factor, value in zip(experiment.factors, settings, strict=True) if factor.given)
-                latest[level] = record, record.round, record.adopted_at
+                protocol = treatments.read(experiment, record.settings)
+                level = protocol.row([factor for factor in factors if factor.given])
+                latest[level] = protocol, record.round, record.adopted_at
         adopted = []
-        for record, round_, when in latest.values():
+        for protocol, round_, when in latest.values():
             validation = validations.opened(workspace, db, round_)
-            tested = trials.settings_from(experiment, record.settings, validation.keys)
-            own = (
-                [each for each in validation.outcome.treatments if each.settings == tested]
-                if validation.outcome
-                else []
-            )
-            settings = trials.settings_from(experiment, record.settings)
-            adopted.append(
-                Adopted(
-                    settings,
-                    validation.analysis.layout.level_name(tested),
-                    round_,
-                    when,
-                    own[0].finding if own else None,
-                )
-            )
+            tested = protocol.row(validation.analysis.factors)
+            scored = validation.outcome.treatments if validation.outcome else []
+            finding = next((each.finding for each in scored if each.settings == tested), None)
+            level_name = validation.analysis.layout.level_name(tested)
+            adopted.append(Adopted(protocol.row(factors), level_name, round_, when, finding))
     return adopted
 
 
@@ -119,8 +109,8 @@ def _controls(workspace: Workspace, footing: Footing, rounds: Sequence[Round]) -
     by_round, named = {}, footing.controls
     with workspace.session() as db:
         for round_ in reversed(rounds):
-            for settings in controls_of(db, get(db, Round, round_.id)):
-                named = named.with_(settings)
+            for control in controls_of(db, get(db, Round, round_.id)):
+                named = named.with_(control)
             by_round[round_.name] = named
     return dict(reversed(by_round.items()))
 
@@ -136,7 +126,7 @@ def adopt(workspace: Workspace, experiment_id: int, number: int, settings: Setti
             raise ConflictError(
                 f"{round_.name} has no such treatment now.", "Load the page again, and choose once more."
             )
-        stored = dict(zip(validation.keys, settings, strict=True))
+        stored = dict(Treatment.of(validation.analysis.factors, settings))
         record = ControlRecord(experiment_id=experiment.id, round=round_, settings=stored, adopted_at=now())
         db.add(record)
         action = Action(workspace, db, experiment)

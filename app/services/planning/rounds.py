@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 from app.errors import ConflictError, NotFoundError, UserError
 from app.lab.planning.suggestion import Suggestion
 from app.lab.text.words import counted, describe
-from app.lab.trial import Observation, Settings, Trial
+from app.lab.trial import Factor, Observation, Settings, Trial
 from app.services import conflicts
 from app.services.analysis import analyses
 from app.services.conflicts import Fields, Seen
@@ -32,15 +32,16 @@ class UnscoredVesselsError(UserError):
 def add(
     db: Session,
     experiment: Experiment,
+    factors: Sequence[Factor],
     treatments: Sequence[Suggestion],
     notes: list[str],
     replicates: int,
     blocks: int,
 ) -> Round:
-    """Store a round in the caller's transaction."""
+    """Store a round, whose treatments are rows beside `factors`, in the caller's transaction."""
     label = str(1 + sum(each.kind != "validation" for each in experiment.standing_rounds))
     round_ = trials.add_round(db, experiment, label, kind="planned", status="planned", notes=notes)
-    rounds.create(db, round_, treatments, replicates, blocks)
+    rounds.create(db, round_, factors, treatments, replicates, blocks)
     log(db, experiment, f"Planned {round_.name}, with {counted(len(treatments), 'treatment')}")
     return round_
 

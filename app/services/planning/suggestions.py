@@ -10,9 +10,10 @@ from app.lab.planning.changes import Changes, NewFactor
 from app.lab.planning.next_round import NextRound, Request, next_round
 from app.lab.planning.own import cautions_for_own
 from app.lab.planning.suggestion import Suggestion
-from app.lab.trial import Settings, Trial
+from app.lab.trial import Trial
 from app.lab.trial.controls import Controls
 from app.lab.trial.layout import Layout
+from app.lab.trial.treatment import Treatment
 from app.services.analysis import analyses, results
 from app.services.analysis.results import Overview
 from app.services.planning import rounds
@@ -20,6 +21,7 @@ from app.services.planning.planned import treatments_of
 from app.services.workspace import Workspace, get
 from app.storage import controls, trials
 from app.storage.tables import Experiment
+from app.storage.treatments import with_stored_keys
 
 USUAL_TREATMENTS = 12
 
@@ -30,7 +32,7 @@ class Footing:
 
     overview: Overview
     known: Analysis | Layout
-    growing: tuple[Settings, ...]
+    growing: tuple[Treatment, ...]
     controls: Controls
 
     @property
@@ -65,8 +67,9 @@ def footing(workspace: Workspace, overview: Overview) -> Footing | None:
         if stored.data_version != experiment.data_version:
             return None
         waiting = [each for each in stored.rounds if each.status != "scored" and not each.deleted_at]
-        growing = sorted({treatment.made for each in waiting for treatment in treatments_of(db, each)})
-        return Footing(overview, known, tuple(growing), controls.load(db, stored))
+        made = sorted({treatment.made for each in waiting for treatment in treatments_of(db, each, known.factors)})
+        growing = tuple(Treatment.of(known.factors, settings) for settings in made)
+        return Footing(overview, known, growing, controls.load(db, stored, known.factors))
 
 
 def suggest(workspace: Workspace, footing: Footing, count: int, changes: Changes, with_control: bool) -> NextRound:
@@ -105,12 +108,17 @@ def start(
                 "The experiment has gained a round since these were suggested, perhaps this very one.",
                 "Look at its rounds before you plan another.",
             )
+        factors = (*footing.layout.factors, *(new.range.factor for new in added))
         if added:
             known = trials.columns(experiment)
-            columns = Trial((*known.factors, *(new.range.factor for new in added)), known.responses, (), known.blocks)
+            columns = Trial(factors, known.responses, (), known.blocks)
             trials.add_columns(db, experiment, columns, {new.range.factor.name: new.earlier for new in added})
-            for record, new in zip(experiment.factors[len(known.factors) :], added, strict=True):
-                record.step = new.range.step
+            ranges = {new.range.factor.name: new.range for new in added}
+            for record in experiment.factors:
+                if record.name in ranges:
+                    record.step = ranges[record.name].step
             analyses.data_changed(workspace, db, experiment, analyse=True)
-        cautions = cautions_for_own(footing.layout, footing.overview.goals, treatments)
-        return rounds.add(db, experiment, treatments, [*cautions, *notes], replicates, blocks).number
+        factors = with_stored_keys(experiment, factors)
+        own = [Treatment.of(factors, each.settings) for each in treatments if each.role == "own"]
+        cautions = cautions_for_own(footing.layout, footing.overview.goals, own)
+        return rounds.add(db, experiment, factors, treatments, [*cautions, *notes], replicates, blocks).number

@@ -14,6 +14,7 @@ from app.lab.recommend.recommendation import Point
 from app.lab.text.words import counted, describe
 from app.lab.trial import Observation, Settings
 from app.lab.trial.controls import Controls
+from app.lab.trial.treatment import Treatment
 from app.lab.validation.outcome import Outcome, judge_validation
 from app.lab.validation.plan import Plan, Terms, advise, at_level, likely_control, make_plan
 from app.services.analysis import results
@@ -22,7 +23,7 @@ from app.services.planning.planned import controls_of, treatments_of
 from app.services.planning.rounds import give_results
 from app.services.workspace import Workspace, get, get_round, log
 from app.storage import controls, rounds, trials
-from app.storage.tables import AnalysisRecord, Experiment, Round
+from app.storage.tables import Experiment, Round
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,6 @@ class Validation:
     plan: Plan
     analysis: Analysis
     """The analysis as it was when the validation was planned."""
-    keys: list[str]
-    """Those of its factors."""
     outcome: Outcome | None
 
 
@@ -51,15 +50,16 @@ def offered(result: results.Result, chosen: Sequence[Settings]) -> list[tuple[Po
 
 def lab_controls(workspace: Workspace, overview: results.Overview) -> Controls:
     """Those that the lab has named, for the factors of the analysis."""
-    result = overview.analysed
     with workspace.session() as db:
-        experiment = get(db, Experiment, overview.experiment.id)
-        return controls.load(db, experiment, results.factor_keys(result.record.analysis, result.analysis))
+        return controls.load(db, get(db, Experiment, overview.experiment.id), overview.analysed.analysis.factors)
 
 
 def with_guess(named: Controls, analysis: Analysis, chosen: Sequence[Settings]) -> Controls:
     """The controls to offer: where the lab has named none, a guess."""
-    return replace(named, usual=named.usual or likely_control(analysis, chosen or analysis.treatments[:1]))
+    if named.usual:
+        return named
+    guess = likely_control(analysis, chosen or analysis.treatments[:1])
+    return replace(named, usual=Treatment.of(analysis.factors, guess))
 
 
 def plan(
@@ -78,7 +78,7 @@ def plan(
         if record is None or record.id != record_id:
             raise ConflictError("The recommendations have changed since that page was opened.", "Choose again.")
         analysis = results.analysis(workspace, record.analysis_id)
-        if not {factor.key for factor in experiment.factors}.issuperset(results.factor_keys(record.analysis, analysis)):
+        if not {factor.key for factor in experiment.factors} >= {factor.key for factor in analysis.factors}:
             raise ConflictError("This analysis has a factor that the experiment no longer has.", "Analyse again first.")
         frozen = make_plan(analysis, results.recommendations(workspace, record.id), chosen, present, 0)
         terms = Terms(vessels=replicates or advise(analysis, frozen).vessels, goals=frozen.goals, basis=frozen.basis)
@@ -92,12 +92,11 @@ def plan(
             frozen=terms.model_dump(mode="json"),
         )
         treatments = []
-        for each, predicted in zip(frozen.treatments, frozen.predictions, strict=True):
-            settings = trials.settings_from(experiment, results.keyed(record.analysis, analysis, each))
-            suggestion = control(settings) if each in frozen.controls else Suggestion(settings, "design", "")
+        for settings, predicted in zip(frozen.treatments, frozen.predictions, strict=True):
+            suggestion = control(settings) if settings in frozen.controls else Suggestion(settings, "design", "")
             treatments.append(replace(suggestion, predicted=predicted))
-        rounds.create(db, round_, treatments, terms.vessels)
-        controls.name(db, round_, [each.settings for each in treatments if each.role == "control"])
+        rounds.create(db, round_, analysis.factors, treatments, terms.vessels)
+        controls.name(db, round_, [Treatment.of(analysis.factors, each) for each in frozen.controls])
         log(db, experiment, f"Planned {round_.name}, with {counted(len(treatments), 'treatment')}")
         return round_.number
 
@@ -126,22 +125,22 @@ def opened(workspace: Workspace, db: Session, round_: Round) -> Validation:
 
 def judged(db: Session, round_: Round, analysis: Analysis) -> Validation:
     """`analysis` is the frozen one."""
-    keys = results.factor_keys(get(db, AnalysisRecord, round_.analysis_id or 0), analysis)
-    terms, treatments = Terms.model_validate(round_.frozen), treatments_of(db, round_, keys)
+    terms, treatments = Terms.model_validate(round_.frozen), treatments_of(db, round_, analysis.factors)
     frozen = Plan(
         treatments=[each.planned for each in treatments],
         predictions=[each.predicted for each in treatments],
-        controls=controls_of(db, round_, keys),
+        controls=[each.row(analysis.factors) for each in controls_of(db, round_)],
         vessels=terms.vessels,
         goals=terms.goals,
         basis=terms.basis,
     )
     outcome = None
     if round_.status == "scored":
+        keys = [factor.key for factor in analysis.factors]
         scored = trials.load(db, round_.experiment, keys, round_id=round_.id)
         if any(result.excluded is None for row in scored.observations for result in row.results.values()):
             outcome = judge_validation(analysis, frozen, scored)
-    return Validation(round_, frozen, analysis, keys, outcome)
+    return Validation(round_, frozen, analysis, outcome)
 
 
 def record(workspace: Workspace, experiment_id: int, number: int, rows: Sequence[Observation]) -> None:
@@ -163,6 +162,6 @@ def name_control(workspace: Workspace, experiment_id: int, number: int, settings
             theirs = describe(tested.analysis.factors, tested.plan.controls[0])
             raise ConflictError(f"Someone else has named {theirs} as the control.", "Undo that on the Data page first.")
         terms = Terms.model_validate(round_.frozen)
-        terms.named_controls = [dict(zip(tested.keys, each, strict=True)) for each in named]
+        terms.named_controls = [dict(Treatment.of(tested.analysis.factors, each)) for each in named]
         action.set(round_, frozen=terms.model_dump(mode="json"))
         action.finish(f"Named {describe(tested.analysis.factors, settings)} as the control of {round_.name}")

@@ -1,6 +1,6 @@
 """An experiment's base medium and matches, and the recipes and packs that follow from them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from operator import itemgetter
@@ -22,9 +22,12 @@ from app.services.conflicts import Fields, Seen
 from app.services.recipes import stock_keeping
 from app.services.recipes.matching import propose, proposed_basal
 from app.services.workspace import Workspace, get, get_round, log
-from app.storage import rounds, trials
+from app.storage import rounds, treatments, trials
 from app.storage.recipe_tables import SetupRecord
 from app.storage.tables import Experiment, Json, Round
+
+Addressed = Mapping[str, str] | Sequence[str]
+"""The settings in a recipe's address: by factor key, or in an address from release 0.1.0 in the factors' order."""
 
 _BASE_FIELDS = {
     "basal medium": ("basal", "strength", "scope"),
@@ -74,14 +77,14 @@ def _column(factor: Factor) -> str:
     return f"{factor.name} | {factor.kind} | {factor.unit or ''}"
 
 
-def desk(workspace: Workspace, experiment_id: int, typed: Sequence[str] = ()) -> Desk:
+def desk(workspace: Workspace, experiment_id: int, typed: Addressed = ()) -> Desk:
     """`typed` is one more treatment, whose labels may be new."""
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
         columns, shelf, record = trials.columns(experiment), stock_keeping.load(db), stored_setup(db, experiment_id)
-        treatments = trials.treatments(db, experiment)
-    factors = {row.key: factor for row, factor in zip(experiment.factors, columns.factors, strict=True)}
-    known = [*treatments, *([settings_of(experiment, typed)] if typed else [])]
+        stored_treatments = trials.treatments(db, experiment)
+    factors = {factor.key: factor for factor in columns.factors}
+    known = [*stored_treatments, *([settings_of(experiment, typed)] if typed else [])]
     labels = {
         key: sorted({str(settings[index]) for settings in known})
         for index, (key, factor) in enumerate(factors.items())
@@ -102,13 +105,23 @@ def desk(workspace: Workspace, experiment_id: int, typed: Sequence[str] = ()) ->
     return Desk(experiment, columns, bench, known, labels, unconfirmed, record.content if record else {})
 
 
-def settings_of(experiment: Experiment, typed: Sequence[str]) -> Settings:
-    """Settings from an address. Factors that were added since it was made take their earlier setting."""
-    later = trials.widened(experiment, typed)[len(typed) :]
-    if len(typed) > len(experiment.factors) or None in later or not typed:
-        raise UserError("Those settings don't fit this experiment.", "Open the recipe from a treatment's own link.")
-    pairs = zip(experiment.factors, typed, strict=False)
-    return (*(parse_number(text, f.name) if f.kind == "number" else text for f, text in pairs), *later)
+def settings_of(experiment: Experiment, typed: Addressed) -> Settings:
+    """The settings that an address names. Factors that were added since it was made take their earlier setting."""
+    factors = trials.columns(experiment).factors
+    misfit = UserError("Those settings don't fit this experiment.", "Open the recipe from a treatment's own link.")
+    if not isinstance(typed, Mapping):
+        if len(typed) > len(factors):
+            raise misfit
+        typed = {factor.key: text for factor, text in zip(factors, typed, strict=False)}
+    named = {
+        factor.key: parse_number(typed[factor.key], factor.name) if factor.kind == "number" else typed[factor.key]
+        for factor in factors
+        if factor.key in typed
+    }
+    settings = treatments.read(experiment, named).row(factors)
+    if not named or None in settings or not typed.keys() <= {factor.key for factor in experiment.all_factors}:
+        raise misfit
+    return settings
 
 
 def open_questions(desk: Desk, setup: Setup) -> dict[str, OpenQuestionError]:

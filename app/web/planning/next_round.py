@@ -13,6 +13,7 @@ from app.errors import ConflictError
 from app.lab.planning.next_round import NextRound
 from app.lab.planning.suggestion import ROLES
 from app.lab.trial import Settings
+from app.lab.trial.treatment import Treatment
 from app.services.analysis.results import Overview
 from app.services.planning import progress, rounds, suggestions
 from app.services.planning.suggestions import Footing
@@ -45,7 +46,9 @@ def start(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Respon
         if not on_show or not wishes.suggests_the_same_as(earlier):
             # Only suggestions that were on show are planned. After such a change, the new ones are shown first.
             if suggested := _suggested(lab, typed, footing, wishes):
-                own = [_with_new_factors(each.settings, earlier, wishes) for each in treatments if each.role == "own"]
+                typed_rows = [each.settings for each in treatments if each.role == "own"]
+                typed_in = [Treatment.of(on_show.factors, row) for row in typed_rows] if on_show else []
+                own = [_carried_over(each, earlier, wishes).row(suggested.factors) for each in typed_in]
                 return _show_new(request, lab, footing, typed, wishes, suggested, own)
         elif typed.text("action") == "suggest":
             earlier = wishes
@@ -58,11 +61,10 @@ def start(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Respon
     return _show(request, lab, overview, typed, footing, earlier, on_show)
 
 
-def _with_new_factors(settings: Settings, before: Wishes, after: Wishes) -> Settings:
+def _carried_over(own: Treatment, before: Wishes, after: Wishes) -> Treatment:
     """A row of the user's own, once a factor is added or taken away. An added one is as it was in earlier rounds."""
-    width = len(before.factors)
-    typed_in = {new.range.factor: value for new, value in zip(before.changes.factors, settings[width:], strict=True)}
-    return (*settings[:width], *(typed_in.get(new.range.factor, new.earlier) for new in after.changes.factors))
+    kept_factors = {new.factor for new in before.changes.factors}
+    return own | {new.factor.key: new.earlier for new in after.changes.factors if new.factor not in kept_factors}
 
 
 def _show_new(
@@ -123,8 +125,8 @@ def _show(
         }
         shown.update(progress=found, fits=fits, curves=curves)
     if footing and wishes and suggested:
-        earlier = tuple(new.earlier for new in wishes.changes.factors)
-        tested = [(*settings, *earlier) for settings in footing.layout.treatments]
+        so_far = (Treatment.of(footing.layout.factors, settings) for settings in footing.layout.treatments)
+        tested = [(wishes.changes.earlier | each).row(suggested.factors) for each in so_far]
         shown.update(
             spread=spread_chart(suggested.factors, suggested.treatments, tested),
             pair=pair_chart(suggested.factors, suggested.treatments, tested),

@@ -11,6 +11,7 @@ from app.errors import UserError
 from app.lab.planning.suggestion import ROLES
 from app.lab.trial import Settings
 from app.lab.trial.layout import Layout
+from app.lab.trial.treatment import Treatment
 from app.services.analysis import results
 from app.services.analysis.results import Overview
 from app.services.conflicts import Clash, EditConflictError, Seen, to_version
@@ -35,9 +36,12 @@ def _address(experiment_id: int, number: int) -> str:
 
 def _known(overview: Overview, planned: Planned) -> list[Settings]:
     """Treatments whose levels are offered, and lend their spelling."""
-    tested = overview.result.analysis.treatments if overview.result else []
     own = [settings for each in planned.treatments.values() for settings in (each.planned, each.made)]
-    return [*own, *(settings for settings in tested if len(settings) == len(planned.columns.factors))]
+    if not overview.result:
+        return own
+    analysis, factors = overview.result.analysis, planned.columns.factors
+    like = Treatment.of(factors, own[0])
+    return [*own, *((like | Treatment.of(analysis.factors, row)).row(factors) for row in analysis.treatments)]
 
 
 def _show(

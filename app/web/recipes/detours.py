@@ -1,6 +1,7 @@
 """A question on the way to a recipe has a page of its own, which leads back to where it was asked."""
 
 import re
+from collections.abc import Iterable
 from urllib.parse import urlencode
 
 from fastapi import Request
@@ -10,6 +11,7 @@ from app.errors import UserError
 from app.lab.recipes.doses import NoBottleError
 from app.lab.recipes.questions import OpenQuestionError
 from app.lab.recipes.recipe import UncheckedBasalError
+from app.services.recipes.recipes import Addressed
 from app.web.forms import Typed
 from app.web.pages import redirect
 
@@ -26,8 +28,19 @@ def here(request: Request) -> str:
     return request.url.path.removesuffix(".xlsx") + (f"?{query}" if query else "")
 
 
+def settings_in(query: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """The part of an address that names a treatment."""
+    return [(name, value) for name, value in query if name.partition(".")[0] == "set"]
+
+
+def addressed(typed: Typed) -> Addressed:
+    """An address says `set.KEY=VALUE` for each factor. One from release 0.1.0 says `set=VALUE`."""
+    by_key = {name.removeprefix("set."): typed.all(name)[0] for name in typed.values if name.startswith("set.")}
+    return by_key or typed.all("set")
+
+
 def setup_url(request: Request, experiment_id: int) -> str:
-    query = [*(("set", value) for value in request.query_params.getlist("set")), ("then", here(request))]
+    query = [*settings_in(request.query_params.multi_items()), ("then", here(request))]
     return f"/experiments/{experiment_id}/recipe/setup?{urlencode(query)}"
 
 

@@ -12,7 +12,7 @@ from app.services.recipes import recipes
 from app.sheets.write.pack import pack_xlsx
 from app.web.forms import Asked, Typed
 from app.web.pages import Lab, download, page
-from app.web.recipes.detours import detour, setup_url
+from app.web.recipes.detours import addressed, detour, settings_in, setup_url
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
 ML_EACH = 25.0
@@ -45,14 +45,15 @@ def _volume(typed: Typed) -> tuple[float, tuple[int, float] | None]:
 
 @router.get("/recipe")
 def recipe(request: Request, lab: Lab, experiment_id: int, typed: Asked) -> Response:
-    desk = recipes.desk(lab, experiment_id, typed.all("set"))
-    settings, soak_ml = recipes.settings_of(desk.experiment, typed.all("set")), _soak_ml(typed)
+    desk = recipes.desk(lab, experiment_id, addressed(typed))
+    settings, soak_ml = recipes.settings_of(desk.experiment, addressed(typed)), _soak_ml(typed)
     ml, poured = _volume(typed)
     made = None
     if not typed.errors:
         with typed.catching():
             made = recipes.recipe(desk, settings, ml, soak_ml, poured)
     context = {"desk": desk, "settings": settings, "recipe": made, "setup_url": setup_url(request, experiment_id)}
+    context["address"] = settings_in(request.query_params.multi_items())
     asking = detour(request, experiment_id, typed.errors.get(""))
     return asking or page(request, "recipes/recipe.html", typed, 200, soak_ml=soak_ml, **context, **_WORDS)
 

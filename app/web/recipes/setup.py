@@ -18,7 +18,7 @@ from app.services.recipes.recipes import Desk
 from app.web.forms import Asked, Posted, Typed
 from app.web.pages import Lab, page, redirect
 from app.web.recipes import choices
-from app.web.recipes.detours import way_back
+from app.web.recipes.detours import addressed, way_back
 from app.web.recipes.items import read_substance
 from app.web.versions import seen_in
 
@@ -28,7 +28,7 @@ MOST_EXTRAS = 40
 
 @router.get("")
 def setup(request: Request, lab: Lab, experiment_id: int, asked: Asked) -> Response:
-    return _form(request, recipes.desk(lab, experiment_id, asked.all("set")), Typed(), asked)
+    return _form(request, recipes.desk(lab, experiment_id, addressed(asked)), Typed(), asked)
 
 
 @router.post("")
@@ -38,9 +38,9 @@ def confirm(request: Request, lab: Lab, experiment_id: int, typed: Posted, asked
         with typed.catching("new-name"):
             if substance := read_substance(typed, stock_keeping.shelf(lab), "new-"):
                 stock_keeping.put(lab, substance)
-                typed = _after_adding(typed, recipes.desk(lab, experiment_id, asked.all("set")))
-        return _form(request, recipes.desk(lab, experiment_id, asked.all("set")), typed, asked)
-    desk = recipes.desk(lab, experiment_id, asked.all("set"))
+                typed = _after_adding(typed, recipes.desk(lab, experiment_id, addressed(asked)))
+        return _form(request, recipes.desk(lab, experiment_id, addressed(asked)), typed, asked)
+    desk = recipes.desk(lab, experiment_id, addressed(asked))
     chosen = _read(typed, desk)
     if not typed.errors:
         typed.errors |= {_field_for(key, error): error for key, error in recipes.problems(desk, chosen).items()}

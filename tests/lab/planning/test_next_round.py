@@ -19,6 +19,7 @@ from app.lab.recommend.goals import Aim, Goals, Limit
 from app.lab.recommend.pick import recommend
 from app.lab.trial import Factor, Measurement, Response
 from app.lab.trial.controls import Controls
+from app.lab.trial.treatment import Treatment
 from tests.support import CHRYSANTHEMUM, FAULTS, make_trial, read_trial
 
 BAP, KINETIN, TIME = "BAP (mg/L)", "Kinetin (mg/L)", "Immersion time (min)"
@@ -115,7 +116,8 @@ def test_an_almost_exhausted_trial_lists_what_is_left_and_offers_repeats():
 @given(step=st.sampled_from([0.1, 0.25, 0.5]), cap=st.sampled_from([0.6, 1.2, 1.8]), top=st.sampled_from([1, 2]))
 def test_every_suggestion_obeys_a_cap_after_rounding(step, cap, top):
     goals = Goals(limits=(Limit(names=(BAP, KINETIN), side="<=", value=cap),), steps={BAP: step, KINETIN: step})
-    request = Request(6, goals, Changes([NewRange(BAP, 0, top)]), controls=Controls((False, False), usual=(1.0, 1.0)))
+    control = Controls.of(analysed("more-is-better").factors, (1.0, 1.0))
+    request = Request(6, goals, Changes([NewRange(BAP, 0, top)]), controls=control)
     found = next_round(analysed("more-is-better"), request)
     x = np.array([each.settings for each in found.treatments])
     assert (x.sum(axis=1) <= cap + 1e-9).all()
@@ -163,7 +165,8 @@ def test_a_new_factor_is_tried_and_the_repeat_goes_without_it(added):
 
 def test_what_is_still_growing_is_not_suggested_again():
     first = next_round(analysed("more-is-better"), Request(8))
-    second = next_round(analysed("more-is-better"), Request(8, growing=new(first)))
+    growing = [Treatment.of(first.factors, settings) for settings in new(first)]
+    second = next_round(analysed("more-is-better"), Request(8, growing=growing))
     assert len(new(second)) == 7
     assert not set(new(first)) & set(new(second))
 
@@ -194,9 +197,8 @@ def test_each_given_level_gets_its_own_share_optimum_and_control():
     clone = Factor(name="Clone", kind="category", given=True)
     peaks = {"A": 2.5, "B": 7.5}
     rows = [(name, dose, 80 - (dose - peak) ** 2) for name, peak in peaks.items() for dose in range(11)]
-    found = next_round(
-        fit(make_trial([clone, "BA"], [SHOOTS], rows)), Request(8, controls=Controls((True, False), usual=("A", 5.0)))
-    )
+    trial = make_trial([clone, "BA"], [SHOOTS], rows)
+    found = next_round(fit(trial), Request(8, controls=Controls.of(trial.factors, ("A", 5.0))))
     for name, peak in peaks.items():
         own = [each for each in found.treatments if each.settings[0] == name]
         assert [each.role for each in own][-2:] == ["control", "repeat"]

@@ -1,0 +1,42 @@
+"""A treatment: settings by factor key, so that it means the same beside any list of factors."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from app.lab.trial import Factor, Setting, Settings
+
+
+class Treatment(Mapping[str, Setting]):
+    """Immutable and hashable. Whatever outlives one list of factors, or crosses to another, is one of these."""
+
+    __slots__ = ("_settings",)
+
+    def __init__(self, settings: Mapping[str, Setting] | Iterable[tuple[str, Setting]] = ()) -> None:
+        self._settings = dict(settings)
+
+    @classmethod
+    def of(cls, factors: Sequence[Factor], row: Settings) -> "Treatment":
+        """From one row beside its own factors."""
+        return cls(zip((factor.key for factor in factors), row, strict=True))
+
+    def row(self, factors: Sequence[Factor]) -> Settings:
+        """Its settings of these factors, in their order. It must have one for each."""
+        return tuple(self._settings[factor.key] for factor in factors)
+
+    def __or__(self, other: Mapping[str, Setting]) -> "Treatment":
+        """With `other`'s settings added, or in place of its own."""
+        return Treatment({**self._settings, **other})
+
+    def __getitem__(self, key: str) -> Setting:
+        return self._settings[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._settings)
+
+    def __len__(self) -> int:
+        return len(self._settings)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._settings.items()))
+
+    def __repr__(self) -> str:
+        return f"Treatment({self._settings!r})"

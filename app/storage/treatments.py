@@ -1,0 +1,25 @@
+"""Treatments in and out of the JSON that records keep them in."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from app.lab.trial import Factor
+from app.lab.trial.treatment import Treatment
+from app.storage.tables import Experiment, Json
+
+
+def read(experiment: Experiment, stored: Json | Treatment) -> Treatment:
+    """With a setting for every factor that the experiment has had. One that was added since has its earlier one."""
+    return Treatment((factor.key, factor.earlier["setting"]) for factor in experiment.all_factors) | stored
+
+
+def write(experiment: Experiment, treatment: Treatment) -> Json:
+    """Its settings of the factors that the experiment has now."""
+    whole = read(experiment, treatment)
+    return {factor.key: whole[factor.key] for factor in experiment.factors}
+
+
+def with_stored_keys(experiment: Experiment, factors: Sequence[Factor]) -> tuple[Factor, ...]:
+    """Factors that were typed or read, under the keys that the experiment has since given their names."""
+    keys = {factor.name: factor.key for factor in experiment.factors}
+    return tuple(replace(factor, key=keys[factor.name]) for factor in factors)
