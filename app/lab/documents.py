@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from app.lab.trial import Factor, Settings, Trial
 from app.lab.trial.replicates import plain_means
+from app.lab.trial.subject import Constant, Subject
 
 if TYPE_CHECKING:  # Reading a file must not wait for scipy to load.
     from app.lab.analysis.fitting import Analysis
@@ -32,6 +33,11 @@ def trial_document(trial: Trial) -> Document:
             for settings in trial.treatments()
         ],
     }
+
+
+def subject_document(subject: Subject, constants: Sequence[Constant]) -> Document:
+    held = [{"name": c.factor.name, "value": c.setting, "unit": c.factor.unit} for c in constants]
+    return {name: value or None for name, value in vars(subject).items()} | {"constants": held}
 
 
 def prediction_document(factors: Sequence[Factor], settings: Settings, estimates: "Estimates") -> Document:

@@ -1,24 +1,37 @@
 """An experiment's goals in and out of its tables."""
 
+from collections.abc import Mapping
+
 from app.lab.recommend.goals import Aim, Goals, Limit
-from app.storage.tables import Experiment
+from app.storage.columns import converted, present_columns
+from app.storage.tables import Experiment, FactorRecord, ResponseRecord
 
 
 def column_keys(experiment: Experiment) -> dict[str, str]:
     return {f.name: f.key for f in experiment.factors} | {r.name: r.key for r in experiment.responses}
 
 
-def load_goals(experiment: Experiment) -> Goals:
-    names = {key: name for name, key in column_keys(experiment).items()}
-    return Goals(
-        aims={r.name: Aim(goal=r.goal, target=r.target, weight=r.weight) for r in experiment.responses},
-        limits=tuple(
-            Limit(names=tuple(names[key] for key in limit["columns"]), side=limit["side"], value=limit["value"])
-            for limit in experiment.limits
-            if names.keys() >= set(limit["columns"])
-        ),
-        steps={factor.name: factor.step for factor in experiment.factors if factor.step},
-    )
+def load_goals(experiment: Experiment, keys: Mapping[str, str] | None = None) -> Goals:
+    """The present goals. With an analysis's `keys` by name, those about its columns, in its names and units."""
+    records, present = {column.key: column for column in experiment.all_columns}, present_columns(experiment)
+    wanted = {
+        present[key]: (name, records[key])
+        for name, key in (column_keys(experiment) if keys is None else keys).items()
+        if key in present
+    }
+    aims, steps, limits = {}, {}, []
+    for now, (name, then) in wanted.items():
+        if isinstance(now, ResponseRecord):
+            aims[name] = Aim(goal=now.goal, target=now.target and converted(now.target, now, then), weight=now.weight)
+        elif isinstance(now, FactorRecord) and now.step:
+            steps[name] = converted(now.step, now, then)
+    for limit in experiment.limits:
+        if all(present.get(key) in wanted for key in limit["columns"]):
+            names = tuple(wanted[present[key]][0] for key in limit["columns"])
+            values = {converted(limit["value"], records[key], wanted[present[key]][1]) for key in limit["columns"]}
+            if len(values) == 1:  # Otherwise it is a sum whose parts are no longer in one unit.
+                limits.append(Limit(names=names, side=limit["side"], value=values.pop()))
+    return Goals(aims=aims, limits=tuple(limits), steps=steps)
 
 
 def save_goals(experiment: Experiment, goals: Goals) -> None:
@@ -27,8 +40,10 @@ def save_goals(experiment: Experiment, goals: Goals) -> None:
             response.goal, response.target, response.weight = aim.goal, aim.target, aim.weight
     for factor in experiment.factors:
         factor.step = goals.steps.get(factor.name)
-    keys = column_keys(experiment)
-    experiment.limits = [
+    keys, present = column_keys(experiment), present_columns(experiment)
+    # Those on a removed column wait for the removal to be undone.
+    waiting = [limit for limit in experiment.limits if not present.keys() >= set(limit["columns"])]
+    experiment.limits = waiting + [
         {"columns": [keys[name] for name in limit.names], "side": limit.side, "value": limit.value}
         for limit in goals.limits
     ]

@@ -81,7 +81,6 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
     """Train if the job asks for it, then recommend, and store both or neither."""
     training = 0.7 if job.kind == "analyse" else 0.0
     with workspace.changing(job.experiment_id) as (db, experiment):
-        goals = load_goals(experiment)
         if training:
             trial, method = trials.load(db, experiment), results.method_of(experiment, job)
             record = AnalysisRecord(
@@ -89,6 +88,7 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
             )
         else:
             record = get(db, AnalysisRecord, job.analysis_id or 0)
+        goals = load_goals(experiment, record.columns)
     if training:
         analysis = fit(trial, method, lambda stage, done: progress(stage, training * done))
         record.method, record.program_version = method.model_dump(mode="json"), analysis.version

@@ -9,7 +9,7 @@ from app.sheets.read.headers import read_header
 LONGEST_NAME = 100
 
 
-def _tidied(name: str) -> str:
+def tidied_name(name: str) -> str:
     name = " ".join("".join(c if c.isprintable() else " " for c in name).split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise UserError(f"A name must have 1 to {LONGEST_NAME} characters.", "Type one such as BA (mg/L).", name[:30])
@@ -17,7 +17,7 @@ def _tidied(name: str) -> str:
 
 
 def factor_named(name: str, kind: Literal["number", "category"] = "number", given: bool = False) -> Factor:
-    name = _tidied(name)
+    name = tidied_name(name)
     if kind == "category":
         return Factor(name=name, kind=kind, given=given)
     header = read_header(name)
@@ -26,7 +26,7 @@ def factor_named(name: str, kind: Literal["number", "category"] = "number", give
 
 def response_named(name: str, goal: Goal, target: float | None = None) -> Response:
     """A percentage runs to 100, a score over the scale in its name, and anything else from 0."""
-    name = _tidied(name)
+    name = tidied_name(name)
     header = read_header(name)
     low, high = header.scale or (0.0, 100.0 if header.unit == "%" else None)
     short = header.short if header.unit else ""

@@ -17,6 +17,8 @@ def settle_code(use: Use, uses: list[Use], journal: Journal) -> None:
     is_label = structure.has_labels(field)
     if len(field.counts) == 1 and (given or fields_of(uses, "factor", "category")):
         use.take("ignore", UNVARIED)
+        if any(map(words.substance, field.sample)):  # A medium, and not a mere code.
+            use.unvaried_role = "category"
     elif not varied and not (given and (structure.determine(given, [field]) or (is_serial and is_unique))):
         rivals = [
             other for other in uses if other.role is None and words.names(other.name, "code") and other is not use

@@ -4,7 +4,7 @@ from app.sheets.read import structure, words
 from app.sheets.read.journal import Journal
 from app.sheets.read.roles.asking import ask_role
 from app.sheets.read.roles.codes import numbers_treatments, settle_code
-from app.sheets.read.roles.uses import FACTOR_ROLES, UNVARIED, Use, fields_of
+from app.sheets.read.roles.uses import FACTOR_ROLES, Use, fields_of
 from app.sheets.read.table import Field
 
 
@@ -16,7 +16,7 @@ def check_against_design(uses: list[Use], journal: Journal) -> None:
         is_crossed = use.role in ("n", "total") and structure.is_crossed(field, factors)
         is_typed_round = use.role == "round" and field.sources[0] is not None
         if use.is_factor and any_varies and not structure.varies(field) and not journal.answer(use.name).role:
-            use.take("ignore", UNVARIED)
+            use.hold_constant()
         elif is_typed_round and len(field.counts) > 3 and structure.determine([field], factors):
             settle_code(use, uses, journal)
         elif use.role == "response" and len(field.cells) > 11 and field.levels == list(range(1, len(field.cells) + 1)):

@@ -1,10 +1,12 @@
 """A later file's columns, matched to the experiment that it joins."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar
 
 from app.lab.chemistry import units
 from app.lab.trial import Factor, Quantity, Response, Setting, Trial
+from app.lab.trial.background import FormerName
 from app.sheets.read import words
 from app.sheets.read.answers import Answers, Role
 from app.sheets.read.cells.values import clean, read_value
@@ -24,8 +26,9 @@ def role_of(quantity: Factor | Response) -> Role:
     return "given" if quantity.given else "factor" if quantity.kind == "number" else "category"
 
 
-def open_journal(answers: Answers, filename: str, known: Trial) -> Journal:
+def open_journal(answers: Answers, filename: str, known: Trial, former_names: Sequence[FormerName] = ()) -> Journal:
     roles = {quantity.name: role_of(quantity) for quantity in _quantities(known)}
+    roles |= {former.name: roles[former.present] for former in former_names if former.present in roles}
     return Journal(answers, filename, roles, {level for row in known.treatments() for level in row})
 
 
@@ -37,7 +40,7 @@ def _fits(use: Use, quantity: Quantity) -> bool:
     return units.ratio(unit, quantity.unit, molar_mass=1) is not None
 
 
-def _join(use: Use, quantity: Factor | Response, journal: Journal) -> None:
+def join(use: Use, quantity: Factor | Response, journal: Journal) -> None:
     use.known = quantity
     use.take(role_of(quantity), _MATCHED)
     if use.name != quantity.name:
@@ -47,17 +50,43 @@ def _join(use: Use, quantity: Factor | Response, journal: Journal) -> None:
         journal.note(f'"{use.name}" has no unit, and is taken to be in {quantity.unit}.')
 
 
+def match_former_names(uses: list[Use], known: Trial, former_names: Sequence[FormerName], journal: Journal) -> None:
+    """Know a column by the header that it had before it was renamed, converted or removed."""
+    by_name, quantities = {use.name: use for use in uses}, {quantity.name: quantity for quantity in _quantities(known)}
+    for former in former_names:
+        use, quantity = by_name.get(former.name), quantities.get(former.present or "")
+        if use is None or former.present in by_name:
+            continue
+        answer = journal.answer(use.name)
+        if quantity is None:
+            if answer.role is None:
+                use.take("ignore", "it was removed from this experiment")
+        elif answer.role in (None, role_of(quantity)) and quantity in _unmatched(uses, known):
+            if answer.unit is None:
+                journal.columns[use.name] = answer.model_copy(update={"unit": _former_unit(use, former, journal)})
+            join(use, quantity, journal)
+
+
+def _former_unit(use: Use, former: FormerName, journal: Journal) -> str:
+    """A header whose unit was corrected on the Data page may be wrong again, or right this time."""
+    stated = use.field.header.unit
+    if not stated or not former.unit or stated == former.unit:
+        return former.unit or ""
+    question = f'"{use.name}" of the earlier rounds turned out to be in {former.unit}. Which unit is it in here?'
+    return journal.ask(f"unit:{use.name}", question, {former.unit: former.unit, stated: stated}) or former.unit
+
+
 def match_by_name(uses: list[Use], known: Trial, journal: Journal) -> None:
     for is_exact in (True, False):
         for quantity in _unmatched(uses, known):
             allowed = (None, "response") if isinstance(quantity, Response) else (None, *FACTOR_ROLES)
-            free = [use for use in uses if not use.known and journal.answer(use.name).role in allowed]
+            free = [use for use in uses if not use.role and journal.answer(use.name).role in allowed]
             if is_exact:
                 found = [use for use in free if use.name == quantity.name]
             else:
                 found = [use for use in free if identity(use.name) == identity(quantity.name) and _fits(use, quantity)]
             if len(found) == 1 and found[0].field.reason != SPLIT:
-                _join(found[0], quantity, journal)
+                join(found[0], quantity, journal)
     for use in uses:
         name = use.name.removeprefix(BLOCK_PREFIX)
         block = next((block for block in known.blocks if words.spelling(block) == words.spelling(name)), "")
@@ -88,7 +117,7 @@ def match_by_asking(uses: list[Use], known: Trial, journal: Journal) -> bool:
         reply = journal.ask(f"match:{use.name}", f'"{use.name}" is not in the earlier rounds. What is it?', choices)
         is_settled &= reply is not None
         if reply in candidates:
-            _join(use, candidates[reply], journal)
+            join(use, candidates[reply], journal)
     return is_settled
 
 
@@ -142,14 +171,16 @@ def _units_like(unit: str, use: Use) -> dict[str, str]:
     return {each: each for each in (unit, *alike)}
 
 
-def ask_setting(factor: Factor, key: str, question: str, levels: list[Setting], journal: Journal) -> Setting | None:
+def ask_setting(
+    factor: Factor, key: str, question: str, levels: list[Setting], journal: Journal, default: str | None = None
+) -> Setting | None:
     """One setting of a factor, for all the rows that lack it."""
     hint = (
         f" Type a number{f' in {factor.unit}' if factor.unit else ''}, or 0 for none."
         if factor.kind == "number"
         else ""
     )
-    reply = journal.ask(key, question + hint)
+    reply = journal.ask(key, question + hint, default=default)
     if reply is None:
         return None
     if factor.kind == "category":

@@ -22,6 +22,8 @@ class Use:
     block: str = ""
     """Its name as a block in that experiment."""
     is_code: bool = False
+    unvaried_role: Role | None = None
+    """For a setting that is the same in every row, the role that it would have if it varied."""
 
     @property
     def name(self) -> str:
@@ -43,6 +45,10 @@ class Use:
 
     def take(self, role: Role, reason: str) -> None:
         self.role, self.reason = role, reason
+
+    def hold_constant(self) -> None:
+        self.unvaried_role = self.role
+        self.take("ignore", UNVARIED)
 
 
 def fields_of(uses: list[Use], *roles: Role) -> list[Field]:
