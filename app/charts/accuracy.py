@@ -14,7 +14,7 @@ MANY = 300
 
 
 def _against(fit: ResponseFit, traces: list[Figure], values: Sequence[float], across: str = "Observed") -> Figure:
-    """Both axes get the same range, so that the 1:1 line is the diagonal."""
+    """Plot predicted against observed. Both axes get the same range, so that the 1:1 line is the diagonal."""
     low, high = min(values), max(values)
     pad = (high - low) * 0.06 or 1.0
     ends = [low - pad, high + pad]

@@ -21,8 +21,8 @@ def front_chart(
 ) -> Figure:
     told = analysis.fits if len(analysis.fits) <= MOST_TOLD else [across, up]
 
-    def trace(name: str, found: Sequence[tuple[Settings, Estimates]], **more: Any) -> Figure:
-        both = [(settings, each) for settings, each in found if across.name in each and up.name in each]
+    def trace(name: str, treatments: Sequence[tuple[Settings, Estimates]], **more: Any) -> Figure:
+        both = [(settings, each) for settings, each in treatments if across.name in each and up.name in each]
         words = [describe(analysis.factors, settings, with_given=False) for settings, _ in both]
         hovers = [
             hover(title, *(f"{f.response.label}: {f.amount(each[f.name].mean)}" for f in told if f.name in each))

@@ -17,13 +17,13 @@ def means_chart(factors: Sequence[Factor], response: Response, means: Mapping[Se
     decimals = decimals_for(mean.mean for mean in means.values())
 
     def trace(name: str, treatments: Sequence[Settings], places: Sequence[object], series: int = 0) -> Figure:
-        found = [means[settings] for settings in treatments]
+        observed = [means[settings] for settings in treatments]
         hovers = [
             hover(describe(factors, settings), mean.written(decimals))
-            for settings, mean in zip(treatments, found, strict=True)
+            for settings, mean in zip(treatments, observed, strict=True)
         ]
-        bars = error_bars(mean.se for mean in found)
-        return points(name, places, [mean.mean for mean in found], hovers, marker=marker(series), error_y=bars)
+        bars = error_bars(mean.se for mean in observed)
+        return points(name, places, [mean.mean for mean in observed], hovers, marker=marker(series), error_y=bars)
 
     up = axis(f"{titled(response)} ± SE" if any(mean.se for mean in means.values()) else titled(response))
     numbers = [index for index, factor in enumerate(factors) if factor.kind == "number"]

@@ -82,8 +82,8 @@ def pair_chart(
 
 
 def progress_chart(summary: Summary, rounds: Sequence[RoundBest]) -> Figure:
-    def trace(name: str, found: list[Mean | None], colour: str, series: int) -> Figure:
-        own = [(at, mean) for at, mean in enumerate(found) if mean]
+    def trace(name: str, round_means: list[Mean | None], colour: str, series: int) -> Figure:
+        own = [(at, mean) for at, mean in enumerate(round_means) if mean]
         hovers = [hover(f"{name}: {mean.written(summary.decimals)}") for _, mean in own]
         dots = points(name, (at for at, _ in own), (mean.mean for _, mean in own), hovers)
         style = {

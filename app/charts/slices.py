@@ -31,19 +31,19 @@ def _tested(
     analysis: Analysis, fit: ResponseFit, rows: Mask, name: str, x: int, y: int | None, **style: object
 ) -> Figure:
     """Some of the response's treatments, with a factor across, and another factor or their mean up."""
-    found = [
+    tested = [
         (analysis.treatments[row], mean)
         for row, mean, kept in zip(fit.rows, fit.means.tolist(), rows, strict=True)
         if kept
     ]
-    names = [describe(analysis.factors, settings) for settings, _ in found]
+    names = [describe(analysis.factors, settings) for settings, _ in tested]
     return points(
         name,
-        (settings[x] for settings, _ in found),
-        (mean if y is None else settings[y] for settings, mean in found),
-        (hover(words, f"{fit.means_are} {fit.amount(mean)}") for words, (_, mean) in zip(names, found, strict=True)),
+        (settings[x] for settings, _ in tested),
+        (mean if y is None else settings[y] for settings, mean in tested),
+        (hover(words, f"{fit.means_are} {fit.amount(mean)}") for words, (_, mean) in zip(names, tested, strict=True)),
         marker={"size": 7, "color": INK, **style},
-        customdata=[[settings_json(settings), words] for words, (settings, _) in zip(names, found, strict=True)],
+        customdata=[[settings_json(settings), words] for words, (settings, _) in zip(names, tested, strict=True)],
         cliponaxis=False,
     )
 
@@ -54,7 +54,7 @@ def _in_slice(analysis: Analysis, fit: ResponseFit, settings: Settings, free: li
 
 
 def curve_charts(analysis: Analysis, fit: ResponseFit, settings: Settings, curves: Sequence[Curve]) -> list[Figure]:
-    """All on one scale, so that a factor which does little looks flat."""
+    """Plot a response curve for each factor, all on one scale, so that a factor which does little looks flat."""
     figures = [_curve_chart(analysis, fit, settings, curve) for curve in curves]
     values = [y for each in figures for trace in each["data"] for y in trace["y"] if y is not None]
     for each in figures:

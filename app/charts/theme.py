@@ -23,7 +23,7 @@ def _cut(words: str, most: int) -> str:
 
 
 def text(words: str, most: int = 60) -> str:
-    """Plotly reads its labels as HTML, and users' text must stay text."""
+    """Escape text for a label, since Plotly reads its labels as HTML."""
     return escape(isolate(_cut(words, most)), quote=False)
 
 
@@ -36,7 +36,7 @@ def hover(*lines: str, width: int = 48) -> str:
 
 
 def axis(title: str = "", **more: Any) -> Figure:
-    """A long title takes two lines, since Plotly cuts off what doesn't fit."""
+    """The layout of an axis. A long title takes two lines, since Plotly cuts off what doesn't fit."""
     return {
         "title": {"text": hover(_cut(title, 72), width=38), "font": {"size": 13}, "standoff": 8},
         "gridcolor": LINE,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from app.cli.options import Chosen, Source, contents
+from app.cli.options import MethodFlags, Source, contents
 from app.cli.parsing import parse_goals
 from app.cli.printing import print_json, print_list, print_table
 from app.lab.analysis.fitting import Analysis, fit
@@ -17,18 +17,18 @@ from app.lab.trial import Settings, Trial
 from app.sheets.read.settings_file import read_treatments
 
 
-def answered(
-    trial: Trial, seed: int, chosen: Chosen, steps: list[str], limits: list[str]
+def fit_and_recommend(
+    trial: Trial, seed: int, method_flags: MethodFlags, steps: list[str], limits: list[str]
 ) -> tuple[Analysis, Recommendations]:
-    """The flags are read first, so that a wrong one is refused before the training."""
+    """Analyse a trial as the flags say. They are read first, so that a wrong one is refused before the training."""
     goals = parse_goals(trial.factors, trial.responses, limits, steps)
-    analysis = fit(trial, chosen.method(trial, seed))
+    analysis = fit(trial, method_flags.method(trial, seed))
     return analysis, recommend(analysis, goals)
 
 
-def analyse(source: Source, chosen: Chosen, steps: list[str], limits: list[str]) -> None:
+def analyse(source: Source, method_flags: MethodFlags, steps: list[str], limits: list[str]) -> None:
     trial, notes = source.trial()
-    analysis, result = answered(trial, source.seed, chosen, steps, limits)
+    analysis, result = fit_and_recommend(trial, source.seed, method_flags, steps, limits)
     notes = all_notes(analysis, result) + notes
     if source.json:
         print_json(analysis_document(analysis, result) | {"notes": notes})
@@ -39,10 +39,10 @@ def analyse(source: Source, chosen: Chosen, steps: list[str], limits: list[str])
     print_list("Notes", notes[1:])
 
 
-def predict_rows(source: Source, chosen: Chosen, at: Path) -> None:
+def predict_rows(source: Source, method_flags: MethodFlags, at: Path) -> None:
     trial, notes = source.trial()
     treatments = read_treatments(contents(at), at.name, trial)
-    analysis = fit(trial, chosen.method(trial, source.seed))
+    analysis = fit(trial, method_flags.method(trial, source.seed))
     predictions = predict(analysis, treatments)
     inside = analysis.layout.within_tested(treatments).tolist()
     if unreliable := [each.response.label for each in analysis.fits if each.verdict == "unreliable"]:

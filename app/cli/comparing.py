@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from app.cli.options import Chosen, Source
+from app.cli.options import MethodFlags, Source
 from app.cli.printing import print_json, print_table
 from app.lab.analysis.fitting import Analysis, fit
 from app.lab.compare.model_comparison import Importance, ModelRow, compare_models, weigh_factors
@@ -12,9 +12,9 @@ from app.lab.recommend.pick import recommend
 from app.lab.text.words import describe, number
 
 
-def compare(source: Source, chosen: Chosen, importance: bool, optimizers: bool) -> None:
+def compare(source: Source, method_flags: MethodFlags, importance: bool, optimizers: bool) -> None:
     trial, notes = source.trial()
-    analysis = fit(trial, chosen.method(trial, source.seed))
+    analysis = fit(trial, method_flags.method(trial, source.seed))
     rows = sorted(compare_models(analysis), key=lambda row: row.rmse)
     weights = list(weigh_factors(analysis)) if importance else []
     raced = list(race(analysis, recommend(analysis))) if optimizers else []
@@ -33,8 +33,9 @@ def compare(source: Source, chosen: Chosen, importance: bool, optimizers: bool) 
     for each in analysis.fits:
         header = [each.name, "Held-out RMSE", "Held-out R²", "Training RMSE", "Training R²", "Against the default"]
         print_table(header, (_model_cells(row, each.decimals + 1) for row in rows if row.response == each.name))
-        for found in (found for found in weights if found.response == each.name):
-            print(found.failure or found.sentence(analysis, each), end="\n\n")
+        for weighed in weights:
+            if weighed.response == each.name:
+                print(weighed.failure or weighed.sentence(analysis, each), end="\n\n")
     if raced:
         print_table(
             ["Optimiser", "Nearest the ideal", "Distance", "Hypervolume", "Seconds"],

@@ -74,7 +74,7 @@ class Source:
         )
 
     def reading(self) -> Reading:
-        """The reading, which may still hold questions."""
+        """Read the file. The reading may still hold questions."""
         reading = sheets.read(contents(self.file), self.file.name, self.answers())
         if reading.problems and not reading.open_questions:
             raise reading.problems[0]
@@ -83,13 +83,14 @@ class Source:
     def trial(self) -> tuple[Trial, list[str]]:
         """The trial and the reader's notes, once nothing is in doubt."""
         reading = self.reading()
-        for question in reading.open_questions:
+        if reading.open_questions:
+            question = reading.open_questions[0]
             raise UserError(question.text, f"Answer with {question.flag}.")
         return reading.trial, list(reading.notes)
 
 
 @dataclass(frozen=True)
-class Chosen:
+class MethodFlags:
     """The flags that choose a method. A model or an optimiser replaces the preset's."""
 
     model: str | None = None

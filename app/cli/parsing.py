@@ -13,9 +13,9 @@ Named = TypeVar("Named", bound=Quantity)
 
 
 def find(name: str, quantities: Sequence[Named]) -> Named:
-    """A column by its name, or failing that by its name in any case, with or without its unit."""
-    if found := _matches(name, quantities):
-        return found
+    """Find a column by its name, or failing that by its name in any case, with or without its unit."""
+    if quantity := _matches(name, quantities):
+        return quantity
     raise UserError(f'No column is called "{name.strip()}".', f"There are {listed((q.name for q in quantities), 20)}.")
 
 

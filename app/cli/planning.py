@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from app.cli.options import Chosen, Source
+from app.cli.options import MethodFlags, Source
 from app.cli.parsing import find, parse_goals, parse_limit, parse_range, parse_step
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import TooLittleDataError, UserError
@@ -70,25 +70,30 @@ def design(brief: Brief, as_json: bool) -> None:
     _print(brief.factors, proposal.treatments, [headline, *notes], more if as_json else None)
 
 
-def suggest(source: Source, chosen: Chosen, count: int, flags: Flags) -> None:
+def suggest(source: Source, method_flags: MethodFlags, count: int, flags: Flags) -> None:
     trial, notes = source.trial()
     added = [NewFactor(_range(text)) for text in flags.added]
     factors = [*trial.factors, *(new.range.factor for new in added)]
     goals = parse_goals(factors, trial.responses, flags.limits, flags.steps)
-    for problem in goals.problems(factors, trial.responses):
-        raise problem
+    if problems := goals.problems(factors, trial.responses):
+        raise problems[0]
     ranges = [_new_range(text, trial.factors) for text in flags.ranges]
     changes = Changes(ranges, added, [_pair(text, trial.factors) for text in flags.combined])
     known: Analysis | Layout
     try:
-        known = fit(trial, chosen.method(trial, source.seed))
+        known = fit(trial, method_flags.method(trial, source.seed))
         notes = [*known.cautions, *(flag.text for flag in known.flags), *notes]
     except TooLittleDataError:
         if not (known := measured_layout(trial)).treatments:
             raise
-    found = next_round(known, Request(count, goals, changes, seed=source.seed))
-    more = {"approach": found.way}
-    _print(found.factors, found.treatments, [found.approach, *found.notes, *notes], more if source.json else None)
+    suggested = next_round(known, Request(count, goals, changes, seed=source.seed))
+    more = {"approach": suggested.way}
+    _print(
+        suggested.factors,
+        suggested.treatments,
+        [suggested.approach, *suggested.notes, *notes],
+        more if source.json else None,
+    )
 
 
 def _range(text: str) -> Range:
@@ -119,7 +124,7 @@ def _pair(text: str, factors: Sequence[Factor]) -> tuple[str, str]:
 def _print(
     factors: Sequence[Factor], treatments: Sequence[Suggestion], notes: list[str], json: Document | None
 ) -> None:
-    """A table, or with `json` a document that has those keys as well."""
+    """Print a table, or with `json` a document that has those keys as well."""
     if json:
         rows = [
             prediction_document(factors, each.settings, each.predicted) | {"reason": each.reason, "role": each.role}

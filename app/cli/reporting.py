@@ -3,8 +3,8 @@
 from datetime import date
 from pathlib import Path
 
-from app.cli.analysing import answered
-from app.cli.options import Chosen, Source
+from app.cli.analysing import fit_and_recommend
+from app.cli.options import MethodFlags, Source
 from app.cli.printing import print_json
 from app.errors import UserError
 from app.reports.findings import Findings
@@ -12,12 +12,14 @@ from app.reports.methods import methods
 from app.reports.report import report
 
 
-def write_report(source: Source, out: Path | None, chosen: Chosen, steps: list[str], limits: list[str]) -> None:
+def write_report(
+    source: Source, out: Path | None, method_flags: MethodFlags, steps: list[str], limits: list[str]
+) -> None:
     trial, notes = source.trial()
     out = out or Path(f"{source.file.stem}-report.html")
     if out.exists() and out.samefile(source.file):
         raise UserError("The report would replace the trial's own file.", "Choose another name with --out.", str(out))
-    analysis, result = answered(trial, source.seed, chosen, steps, limits)
+    analysis, result = fit_and_recommend(trial, source.seed, method_flags, steps, limits)
     findings = Findings(source.file.stem, date.today(), lambda: trial, analysis, result, notes=notes)
     try:
         out.write_text(report(findings), "utf-8")

@@ -28,7 +28,11 @@ def trial_document(trial: Trial) -> Document:
         "treatments": [
             {
                 "settings": named(trial.factors, settings),
-                "results": {name: vars(found[settings]) for name, found in means.items() if settings in found},
+                "results": {
+                    name: vars(by_treatment[settings])
+                    for name, by_treatment in means.items()
+                    if settings in by_treatment
+                },
             }
             for settings in trial.treatments()
         ],

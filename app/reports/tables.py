@@ -70,10 +70,10 @@ def treatment_means(trial: Trial) -> Table:
     treatments = trial.treatments()
     header, rows = [*map(titled, trial.factors)], [list[Cell](settings) for settings in treatments]
     for response in trial.responses:
-        found = plain_means(trial, response.name)
-        parts = ["", " SE", " n", *([" out of"] if any(mean.total for mean in found.values()) else [])]
+        observed = plain_means(trial, response.name)
+        parts = ["", " SE", " n", *([" out of"] if any(mean.total for mean in observed.values()) else [])]
         header += [response.label + part if part else titled(response) for part in parts]
-        for row, mean in zip(rows, map(found.get, treatments), strict=True):
+        for row, mean in zip(rows, map(observed.get, treatments), strict=True):
             row += ([_short(mean.mean), _short(mean.se), mean.n, mean.total] if mean else [None] * 4)[: len(parts)]
     return Table(header, rows)
 
@@ -85,9 +85,13 @@ def verdicts(findings: Findings) -> Table:
     rows = []
     for fit in findings.analysis.fits:
         row: list[Cell] = [titled(fit.response), len(fit.rows), _YES_NO[fit.differ], fit.verdict]
-        if found := fit.assessment:
-            row += [fit.model, _short(found.q2)]
-            row += [_short(getattr(side, s)) for side in (found.held_out_scores, found.training_scores) for s in scores]
+        if assessment := fit.assessment:
+            row += [fit.model, _short(assessment.q2)]
+            row += [
+                _short(getattr(side, s))
+                for side in (assessment.held_out_scores, assessment.training_scores)
+                for s in scores
+            ]
         rows.append(row + [None] * (len(header) - len(row)))
     return Table(header, rows)
 

@@ -88,7 +88,7 @@ def from_version(version: str) -> Seen:
 
 
 def merge_apart(stored: Fields, wanted: Fields, seen: Seen | None) -> tuple[dict[str, Any], list[Clash]]:
-    """The stored fields with this person's changes, and the changes that were left out because they clash.
+    """Three-way merge: the stored fields with this person's changes, and the changes left out because they clash.
 
     Call it once the record is locked. With no `seen`, as from a script that sends no version, the last change stands.
     """
@@ -124,7 +124,7 @@ def merge(stored: Fields, wanted: Fields, seen: Seen | None) -> dict[str, Any]:
 
 
 def check_unchanged(stored: Fields, seen: Seen | None, yours: str) -> None:
-    """For a removal, which would take every field with it. `yours` says so in a word."""
+    """Refuse a removal if any field has changed since it was seen. `yours` names the removal in a word."""
     now = texts(stored)
     before = now if seen is None else seen
     changed = [label for label in {**before, **now} if before.get(label) != now.get(label)]

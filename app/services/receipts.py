@@ -55,7 +55,10 @@ TICKET: ContextVar[Ticket | None] = ContextVar("ticket", default=None)
 
 
 class Sessions(sessionmaker[Session]):
-    """Every write goes through `begin`, so no service has to know about receipts."""
+    """Opens sessions that commit a request's receipt with its write.
+
+    Every write goes through `begin`, so no service has to know about receipts.
+    """
 
     @contextmanager
     def begin(self) -> Iterator[Session]:
@@ -88,7 +91,7 @@ def keep_reply(engine: Engine, ticket: Ticket, reply: bytes) -> None:
 
 
 def withdraw(engine: Engine, ticket: Ticket) -> None:
-    """A request that was refused may be sent again."""
+    """Withdraw a refused request's receipt, so that it may be sent again."""
     with engine.begin() as db:
         db.execute(delete(Receipt).filter_by(digest=ticket.digest))
 

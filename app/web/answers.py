@@ -37,10 +37,10 @@ def _means(analysis: Analysis, fit: ResponseFit) -> Figure:
 def recommendation(request: Request, overview: Opened) -> Response:
     charts: dict[str, Any] = {}
     if (result := overview.result) and (fits := _leading(result)):
-        analysis, found = result.analysis, result.recommendations
-        if len(found.used) > 1 and len(fits) > 1:
-            level = found.levels[0]
-            figure = front_chart(analysis, found.goals, level, fits[0], fits[1], small=True)
+        analysis, recommendations = result.analysis, result.recommendations
+        if len(recommendations.used) > 1 and len(fits) > 1:
+            level = recommendations.levels[0]
+            figure = front_chart(analysis, recommendations.goals, level, fits[0], fits[1], small=True)
             title = f"Trade-offs for {level.name}" if level.name else "Trade-offs"
             charts["overall"] = title, figure, "Change goals and limits", "/trade-offs"
         else:
@@ -67,15 +67,23 @@ def _trade_offs(
 ) -> Response:
     context: dict[str, Any] = {"goal_fields": analyses.goal_fields(overview.goals)}
     if result := overview.result:
-        analysis, found, leading = result.analysis, result.recommendations, _leading(result)
+        analysis, recommendations, leading = result.analysis, result.recommendations, _leading(result)
         names = [fit.name for fit in analysis.fits]
         usual = [names.index(fit.name) for fit in (*leading, *leading, *analysis.fits, *analysis.fits)]
         across, up = (asked if 0 <= asked < len(names) else usual[axis] for axis, asked in enumerate((across, up)))
-        level = level if 0 <= level < len(found.levels) else 0
+        level = level if 0 <= level < len(recommendations.levels) else 0
         figure = _means(analysis, analysis.fits[up]) if analysis.fits[up].varies else None
         if across != up:
-            figure = front_chart(analysis, found.goals, found.levels[level], analysis.fits[across], analysis.fits[up])
-        context |= {"figure": figure, "across": across, "up": up, "level": found.levels[level], "level_number": level}
+            figure = front_chart(
+                analysis, recommendations.goals, recommendations.levels[level], analysis.fits[across], analysis.fits[up]
+            )
+        context |= {
+            "figure": figure,
+            "across": across,
+            "up": up,
+            "level": recommendations.levels[level],
+            "level_number": level,
+        }
     return page(request, "trade_offs.html", typed, 200, overview=overview, **context)
 
 

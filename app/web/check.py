@@ -57,7 +57,9 @@ def check(request: Request, lab: Lab, upload_id: int) -> Response:
 def _show(request: Request, checked: Check, typed: Typed) -> Response:
     trial = checked.reading.trial
     means = {response: plain_means(trial, response.name) for response in trial.responses[:MOST_CHARTS]}
-    charts = {r.label: means_chart(trial.factors, r, found) for r, found in means.items() if found and trial.factors}
+    charts = {
+        r.label: means_chart(trial.factors, r, observed) for r, observed in means.items() if observed and trial.factors
+    }
     return page(
         request,
         "check.html",
@@ -96,7 +98,7 @@ def correct(request: Request, lab: Lab, upload_id: int, typed: Posted) -> Respon
 
 
 def _changed(typed: Typed, name: str) -> bool:
-    """Only what the user changed becomes an answer, so that the other guesses can follow from it.
+    """Turn what the user changed into answers. The rest is left out, so that the other guesses can follow.
 
     live.js also names each control that was touched, since one that was changed and changed back looks untouched.
     """
@@ -149,7 +151,7 @@ def _read_column(typed: Typed, key: str, name: str, answers: Answers) -> None:
 
 
 def _read_codes(typed: Typed, answers: Answers) -> None:
-    """A table with a row for each code, and a column for each factor that the user names."""
+    """Read the table that has a row for each code, and a column for each factor that the user names."""
     codes = typed.all("code")
     if not codes:
         return

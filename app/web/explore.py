@@ -21,15 +21,17 @@ MOST_CURVES = 12
 
 def _point(typed: Typed, result: Result) -> Point:
     """The settings in the boxes, or else those that the page was opened at, with the models' predictions."""
-    analysis, found = result.analysis, result.recommendations
+    analysis, recommendations = result.analysis, result.recommendations
     settings = (
-        parse_settings(typed.text("at"), analysis.factors) if "at" in typed else found.levels[0].picks[0].settings
+        parse_settings(typed.text("at"), analysis.factors)
+        if "at" in typed
+        else recommendations.levels[0].picks[0].settings
     )
     if "f-0" in typed:
         moved = typed.settings("f", analysis.factors, "Settings", analysis.treatments)
         settings = settings if typed.errors else moved
         typed.kept.update(f"f-{index}" for index in range(len(analysis.factors)))
-    return own_choice(analysis, found, settings, "model")
+    return own_choice(analysis, recommendations, settings, "model")
 
 
 @router.get("")
@@ -39,16 +41,18 @@ def explore(
     context: dict[str, Any] = {}
     if (result := overview.result) and (fits := [fit for fit in result.analysis.fits if fit.assessment]):
         analysis, point, fit = result.analysis, _point(typed, result), fits[response % len(fits)]
-        sliding, found = sliding_factors(analysis), curves(analysis, fit, point.settings)[:MOST_CURVES]
+        sliding, response_curves = sliding_factors(analysis), curves(analysis, fit, point.settings)[:MOST_CURVES]
         context = {
             "point": point,
             "fits": fits,
             "response": response % len(fits),
             "doses": {factor: slider_doses(analysis, factor, overview.goals.steps) for factor in sliding},
-            "curves": list(zip(found, curve_charts(analysis, fit, point.settings, found), strict=True)),
+            "curves": list(
+                zip(response_curves, curve_charts(analysis, fit, point.settings, response_curves), strict=True)
+            ),
         }
         if len(sliding) > 1:
-            usual = list(dict.fromkeys([*(curve.factor for curve in found), *sliding]))
+            usual = list(dict.fromkeys([*(curve.factor for curve in response_curves), *sliding]))
             across = across if across in sliding else usual[0]
             up = up if up in sliding and up != across else next(factor for factor in usual if factor != across)
             contour = contour_chart(analysis, fit, point.settings, surface(analysis, fit, point.settings, across, up))

@@ -61,10 +61,10 @@ class Typed:
 
     def choice(self, name: str, choices: Sequence[Choice], otherwise: Choice | None = None) -> Choice:
         """One of a list's values. Only a page that is out of date can send another."""
-        found = next((choice for choice in choices if str(choice) == self.text(name)), otherwise)
-        if found is None:
+        chosen = next((choice for choice in choices if str(choice) == self.text(name)), otherwise)
+        if chosen is None:
             raise UserError("That is not one of the choices.", "Load the page again, and choose once more.")
-        return found
+        return chosen
 
     def upload(self, name: str = "file") -> UploadFile | None:
         """A chosen file, unread. A large one is on disk."""
@@ -79,7 +79,7 @@ class Typed:
     def number(
         self, name: str, where: str, low: float | None = None, high: float | None = None, required: bool = False
     ) -> float | None:
-        """None if the box is empty or wrong. A wrong one leaves an error."""
+        """Read a number: None if the box is empty or wrong. A wrong one leaves an error."""
         with self.catching(name):
             check_length(self.shown(name), MAX_NAME, where)
             if not self.text(name):
@@ -98,7 +98,7 @@ class Typed:
         return None if value is None or name in self.errors else int(value)
 
     def settings(self, prefix: str, factors: Sequence[Factor], where: str, like: Sequence[Settings] = ()) -> Settings:
-        """The boxes of `ui.settings_fields`. Levels take their spelling, and doses their sign, from `like`."""
+        """Read the boxes of `ui.settings_fields`. Levels take their spelling, and doses their sign, from `like`."""
         values: list[float | str] = []
         for index, factor in enumerate(factors):
             name, place = f"{prefix}-{index}", f"{where}, {factor.name}"
@@ -137,7 +137,7 @@ class Typed:
         return str(value) in self.all(name) if self._whole or name in self else bool(stored)
 
     def only_errors(self) -> "Typed":
-        """For a form whose right answers have been stored, and are shown from there."""
+        """A copy with only the errors, for a form whose right answers have been stored and are shown from there."""
         names = {*self.errors, *self.kept}
         rest = Typed(FormData([item for item in self.values.multi_items() if item[0] in names]))
         rest.errors, rest._whole = self.errors, False
@@ -175,7 +175,10 @@ def checked_settings(values: Sequence[object], factors: Sequence[Factor]) -> Set
 
 
 def _can_be_stored(text: str) -> bool:
-    """Joiners and soft hyphens are part of some names. Control characters and half characters are not."""
+    """Whether text is safe to store.
+
+    Joiners and soft hyphens are part of some names. Control characters and half characters are not.
+    """
     return all(unicodedata.category(character) not in ("Cc", "Cs") for character in text)
 
 

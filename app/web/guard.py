@@ -90,7 +90,10 @@ class Guard:
             AUTHOR.reset(author)
 
     def _foreign(self, request: Request) -> Response | None:
-        """Another site's page can send requests here, and can point its own name at this address."""
+        """Check the request's Origin and Host.
+
+        Another site's page can send requests here, and can point its own name at this address.
+        """
         host = request.headers.get("host", "")
         name, (address, _) = _host_name(f"//{host}"), request.scope.get("server") or ("", 0)
         if not (is_loopback(name) or name in self.names or (self.locked and name == address)):

@@ -30,7 +30,7 @@ class Box:
 
 
 def parameter_boxes(method: Method) -> dict[str, list[Box]]:
-    """By model or optimiser, and under an empty name those of the method itself."""
+    """The boxes of Advanced settings, by model or optimiser, with the method's own under an empty name."""
     boxes = {
         owner: [Box(f"{owner}-{name}", field, method.parameters.get(owner, {}).get(name)) for name, field in fields]
         for owner, kind in PARAMETERS.items()

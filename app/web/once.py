@@ -94,7 +94,7 @@ class Once:
 
 
 def _fingerprint(request: Request, body: IO[bytes]) -> bytes | None:
-    """None for a request with no key, which is taken as meant each time."""
+    """Identify a request by its key and content. None for a request with no key, which is taken as meant each time."""
     key, user = request.headers.get("idempotency-key"), request.state.user
     about = [key, user and user.id, request.method, request.url.path, request.url.query]
     digest, has_key = hashlib.sha256(json.dumps(about).encode()), bool(key)

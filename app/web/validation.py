@@ -21,10 +21,10 @@ MOST_VESSELS = 100
 
 @router.get("")
 def listing(request: Request, lab: Lab, overview: Opened) -> Response:
-    found = validations.listing(lab, overview.experiment.id)
-    if not found and overview.result:
+    listed = validations.listing(lab, overview.experiment.id)
+    if not listed and overview.result:
         return redirect(f"/experiments/{overview.experiment.id}/validation/new")
-    return page(request, "validations.html", overview=overview, validations=found)
+    return page(request, "validations.html", overview=overview, validations=listed)
 
 
 def _choices(typed: Typed, result: Result, named: Controls) -> tuple[list[Settings], list[ControlRow]]:
@@ -93,20 +93,24 @@ def plan(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Respons
 
 @router.get("/{number}")
 def show(request: Request, lab: Lab, overview: Opened, number: int) -> Response:
-    found = validations.validation(lab, overview.experiment.id, number)
-    if not (outcome := found.outcome):
+    validation = validations.validation(lab, overview.experiment.id, number)
+    if not (outcome := validation.outcome):
         return redirect(f"/experiments/{overview.experiment.id}/rounds/{number}")
-    charts = [(fit, validation_chart(found.analysis, fit, outcome)) for fit in found.analysis.fits]
+    charts = [(fit, validation_chart(validation.analysis, fit, outcome)) for fit in validation.analysis.fits]
     planned = rounds.show(lab, overview.experiment.id, number)
-    return page(request, "validation_result.html", overview=overview, validation=found, planned=planned, charts=charts)
+    return page(
+        request, "validation_result.html", overview=overview, validation=validation, planned=planned, charts=charts
+    )
 
 
 @router.post("/{number}/control")
 def name_control(lab: Lab, experiment_id: int, number: int, typed: Posted) -> Response:
-    found = validations.validation(lab, experiment_id, number)
-    if not found.outcome:
+    validation = validations.validation(lab, experiment_id, number)
+    if not validation.outcome:
         raise UserError("This validation has no results yet.")
-    validations.name_control(lab, experiment_id, number, parse_settings(typed.text("settings"), found.analysis.factors))
+    validations.name_control(
+        lab, experiment_id, number, parse_settings(typed.text("settings"), validation.analysis.factors)
+    )
     return redirect(f"/experiments/{experiment_id}/validation/{number}")
 
 

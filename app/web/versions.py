@@ -18,13 +18,13 @@ def seen_in(typed: Typed) -> Seen | None:
 
 
 def carried(typed: Typed, owner: str, fields: Fields) -> str:
-    """A form that comes back with an error still shows what it first showed, so it keeps its first version."""
+    """The version for a form that comes back with an error: its first, since it still shows what it first showed."""
     seen = seen_in(typed) if typed.text(OWNER) == owner else None
     return to_version(texts(fields) if seen is None else seen)
 
 
 def open_clashes(typed: Typed, owner: str) -> list[tuple[Clash, str, str]]:
-    """Each with what to send for keeping theirs, and for keeping one's own.
+    """The unsettled clashes, each with what to send for keeping theirs, and for keeping one's own.
 
     Keeping theirs is saying that one's own value is no change. Keeping one's own is saying that theirs has been seen.
     """

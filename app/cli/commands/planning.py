@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import AsJson, Chosen, Limits, ModelName, Source, Steps, Texts, flag, with_source
+from app.cli.options import AsJson, Limits, MethodFlags, ModelName, Source, Steps, Texts, flag, with_source
 
 commands = typer.Typer()
 
@@ -48,5 +48,8 @@ def suggest(
     from app.cli import planning
 
     planning.suggest(
-        source, Chosen(model), count, planning.Flags(ranges or [], step or [], limit or [], add or [], combine or [])
+        source,
+        MethodFlags(model),
+        count,
+        planning.Flags(ranges or [], step or [], limit or [], add or [], combine or []),
     )

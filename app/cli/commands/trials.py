@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import Chosen, Limits, ModelName, OptimizerName, PresetName, Source, Steps, flag, with_source
+from app.cli.options import Limits, MethodFlags, ModelName, OptimizerName, PresetName, Source, Steps, flag, with_source
 
 commands = typer.Typer()
 
@@ -32,7 +32,7 @@ def analyse(
     """Give verdicts, recommendations and the front."""
     from app.cli.analysing import analyse
 
-    analyse(source, Chosen(model, optimizer, preset), step or [], limit or [])
+    analyse(source, MethodFlags(model, optimizer, preset), step or [], limit or [])
 
 
 @commands.command()
@@ -46,7 +46,7 @@ def predict(
     """Predict the results of each row of settings, in order."""
     from app.cli.analysing import predict_rows
 
-    predict_rows(source, Chosen(model, None, preset), at)
+    predict_rows(source, MethodFlags(model, None, preset), at)
 
 
 @commands.command()
@@ -61,7 +61,7 @@ def compare(
     """Score every model on the same folds."""
     from app.cli.comparing import compare
 
-    compare(source, Chosen(model, None, preset), importance, optimizers)
+    compare(source, MethodFlags(model, None, preset), importance, optimizers)
 
 
 @commands.command()
@@ -78,4 +78,4 @@ def report(
     """Analyse a file, and write the report as one HTML file."""
     from app.cli.reporting import write_report
 
-    write_report(source, out, Chosen(model, optimizer, preset), step or [], limit or [])
+    write_report(source, out, MethodFlags(model, optimizer, preset), step or [], limit or [])

@@ -83,7 +83,7 @@ def _substances() -> dict[str, Entry]:
 
 @cache
 def substance_pattern() -> re.Pattern[str]:
-    """Finds substances in unaccented text, even against a number, as in "6-BA1.0"."""
+    """A regular expression for substances in unaccented text, even against a number, as in "6-BA1.0"."""
     forms = []
     for alias in sorted(map(unaccented, _aliases()), key=len, reverse=True):
         form = re.sub(r"\\[- ]", "[-_ ]?", re.escape(alias))

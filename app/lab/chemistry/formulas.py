@@ -32,7 +32,10 @@ def molar_mass(formula: str) -> float:
 
 
 def is_organic(formula: str) -> bool:
-    """Isomers share a formula, so only that of an inorganic substance is a name."""
+    """Whether the formula is that of an organic compound.
+
+    Isomers share a formula, so only that of an inorganic substance is a name.
+    """
     return bool(re.match(r"C\d", formula))
 
 
@@ -47,7 +50,7 @@ def is_readable(formula: str) -> bool:
 
 
 def checked_formula(text: str) -> str:
-    """A typed formula in the usual spelling."""
+    """Put a typed formula in the usual spelling, or refuse it."""
     fix = "Type it as in C12H11N5 or MgSO4.7H2O, or give the molar mass from the label instead."
     if len(text) > _LONGEST:
         raise UserError("This is too long for a formula.", fix)

@@ -90,12 +90,12 @@ class Form:
 
     @property
     def heavier(self) -> float:
-        """Its mass for each unit of the anhydrous substance."""
+        """The ratio of its molar mass to that of the anhydrous substance."""
         return molar_mass(self.formula) / molar_mass(self.substance.formula) if self.water else 1.0
 
 
 def spelling(name: str) -> str:
-    """What is left of a name without case, spacing and punctuation."""
+    """Reduce a name to a key for look-up, without case, spacing or punctuation."""
     plain = unicodedata.normalize("NFKC", name).casefold().replace("sulph", "sulf")
     return re.sub(r"[\W_]", "", plain) or plain.strip()
 

@@ -51,7 +51,7 @@ def _hash(password: str) -> str:
 
 @cache
 def _decoy() -> str:
-    """Checked in place of a missing account's hash, so that timing doesn't tell which names exist."""
+    """A hash to check in place of a missing account's, so that timing doesn't tell which names exist."""
     return _hash(secrets.token_urlsafe())
 
 
@@ -64,9 +64,11 @@ def _issue(db: Session, kind: CredentialKind, user: User | None, label: str = ""
 
 
 def _find(db: Session, kind: CredentialKind, secret: str) -> Credential | None:
-    found = db.scalars(select(Credential).filter_by(digest=_digest(secret), kind=kind)).first()
-    stale = found and ((found.expires_at and found.expires_at < now()) or (found.user and found.user.disabled))
-    return None if stale else found
+    credential = db.scalars(select(Credential).filter_by(digest=_digest(secret), kind=kind)).first()
+    stale = credential and (
+        (credential.expires_at and credential.expires_at < now()) or (credential.user and credential.user.disabled)
+    )
+    return None if stale else credential
 
 
 def _add(db: Session, name: str, role: Role) -> User:
@@ -86,12 +88,15 @@ def exist(workspace: Workspace) -> bool:
 
 def identify(workspace: Workspace, kind: CredentialKind, secret: str) -> User | None:
     with workspace.session() as db:
-        found = _find(db, kind, secret)
-        return found.user if found else None
+        credential = _find(db, kind, secret)
+        return credential.user if credential else None
 
 
 def _check_password(workspace: Workspace, name: str, password: str) -> User:
-    """After a few wrong passwords, each guess at a name must wait twice as long as the last."""
+    """Verify a password, with back-off.
+
+    After a few wrong passwords, each guess at a name must wait twice as long as the last.
+    """
     key = _digest(_login(name))
     # The guess is counted before it is checked, so that many at once gain nothing.
     try:
@@ -127,7 +132,7 @@ def log_out(workspace: Workspace, session: str) -> None:
 
 
 def _set_password(db: Session, user: User, password_hash: str) -> str:
-    """Ends the user's other sessions and links, and starts a new session."""
+    """Set the password, end the user's other sessions and links, and start a new session."""
     user.password_hash = password_hash
     db.flush()
     db.execute(delete(Credential).where(Credential.user_id == user.id, Credential.kind != "token"))

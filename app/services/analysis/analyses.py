@@ -51,8 +51,8 @@ def analyse(
         before = results.method_of(experiment, jobs.latest(db, experiment_id, *jobs.ANSWERING))
         fields = conflicts.merge(method_fields(before), method_fields(amend(before)), seen)["Method"]
         method = Method.model_validate(fields | {"box_cox": tuple(fields["box_cox"])}).checked()
-        for name in {*method.models, *method.box_cox} - {response.name for response in experiment.all_responses}:
-            raise UserError("There is no such response.", where=name)
+        if unknown := {*method.models, *method.box_cox} - {response.name for response in experiment.all_responses}:
+            raise UserError("There is no such response.", where=min(unknown))
         if method != before:
             summary = f"Asked for an analysis with {method.title}"
             log(db, experiment, summary, before=before.model_dump(), after=method.model_dump())
@@ -61,7 +61,7 @@ def analyse(
 
 
 def goal_fields(goals: Goals) -> Fields:
-    """By the column, or the sum of columns, that they are about."""
+    """The goals as fields to merge, by the column or the sum of columns that they are about."""
     fields: dict[str, dict[str, object]] = {}
     for name, aim in goals.aims.items():
         fields[name] = {"goal": (aim.goal, aim.target if aim.goal == "target" else None), "weight": aim.weight}
@@ -74,7 +74,7 @@ def goal_fields(goals: Goals) -> Fields:
 
 
 def _goals_from(fields: Fields, limits: tuple[Limit, ...]) -> Goals:
-    """`limits` holds every limit that the fields may stand for."""
+    """Build goals from merged fields. `limits` holds every limit that the fields may stand for."""
     kept = (each for each in limits if fields.get(" + ".join(each.names), {}).get(_SIDES[each.side]) == each.value)
     aims = {name: own for name, own in fields.items() if "goal" in own}
     return Goals(
@@ -93,8 +93,8 @@ def set_goals(workspace: Workspace, experiment_id: int, wanted: Goals, seen: See
         wanted = wanted.model_copy(update={"aims": before.aims | wanted.aims})
         fields = conflicts.merge(goal_fields(before), goal_fields(wanted), seen)
         goals = _goals_from(fields, (*wanted.limits, *before.limits))
-        for problem in goals.problems(shape.factors, shape.responses):
-            raise problem
+        if problems := goals.problems(shape.factors, shape.responses):
+            raise problems[0]
         save_goals(experiment, goals)
         if load_goals(experiment) != before:
             log(

@@ -18,21 +18,24 @@ from app.storage.tables import AnalysisRecord, Experiment, RecommendationRecord
 
 
 def gather(db: Session, experiment: Experiment, record: RecommendationRecord) -> Findings:
-    """Through `db` alone, and no cache, so that it also serves an import that is not committed yet."""
+    """Load what a report is written from.
+
+    Through `db` alone, and no cache, so that it also serves an import that is not committed yet.
+    """
     stored = record.analysis
-    analysis, found = results.restored(stored), Recommendations.model_validate_json(record.result)
+    analysis, recommended = results.restored(stored), Recommendations.model_validate_json(record.result)
     warnings = []
     if stored.data_version != experiment.data_version:
         warnings.append("The data have changed since this analysis. The report shows them as they were then.")
-    if load_goals(experiment).within(analysis.quantities) != found.goals:
+    if load_goals(experiment).within(analysis.quantities) != recommended.goals:
         warnings.append("The goals or limits have changed since this pick was made.")
     return Findings(
         title=experiment.name,
         analysed_on=stored.created_at.astimezone().date(),
         load_trial=lambda: snapshots.load(stored.snapshot),
         analysis=analysis,
-        result=found,
-        choices=list(results.own_choices(db, experiment, stored, analysis, found).values()),
+        result=recommended,
+        choices=list(results.own_choices(db, experiment, stored, analysis, recommended).values()),
         validations=_validations(db, experiment, stored.id),
         credit=experiment.credit,
         warnings=warnings,
@@ -40,14 +43,14 @@ def gather(db: Session, experiment: Experiment, record: RecommendationRecord) ->
 
 
 def _validations(db: Session, experiment: Experiment, analysis_id: int) -> list[Tested]:
-    """Those of this analysis and of earlier ones, since a validation's results start the next analysis."""
-    found = []
+    """The validations of this analysis and of earlier ones, since a validation's results start the next analysis."""
+    tested = []
     for round_ in experiment.rounds:
         if round_.kind == "validation" and not round_.deleted_at and (round_.analysis_id or 0) <= analysis_id:
             frozen = results.restored(get(db, AnalysisRecord, round_.analysis_id or 0))
             opened = judged(db, round_, frozen)
-            found.append(Tested(round_.name, frozen, opened.plan, opened.outcome, planned.read(db, round_).tally))
-    return found
+            tested.append(Tested(round_.name, frozen, opened.plan, opened.outcome, planned.read(db, round_).tally))
+    return tested
 
 
 def _findings(db: Session, experiment: Experiment, analysis_id: int | None) -> Findings:
@@ -58,7 +61,7 @@ def _findings(db: Session, experiment: Experiment, analysis_id: int | None) -> F
 
 
 def report(workspace: Workspace, experiment_id: int, analysis_id: int | None) -> tuple[bytes, str]:
-    """The file, and a name for it."""
+    """Write the report. Returns the file, and a name for it."""
     with workspace.session() as db:
         findings = _findings(db, get(db, Experiment, experiment_id), analysis_id)
         return write_report(findings).encode(), f"{findings.title}, report.html"

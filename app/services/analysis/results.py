@@ -106,7 +106,7 @@ def newest(db: Session, experiment_id: int, analysis_id: int | None = None) -> R
 
 
 def method_of(experiment: Experiment, job: Job | None) -> Method:
-    """The one that is being tried, or else the one in use."""
+    """The method that is being tried, or else the one in use."""
     return Method.model_validate(job.method if job and job.active and job.method is not None else experiment.method)
 
 
@@ -134,19 +134,19 @@ def overview(workspace: Workspace, experiment_id: int, analysis_id: int | None =
             raise NotFoundError("This experiment has no such analysis.")
         result, why_not = None, ""
         if record:
-            fitted, found = analysis(workspace, record.analysis_id), recommendations(workspace, record.id)
-            choices = own_choices(db, experiment, record.analysis, fitted, found)
+            fitted, recommended = analysis(workspace, record.analysis_id), recommendations(workspace, record.id)
+            choices = own_choices(db, experiment, record.analysis, fitted, recommended)
             stale = record.analysis.data_version != experiment.data_version
-            result = Result(record, fitted, found, choices, stale, superseded=record is not latest)
+            result = Result(record, fitted, recommended, choices, stale, superseded=record is not latest)
         elif job is None:
             why_not = obstacle(trial(workspace, experiment_id, experiment.data_version))
         return Overview(experiment, trials.columns(experiment), load_goals(experiment), job, result, why_not)
 
 
-def obstacle(found: Trial) -> str:
+def obstacle(data: Trial) -> str:
     """Why these data can't be analysed, if they can't."""
     try:
-        check_comparable(found, measured_layout(found))
+        check_comparable(data, measured_layout(data))
     except TooLittleDataError as error:
         return str(error)
     return ""

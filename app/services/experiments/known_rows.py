@@ -55,7 +55,10 @@ def _known_rows(db: Session, experiment: Experiment, trial: Trial) -> list[Known
 def sort_out(
     db: Session, experiment: Experiment, trial: Trial, reading: Reading, replies: Mapping[str, str]
 ) -> Additions:
-    """`reading` is of a file that joins the experiment, whose data are `trial`."""
+    """Tell a file's new rows from those that are stored already.
+
+    `reading` is of a file that joins the experiment, whose data are `trial`.
+    """
     known = _known_rows(db, experiment, trial)
     if reading.trial.factors != trial.factors:
         beside = partial(_beside_the_file, trial, reading)
@@ -138,7 +141,10 @@ class _Sorter:
 
 
 def with_corrections(db: Session, first_upload: Upload, reading: Reading) -> Additions:
-    """`reading` is of a file that an experiment was made from, and that is being read again."""
+    """Apply an experiment's corrections to its file.
+
+    `reading` is of a file that an experiment was made from, and that is being read again.
+    """
     experiment = db.get_one(Experiment, first_upload.experiment_id)
     own = [row for record, row in _corrected_rows(db, experiment) if record.round.upload_id == first_upload.id]
     corrected = [row for row in own if row.removed or row.now != row.first or row.first.row is None]

@@ -35,8 +35,8 @@ def listing(
         # SQLite folds the case of ASCII letters only, and labs name things in their own language.
         words = search.casefold().split()
         named = db.execute(query.order_by(Experiment.updated_at.desc()))
-        found = [id_ for id_, name in named if all(word in name.casefold() for word in words)]
-        ids = found[(page - 1) * PAGE : page * PAGE]
+        matching_ids = [id_ for id_, name in named if all(word in name.casefold() for word in words)]
+        ids = matching_ids[(page - 1) * PAGE : page * PAGE]
         experiments = {each.id: each for each in db.scalars(select(Experiment).where(Experiment.id.in_(ids)))}
         last = (
             select(func.max(RecommendationRecord.id)).join(AnalysisRecord).where(AnalysisRecord.experiment_id.in_(ids))
@@ -57,7 +57,7 @@ def listing(
         own = [round_ for round_ in rounds if round_.experiment_id == id_]
         waiting = _waiting_for(experiments[id_], answers.get(id_), own, id_ in busy)
         listed.append(Listed(experiments[id_], answers[id_].headline if id_ in answers else "", waiting))
-    return listed, len(found) > page * PAGE
+    return listed, len(matching_ids) > page * PAGE
 
 
 def _waiting_for(experiment: Experiment, answer: RecommendationRecord | None, rounds: list[Round], busy: bool) -> str:
@@ -97,7 +97,10 @@ def rename(workspace: Workspace, experiment_id: int, name: str, seen: Seen | Non
 
 
 def move(workspace: Workspace, experiment_id: int, place: Place) -> None:
-    """Nothing is ever erased: the trash is one more place to keep it."""
+    """Move an experiment to the active list, the archive or the trash.
+
+    Nothing is ever erased: the trash is one more place to keep it.
+    """
     with workspace.changing(experiment_id) as (db, experiment):
         experiment.deleted_at = now() if place == "trash" else None
         experiment.archived_at = now() if place == "archived" else None

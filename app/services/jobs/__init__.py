@@ -81,8 +81,10 @@ def sweep(workspace: Workspace) -> None:
     """Fail the jobs that the queue has given up on, since none of our code ran to say so."""
     with workspace.session() as db:
         active = list(db.scalars(select(Job.id).where(ACTIVE).order_by(Job.created_at).limit(500)))
-    found = workspace.queue.list_workflows(workflow_ids=active, load_input=False, load_output=False) if active else []
-    for state in found:
+    workflows = (
+        workspace.queue.list_workflows(workflow_ids=active, load_input=False, load_output=False) if active else []
+    )
+    for state in workflows:
         if state.status == "CANCELLED":
             # Release 0.1.0 gave each job a deadline, which may have passed while Explant was closed.
             workspace.queue.resume_workflow(state.workflow_id, queue_name=state.queue_name)
@@ -91,7 +93,7 @@ def sweep(workspace: Workspace) -> None:
 
 
 def cancel(workspace: Workspace, job_id: str) -> Job:
-    """The worker watches our own row, and skips or stops a cancelled job."""
+    """Cancel a job. The worker watches our own row, and skips or stops a cancelled job."""
     change(workspace, job_id, status="cancelled")
     return watch(workspace, job_id)
 

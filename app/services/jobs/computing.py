@@ -31,7 +31,7 @@ class CancelledError(Exception):
 
 
 def run(workspace: Workspace, job_id: str) -> bool:
-    """Whether the job came to an end. If the database failed it didn't, and is worth another try."""
+    """Do a job, and say whether it came to an end. If the database failed it didn't, and is worth another try."""
     try:
         _run_or_fail(workspace, job_id)
     except OperationalError as error:
@@ -106,7 +106,7 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
 
 
 def _compare(workspace: Workspace, job: Job, progress: Progress) -> None:
-    """Store each row as it finishes, in place of those of any earlier run."""
+    """Compare models or optimisers. Each row is stored as it finishes, in place of those of any earlier run."""
     analysis_id = job.analysis_id or 0
     analysis = results.analysis(workspace, analysis_id)
     parts: dict[str, Iterator[BaseModel]]
@@ -116,8 +116,8 @@ def _compare(workspace: Workspace, job: Job, progress: Progress) -> None:
             "importance": weigh_factors(analysis, lambda stage, done: progress(stage, 0.7 + 0.3 * done)),
         }
     else:
-        found = results.overview(workspace, job.experiment_id, analysis_id).analysed.recommendations
-        parts = {"optimizer": race(analysis, found, progress)}
+        recommendations = results.overview(workspace, job.experiment_id, analysis_id).analysed.recommendations
+        parts = {"optimizer": race(analysis, recommendations, progress)}
     with workspace.session.begin() as db:
         db.execute(delete(ComparisonRecord).filter_by(analysis_id=analysis_id).where(ComparisonRecord.kind.in_(parts)))
     for kind, rows in parts.items():

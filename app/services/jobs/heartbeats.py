@@ -19,7 +19,7 @@ class Pulse:
         self._seen: dict[str, tuple[datetime, float]] = {}
 
     def beat(self) -> list[str]:
-        """Returns the workers that have been silent too long.
+        """Record this worker's heartbeat. Returns the workers that have been silent too long.
 
         Silence is timed on this process's own clock, and only while the database answers, so neither a wrong clock on
         another machine nor a database restart makes a live worker look dead.

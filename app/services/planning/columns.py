@@ -25,7 +25,10 @@ def factor_named(name: str, kind: Literal["number", "category"] = "number", give
 
 
 def response_named(name: str, goal: Goal, target: float | None = None) -> Response:
-    """A percentage runs to 100, a score over the scale in its name, and anything else from 0."""
+    """Make a response from its name.
+
+    A percentage runs to 100, a score over the scale in its name, and anything else from 0.
+    """
     name = tidied_name(name)
     header = read_header(name)
     low, high = header.scale or (0.0, 100.0 if header.unit == "%" else None)

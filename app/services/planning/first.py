@@ -57,8 +57,8 @@ def start(
 
     For an experiment that exists, `brief` has all its columns, and `earlier` says by name what each new factor was.
     """
-    for problem in Goals().problems(brief.factors, brief.responses):
-        raise problem
+    if problems := Goals().problems(brief.factors, brief.responses):
+        raise problems[0]
     with workspace.session.begin() as db:
         if experiment_id is None:
             if not (name := " ".join(name.split())):

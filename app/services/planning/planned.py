@@ -56,13 +56,16 @@ class Planned:
 
     @cached_property
     def scored(self) -> dict[str, Observation]:
-        """By vessel code. A row that was added on the Data page may belong to no vessel, and is not here."""
+        """The round's rows, by vessel code. One added on the Data page may belong to no vessel, and is not here."""
         codes = {vessel.code for vessel in self.vessels}
         return {row.vessel: row for row in self.rows if row.vessel in codes}
 
     @cached_property
     def by_vessel(self) -> bool:
-        """False once a sheet of the lab's own has given it rows that the grid can't hold."""
+        """Whether every row is a vessel's.
+
+        False once a sheet of the lab's own has given rows that the grid can't hold.
+        """
         one_each = len(self.scored) == sum(row.vessel in self.scored for row in self.rows)
         return one_each and not any(row.row and row.vessel not in self.scored for row in self.rows)
 
@@ -80,7 +83,10 @@ class Planned:
 
     @property
     def heavy_losses(self) -> list[str]:
-        """Losses that fall on one treatment are a result in themselves, which an analysis of the rest would miss."""
+        """Point out treatments that lost many vessels.
+
+        Losses that fall on one treatment are a result in themselves, which an analysis of the rest would miss.
+        """
         codes: dict[int, list[str]] = {number: [] for number in self.treatments}
         for vessel in self.vessels:
             codes[vessel.treatment].append(vessel.code)
@@ -97,7 +103,10 @@ class Planned:
 
 
 def treatments_of(db: Session, round_: Round, factors: Sequence[Factor] | None = None) -> list[PlannedTreatment]:
-    """In the order in which they were proposed, as rows beside the experiment's factors, or else beside `factors`."""
+    """A round's treatments.
+
+    In the order in which they were proposed, as rows beside the experiment's factors, or else beside `factors`.
+    """
     experiment = round_.experiment
     factors = trials.columns(experiment).factors if factors is None else factors
     return [
@@ -114,7 +123,7 @@ def treatments_of(db: Session, round_: Round, factors: Sequence[Factor] | None =
 
 
 def controls_of(db: Session, round_: Round) -> list[Treatment]:
-    """As they were really made. Adopting a protocol later doesn't change them."""
+    """A round's controls, as they were really made. Adopting a protocol later doesn't change them."""
     named = Terms.model_validate(round_.frozen).named_controls if round_.frozen else []
     stored = named or [each.made for each in rounds.treatment_records(db, round_) if each.role == "control"]
     return [treatments.read(round_.experiment, each) for each in stored]

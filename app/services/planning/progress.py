@@ -49,7 +49,7 @@ class Progress:
 
 
 def protocols(workspace: Workspace, experiment_id: int) -> list[Adopted]:
-    """The latest that was adopted at each given level."""
+    """The latest protocol that was adopted at each given level."""
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
         factors, latest = trials.columns(experiment).factors, {}
@@ -105,7 +105,7 @@ def _means(workspace: Workspace, experiment_id: int, version: int) -> RoundMeans
 
 
 def _controls(workspace: Workspace, footing: Footing, rounds: Sequence[Round]) -> dict[str, Controls]:
-    """By round, in order. A round that names no control is set against the one that the lab named next."""
+    """Each round's controls, in order. A round that names none is set against the one that the lab named next."""
     by_round, named = {}, footing.controls
     with workspace.session() as db:
         for round_ in reversed(rounds):

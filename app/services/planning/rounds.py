@@ -75,7 +75,7 @@ def date_fields(started: date | None, due: date | None) -> Fields:
 
 
 def set_up(workspace: Workspace, experiment_id: int, number: int, started: date, due: date, seen: Seen | None) -> None:
-    """The vessels are on the shelf; or, if they already were, these are the right dates."""
+    """Record that the vessels are on the shelf, or correct the dates if they already were."""
     with workspace.changing(experiment_id) as (db, experiment):
         round_ = planned_round(experiment, number)
         if round_.status == "scored":
@@ -181,7 +181,7 @@ def reopen(workspace: Workspace, experiment_id: int, number: int) -> None:
 
 
 def abandon(workspace: Workspace, experiment_id: int, number: int) -> Round:
-    """The round goes, with any factor, block or control that only it brought."""
+    """Remove a round, with any factor, block or control that only it brought."""
     with workspace.changing(experiment_id) as (db, experiment):
         round_, action = planned_round(experiment, number), Action(workspace, db, experiment)
         if read(db, round_).rows:

@@ -76,7 +76,10 @@ class Scorer:
         self._rows = {row.vessel: row for row in sorted(rows, key=lambda row: bool(row.results))}
 
     def store(self, code: str, fields: Mapping[str, Any], sheet: str = "", row: int | None = None) -> list[str]:
-        """Returns what has happened to the vessel itself, in words. `sheet` and `row` say where it was typed."""
+        """Store one vessel's results.
+
+        Returns what has happened to the vessel itself, in words. `sheet` and `row` say where it was typed.
+        """
         results = {name: value for name, value in fields.items() if name not in (LOST, NOTE)}
         if results and code not in self._rows:
             empty = replace(self._empty_row(self._vessels[code]), sheet=sheet, row=row)

@@ -37,19 +37,23 @@ class Validation:
 
 def offered(result: results.Result, chosen: Sequence[Settings]) -> list[tuple[Point, str]]:
     """What can be validated, each with why it is on the list."""
-    found = result.recommendations
-    points = [(level.picks[0], "The pick") for level in found.levels] + [(point, "") for point in found.picks]
+    recommendations = result.recommendations
+    points = [(level.picks[0], "The pick") for level in recommendations.levels] + [
+        (point, "") for point in recommendations.picks
+    ]
     points += [(point, "Your choice") for point in result.choices.values()]
-    for level in found.levels:
+    for level in recommendations.levels:
         leaders = level.leaders[: max(level.ties + 1, 4)] if level.basis == "tested" else level.leaders[:1]
-        points += [(own_choice(result.analysis, found, p.settings), "A tested leader") for p in leaders]
-    points += [(own_choice(result.analysis, found, s), "") for s in chosen if all(s != p.settings for p, _ in points)]
+        points += [(own_choice(result.analysis, recommendations, p.settings), "A tested leader") for p in leaders]
+    points += [
+        (own_choice(result.analysis, recommendations, s), "") for s in chosen if all(s != p.settings for p, _ in points)
+    ]
     first: dict[Settings, tuple[Point, str]] = {}
     return [first.setdefault(point.settings, (point, why)) for point, why in points if point.settings not in first]
 
 
 def lab_controls(workspace: Workspace, overview: results.Overview) -> Controls:
-    """Those that the lab has named, for the factors of the analysis."""
+    """The controls that the lab has named, for the factors of the analysis."""
     with workspace.session() as db:
         return controls.load(db, get(db, Experiment, overview.experiment.id), overview.analysed.analysis.factors)
 
@@ -124,7 +128,7 @@ def opened(workspace: Workspace, db: Session, round_: Round) -> Validation:
 
 
 def judged(db: Session, round_: Round, analysis: Analysis) -> Validation:
-    """`analysis` is the frozen one."""
+    """Judge a validation's results against `analysis`, the one whose predictions were frozen."""
     terms, treatments = Terms.model_validate(round_.frozen), treatments_of(db, round_, analysis.factors)
     frozen = Plan(
         treatments=[each.planned for each in treatments],

@@ -25,8 +25,8 @@ class Header:
 
     @property
     def substance(self) -> Entry | None:
-        found = words.substances_in(self.short)
-        additives = [entry for entry in found if entry.kind != "basal"] or list(found)
+        substances = words.substances_in(self.short)
+        additives = [entry for entry in substances if entry.kind != "basal"] or list(substances)
         return additives[0] if len(additives) == 1 else None
 
     @property

@@ -107,12 +107,12 @@ class Journal:
 
     @property
     def problems(self) -> list[UserError]:
-        found = list(self._problems.values())
-        if len(found) > MAX_PROBLEMS:
-            found[MAX_PROBLEMS:] = [
+        errors = list(self._problems.values())
+        if len(errors) > MAX_PROBLEMS:
+            errors[MAX_PROBLEMS:] = [
                 UnreadableFileError("There are more problems than these.", "Mend these first.", self.filename)
             ]
-        return found
+        return errors
 
     @property
     def notes(self) -> list[str]:
@@ -123,7 +123,7 @@ class Journal:
         for (reason, sheet), numbers in rows.items():
             where = f"row{'s' if len(numbers) > 1 else ''} {listed(map(str, sorted(numbers)))}"
             places[reason].append(f'{where} of "{sheet}"' if sheet else where)
-        return [*self._notes, *(f"Skipped as {reason}: {'; '.join(found)}." for reason, found in places.items())]
+        return [*self._notes, *(f"Skipped as {reason}: {'; '.join(skipped)}." for reason, skipped in places.items())]
 
 
 def cell_place(table: Table, field: Field, row: int) -> str:

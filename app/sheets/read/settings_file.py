@@ -40,10 +40,10 @@ def read_treatments(data: bytes, filename: str, known: Trial) -> list[Settings]:
         read_settings(matched[factor.name], amounts, [True] * len(table), sorted(set(levels))).settings
         for factor, *levels in zip(known.factors, *known.treatments(), strict=True)
     ]
-    for problem in journal.problems:
-        raise problem
-    for question in (question for question in journal.questions.values() if question.reply is None):
-        raise UnreadableFileError(question.text, "Type every setting plainly, with 0 for none.", filename)
+    if problems := journal.problems:
+        raise problems[0]
+    if unanswered := [question for question in journal.questions.values() if question.reply is None]:
+        raise UnreadableFileError(unanswered[0].text, "Type every setting plainly, with 0 for none.", filename)
     return [tuple(setting for setting in row if setting is not None) for row in zip(*columns, strict=True)]
 
 

@@ -38,9 +38,9 @@ def holds_means(means: Sequence[Field], raw: Sequence[Field]) -> bool:
     for *key, value in rows_of(raw):
         if isinstance(value, float):
             groups[tuple(key)].append(value)
-    found = {key: fmean(values) for key, values in groups.items()}
+    group_means = {key: fmean(values) for key, values in groups.items()}
     claimed = [(tuple(key), value) for *key, value in rows_of(means) if isinstance(value, float)]
-    return all(key in found and abs(found[key] - value) <= _ROUNDING for key, value in claimed)
+    return all(key in group_means and abs(group_means[key] - value) <= _ROUNDING for key, value in claimed)
 
 
 def is_designed(field: Field) -> bool:

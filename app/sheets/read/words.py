@@ -27,8 +27,8 @@ def _languages() -> list[dict[str, str]]:
 
 def terms(group: str) -> list[str]:
     """A list's words in every language, longest first."""
-    found = {collapse(term) for language in _languages() for term in language.get(group, "").split(",")}
-    return sorted(found - {""}, key=lambda term: (-len(term), term))
+    collapsed = {collapse(term) for language in _languages() for term in language.get(group, "").split(",")}
+    return sorted(collapsed - {""}, key=lambda term: (-len(term), term))
 
 
 def numbered(group: str) -> dict[str, int]:

@@ -30,7 +30,7 @@ class Rows:
     tables: dict[str, list[Row]] = field(default_factory=lambda: {table: [] for table in SPARE_ROWS})
 
     def padded(self, typed: Typed) -> "Rows":
-        """With as many rows as were sent, and empty ones after the last that is used."""
+        """The form's rows. With as many rows as were sent, and empty ones after the last that is used."""
         tables = {}
         for table, rows in self.tables.items():
             sent = _sent(typed, table)
@@ -81,7 +81,7 @@ def _filled(typed: Typed, table: str, boxes: tuple[str, ...]) -> Iterator[tuple[
 
 class BriefForm:
     def __init__(self, typed: Typed, beginning: Beginning | None) -> None:
-        """Errors are left in `typed`, and `brief` is fit to use only if there are none."""
+        """Read the form. Errors are left in `typed`, and `brief` is fit to use only if there are none."""
         self._typed = typed
         columns = (*beginning.columns.factors, *beginning.columns.responses) if beginning else ()
         self._known = {column.name: place for place, column in enumerate(columns)}
@@ -147,7 +147,10 @@ class BriefForm:
         return not self._is_new(each) and bool(self._typed.text(f"{self._keys[each.factor.name]}-present"))
 
     def _present(self, each: Range) -> Setting:
-        """A control may lie outside the ranges, and lacks any alternative that is left empty."""
+        """Read the lab's present settings, as the control.
+
+        A control may lie outside the ranges, and lacks any alternative that is left empty.
+        """
         box, where = f"{self._keys[each.factor.name]}-present", f"{each.factor.name}, present setting"
         if each.factor.given:
             if self._names_a_control(each):

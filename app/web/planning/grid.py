@@ -39,7 +39,7 @@ def box_text(value: Measurement | str | None) -> str:
 
 
 def boxes(planned: Planned) -> dict[str, Box]:
-    """By name. A result's box goes by its response's key, so a value that waits on a device can't change columns."""
+    """The grid's boxes, by name. A result's goes by its response's key, so a value that waits can't change columns."""
     keys = [f"r{int(record.key[1:]) - 1}" for record in planned.round.experiment.responses]
     columns: list[tuple[str, str, Response | None]] = [
         (key, response.name, response) for key, response in zip(keys, planned.columns.responses, strict=True)
@@ -82,6 +82,6 @@ def _value(typed: Typed, box: Box, text: str, seen: Seen) -> Measurement | str |
 
 
 def clashing(grid: dict[str, Box], clashes: list[Clash]) -> dict[str, Clash]:
-    """By the name of their box."""
+    """The clashes, by the name of their box."""
     by_label = {clash.label: clash for clash in clashes}
     return {box.name: by_label[box.label] for box in grid.values() if box.label in by_label}

@@ -26,7 +26,7 @@ NUMERIC_BOXES = ("new-low", "new-high", "new-step")
 
 class Wishes:
     def __init__(self, typed: Typed, footing: Footing) -> None:
-        """A box that wasn't sent has its usual value, so a bare link asks for the usual round."""
+        """Read the form. A box that wasn't sent has its usual value, so a bare link asks for the usual round."""
         self._typed, self._footing, layout = typed, footing, footing.layout
         self.factors = {factor.name: factor for factor in layout.factors}
         self.tested = tested_ranges(layout)
@@ -50,12 +50,15 @@ class Wishes:
         )
 
     def suggests_the_same_as(self, other: "Wishes") -> bool:
-        """Replicates and blocks change how the treatments are grown, and not which they are."""
+        """Whether both forms ask for the same treatments.
+
+        Replicates and blocks change how the treatments are grown, and not which they are.
+        """
         same_control = self.with_control == other.with_control or not self._footing.controls
         return (self.count, self.changes) == (other.count, other.changes) and same_control
 
     def _widened(self) -> list[NewRange]:
-        """`?widen=NAME` goes beyond the end at which a pick lies, for that pick's option."""
+        """Read `?widen=NAME`, which goes beyond the end at which a pick lies, for that pick's option."""
         result, ranges = self._footing.overview.result, list(self.tested)
         picks = [level.picks[0] for level in result.recommendations.levels] if result else []
         for name in self._typed.all("widen"):

@@ -113,7 +113,7 @@ def _enter(lab: Lab, experiment_id: int, number: int, typed: Typed) -> tuple[Pla
 
 @router.post("/results")
 def enter(request: Request, lab: Lab, overview: Opened, number: int, typed: Posted) -> Response:
-    """The whole grid, and its buttons. The right boxes are stored even if others are wrong."""
+    """Save the whole grid, and act on its buttons. The right boxes are stored even if others are wrong."""
     id_, button = overview.experiment.id, typed.choice("action", get_args(Button), "save")
     planned, seen, clashes = _enter(lab, id_, number, typed)
     if button == "save" and not typed.errors and not clashes:
@@ -135,7 +135,7 @@ def enter(request: Request, lab: Lab, overview: Opened, number: int, typed: Post
 
 @router.post("/box")
 def enter_some(lab: Lab, experiment_id: int, number: int, typed: Posted) -> Response:
-    """What the grid sends as one types."""
+    """Save the boxes that the grid sends as one types."""
     planned, _, clashes = _enter(lab, experiment_id, number, typed)
     grid = boxes(planned)
     return JSONResponse(
@@ -158,7 +158,7 @@ def held(lab: Lab, experiment_id: int, number: int) -> Response:
 
 @router.post("/treatments/{treatment}")
 def amend(request: Request, lab: Lab, overview: Opened, number: int, treatment: int, typed: Posted) -> Response:
-    """A treatment was made with other settings, or in one more vessel, or both."""
+    """Record that a treatment was made with other settings, or in one more vessel, or both."""
     id_, one_more = overview.experiment.id, typed.text("action") == "vessel"
     planned = rounds.show(lab, id_, number)
     used = planned.treatment(treatment).made

@@ -54,7 +54,12 @@ class Amounts:
         if mark == "." and not self.workbook.delimiter:
             return False
         if self._marks is None:
-            self._marks = {found for other in self.table.fields if other.is_numeric for found in _decimal_marks(other)}
+            self._marks = {
+                decimal_mark
+                for other in self.table.fields
+                if other.is_numeric
+                for decimal_mark in _decimal_marks(other)
+            }
         seen = own or self._marks or {"," if self.workbook.delimiter == ";" else "."}
         if seen == {mark}:
             return False
@@ -74,7 +79,7 @@ class Amounts:
 
     def _retyped(self, use: Use, values: dict[str, Value]) -> dict[str, Value]:
         """A spreadsheet turns 1/2 or 1.5 into a date, and what was typed is gone."""
-        found = {}
+        retyped = {}
         for text in use.field.texts_of("date")[:20]:
             where = cell_place(self.table, use.field, use.field.cells.index(text))
             reply = self.journal.ask(
@@ -87,8 +92,8 @@ class Amounts:
                 self.journal.problem(f'"{reply}" is not a number.', "Type the number that the date stands for.", where)
             elif reply:
                 self.journal.note(f'In "{use.name}", "{text}" is read as {reply}.')
-            found[text] = value if value.is_numeric else Value("raised")
-        return found
+            retyped[text] = value if value.is_numeric else Value("raised")
+        return retyped
 
     def _in_one_unit(self, use: Use, values: dict[str, Value]) -> tuple[dict[str, Value], str | None]:
         field, journal = use.field, self.journal
@@ -137,10 +142,10 @@ class Amounts:
 
 def _decimal_marks(field: Field, stop_at: str = "") -> set[str]:
     """The marks that are beyond doubt decimal in this column."""
-    found: set[str] = set()
+    marks: set[str] = set()
     for text in field.counts:
         if ("." in text or "," in text) and not doubtful_mark(text) and field.values[text].is_numeric:
-            found.update(_DECIMAL.findall(text))
-            if stop_at in found:
+            marks.update(_DECIMAL.findall(text))
+            if stop_at in marks:
                 break
-    return found
+    return marks

@@ -26,22 +26,22 @@ def read_levels(use: Use, journal: Journal, earlier: list[str]) -> dict[str, str
     levels: dict[object, str] = {}
     for text in (*filter(None, earlier), *sorted(counts, key=lambda text: (-counts[text], text))):
         levels.setdefault(key(text), text)
-    found = {text: text if text in earlier else levels[key(text)] for text in counts}
+    level_of = {text: text if text in earlier else levels[key(text)] for text in counts}
     for text in sorted(counts):
-        level = found[text]
+        level = level_of[text]
         is_sure = level != text
         if not is_sure and len(levels) <= FEW and text not in earlier:
             usual = [other for other in levels.values() if other in earlier or counts[other] > 2 * counts[text]]
             level = next((other for other in usual if _is_slip(text, other)), text)
         if level != text:
             question, default = f'In "{use.name}", is "{text}" the same as "{level}"?', "yes" if is_sure else None
-            found[text] = text
+            level_of[text] = text
             if journal.confirm(
                 f"same:{use.name}:{text}", question, "Yes, they are the same", "No, they differ", default
             ):
-                found[text] = level
+                level_of[text] = level
                 journal.note(f'In "{use.name}", "{text}" is read as "{level}".')
-    return found
+    return level_of
 
 
 def _is_slip(text: str, other: str) -> bool:

@@ -46,7 +46,7 @@ def _numbers(use: Use, amounts: Amounts, texts: set[str], tested: list[float]) -
     journal, field = amounts.journal, use.field
     values, unit = amounts.read(use)
     scale, unit = _hidden_percent(use, amounts, unit)
-    found: dict[str, Setting] = {}
+    setting_of: dict[str, Setting] = {}
     zeros, bad = [], []
     # A control has no hormone, but it does have a temperature.
     can_be_none = unit != "°C" and not words.has(field.header.short, "never_none")
@@ -54,11 +54,11 @@ def _numbers(use: Use, amounts: Amounts, texts: set[str], tested: list[float]) -
         if text not in texts or value.kind == "raised":
             continue
         if value.kind == "fraction" and value.total:
-            found[text] = clean(value.number / value.total)
+            setting_of[text] = clean(value.number / value.total)
         elif value.kind == "number" and not value.marks.strip("*†‡ "):
-            found[text] = _dose(use, value, tested, journal) if value.is_converted else clean(value.number * scale)
+            setting_of[text] = _dose(use, value, tested, journal) if value.is_converted else clean(value.number * scale)
         elif can_be_none and (value.kind == "dash" or words.says(text, "control") or _is_zero_control(text)):
-            found[text] = 0.0
+            setting_of[text] = 0.0
             zeros.append(text)
         else:
             bad.append(text)
@@ -68,7 +68,7 @@ def _numbers(use: Use, amounts: Amounts, texts: set[str], tested: list[float]) -
         journal.note(f'In "{use.name}", {quoted(zeros)} is read as 0.')
     fix = "Type one number, leave out these rows, or make the column a category."
     amounts.refuse(use, bad, "is not a number, and the other settings are.", fix)
-    return found, unit
+    return setting_of, unit
 
 
 def _is_zero_control(text: str) -> bool:

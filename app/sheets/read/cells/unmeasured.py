@@ -17,7 +17,7 @@ _ONE_NUMBER = "Enter the number that you measured, or leave the cell empty if yo
 def results_among(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[str, Value]:
     """The cells that hold a result. Each of the others gets a note, a question or a problem."""
     field, journal = use.field, amounts.journal
-    found = {text: value for text, value in values.items() if value.is_numeric}
+    results = {text: value for text, value in values.items() if value.is_numeric}
     unmeasured, bad, doubtful = [], [], []
     for text, value in values.items():
         if value.kind == "missing" or (value.kind == "text" and _is_lost(text)):
@@ -34,18 +34,18 @@ def results_among(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[
             f"word:{use.name}:{text}", f'What does "{text}" mean in {where} ({use.name})?', choices, default
         )
         if reply == "zero":
-            found[text] = Value("number")
+            results[text] = Value("number")
             journal.note(f'In "{use.name}", "{text}" is read as 0.')
         elif reply:
             unmeasured.append(text)
     # Nothing roots in no time: papers print 0 days where it never happened.
-    zeros = [text for text, value in found.items() if not value.number] if words.has(use.name, "wait") else []
-    for text in (*zeros, *_missing_codes(found)):
+    zeros = [text for text, value in results.items() if not value.number] if words.has(use.name, "wait") else []
+    for text in (*zeros, *_missing_codes(results)):
         choices = {"skip": "It was not measured", "number": "It is the result"}
         question, default = f'What does {text} mean in "{use.name}"?', "skip" if text in zeros else None
         if journal.ask(f"word:{use.name}:{text}", question, choices, default) != "number":
             unmeasured.append(text)
-            del found[text]
+            del results[text]
     note_unmeasured(use, amounts, unmeasured)
     formulas = [text for text in bad if text.startswith("=")]
     resave = "Open the file in a spreadsheet and save it again."
@@ -55,9 +55,9 @@ def results_among(use: Use, values: dict[str, Value], amounts: Amounts) -> dict[
         ([text for text in bad + doubtful[8:] if text not in formulas], "is not a number.", _ONE_NUMBER),
     ):
         amounts.refuse(use, texts, why, fix)
-    found |= shares.bracketed(use, found, amounts)
-    _note_marks(use, found, amounts)
-    return found
+    results |= shares.bracketed(use, results, amounts)
+    _note_marks(use, results, amounts)
+    return results
 
 
 def note_unmeasured(use: Use, amounts: Amounts, texts: Sequence[str]) -> None:

@@ -91,13 +91,13 @@ def _wanted_sheets(workbook: Workbook, journal: Journal) -> list[str]:
 
 
 def _tables(sheet: Sheet, workbook: Workbook, journal: Journal) -> list[Table]:
-    found = find_tables(sheet, journal, workbook.delimiter)
-    if len(found) > _MOST_TABLES:
+    sheet_tables = find_tables(sheet, journal, workbook.delimiter)
+    if len(sheet_tables) > _MOST_TABLES:
         journal.problem(f"There are more than {_MOST_TABLES} separate tables.", "Put the results under one header.")
-        return found[:1]
+        return sheet_tables[:1]
     for step in () if workbook.is_tidy else EACH_TABLE:
-        found = [step(table, journal) for table in found if len(table)]
-    return [table for table in found if len(table)]
+        sheet_tables = [step(table, journal) for table in sheet_tables if len(table)]
+    return [table for table in sheet_tables if len(table)]
 
 
 def _report(

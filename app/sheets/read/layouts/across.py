@@ -128,7 +128,7 @@ def _is_row_result(field: Field, is_after: bool, journal: Journal) -> bool:
 
 def _margins(table: Table, stems: dict[Field, Tiers]) -> list[Field]:
     """Means, totals and errors next to the columns that they are worked out from."""
-    found: list[Field] = []
+    margins: list[Field] = []
     last: Field | None = None
     spread = {word for stem in stems.values() for word in words.fold(" ".join(stem)).split()}
     for field in table.fields:
@@ -136,10 +136,10 @@ def _margins(table: Table, stems: dict[Field, Tiers]) -> list[Field]:
         rest = words.without(read_header(own).short, "summary", "mean", "se", "sd", "filler", "derived")
         is_summary = words.has(own, "summary", "mean", "se", "sd", "derived", "n") and set(rest.split()) <= spread
         if field not in stems and last and is_summary:
-            found.append(field)
+            margins.append(field)
         elif field.counts or field in stems:
             last = field if field in stems else None
-    return found
+    return margins
 
 
 def _axis(place: Place, cells: list[str]) -> Field:

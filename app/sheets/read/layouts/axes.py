@@ -49,9 +49,9 @@ def find_axes(fields: Sequence[Field]) -> Iterator[Places]:
     heads = {tier for field in candidates for tier in field.tiers[:-1] if read_header(tier).substance}
     is_one_each = len(heads) > 1 and all(len(heads & set(field.tiers)) < 2 for field in candidates)
     for recognise in (numbered_place, *((_dosed, _under_a_name) if is_one_each else (_under_a_name, _dosed))):
-        found = {field: place for field in candidates if (place := recognise(field.tiers, fields))}
-        for axis in dict.fromkeys((place.kind, words.fold(place.axis)) for place in found.values()):
-            yield {field: place for field, place in found.items() if (place.kind, words.fold(place.axis)) == axis}
+        recognised = {field: place for field in candidates if (place := recognise(field.tiers, fields))}
+        for axis in dict.fromkeys((place.kind, words.fold(place.axis)) for place in recognised.values()):
+            yield {field: place for field, place in recognised.items() if (place.kind, words.fold(place.axis)) == axis}
     yield _repeated_groups([field for field in fields if len(field.tiers) > 1 and not field.role])
     yield _under_one_name(candidates)
     yield from _repeated(candidates)
@@ -204,18 +204,18 @@ def _under_one_name(fields: Sequence[Field]) -> Places:
     """Cultivars or a factor's levels, side by side under the name of the result or the factor."""
     tiered = [field for field in fields if len(field.tiers) > 1]
     has_results = any(field.header.sounds_measured for field in fields if len(field.tiers) < 3 and field not in tiered)
-    found: Places = {}
+    places: Places = {}
     for field in tiered:
         *upper, above, text = field.tiers
         header = read_header(above)
         if not field.is_numeric or not is_plain_name(text):
             continue
         if header.is_plainly_measured and not words.has(above, "given"):
-            found[field] = Place("heading", "Group", text, (*upper, above))
+            places[field] = Place("heading", "Group", text, (*upper, above))
         elif (
             header.sounds_set
             and not has_results
             and not (header.is_dose or (read_header(text).is_dose and header.unit))
         ):
-            found[field] = Place("level", above, text, tuple(upper))
-    return found
+            places[field] = Place("level", above, text, tuple(upper))
+    return places

@@ -39,15 +39,15 @@ def with_results(tables: list[Table], journal: Journal) -> list[Table]:
     named = [table for table in tables if any(is_result(field, journal) and field.counts for field in table.fields)]
     largest = max(tables, key=lambda table: len(table) * len(table.fields))
     is_asked = journal.answers.sheets is not None
-    found = [table for table in named if is_asked or not _is_aside(table)]
-    if not found or (
-        largest not in named and len(largest) > 3 * max(map(len, found)) and not largest.fields[-1].header.sounds_set
+    kept = [table for table in named if is_asked or not _is_aside(table)]
+    if not kept or (
+        largest not in named and len(largest) > 3 * max(map(len, kept)) and not largest.fields[-1].header.sounds_set
     ):
-        found = [table for table in tables if table.names[-1] == largest.names[-1]] if not named or found else named
-    copies = _copies(found)
-    found = [table for table in found if table not in copies]
-    longest_first = sorted(found, key=len, reverse=True)
-    return [table for table in found if not _is_summary(table, longest_first, journal)]
+        kept = [table for table in tables if table.names[-1] == largest.names[-1]] if not named or kept else named
+    copies = _copies(kept)
+    kept = [table for table in kept if table not in copies]
+    longest_first = sorted(kept, key=len, reverse=True)
+    return [table for table in kept if not _is_summary(table, longest_first, journal)]
 
 
 def _is_aside(table: Table) -> bool:

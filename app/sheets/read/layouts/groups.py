@@ -96,13 +96,13 @@ def _fill_whole_rows(fields: list[Field], settings: list[Field], take_turns: boo
     doses = [field for field in fields if field.header.is_dose]
     # A lab that types 0 for one dose in the middle of the table does not mean 0 by a blank.
     types_zero = any(0 in row and set(row) != {0} for row in rows_of(doses)[1:])
-    found = {}
+    filled = {}
     for field in fields:
         own = _carried(field, [not start for start in starts]) if continues else field
         repeats = any(a and a == b for a, b in pairwise(field.cells))
         is_none = (repeats or is_clear) and not types_zero if take_turns else repeats and not _has_none(field)
-        found[field] = replace(own, blanks="none" if field in doses and is_none else "unsure")
-    return found
+        filled[field] = replace(own, blanks="none" if field in doses and is_none else "unsure")
+    return filled
 
 
 def _tells_treatment(field: Field) -> bool:

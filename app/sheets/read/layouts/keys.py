@@ -52,8 +52,8 @@ def find_link(table: Table, key: Table, journal: Journal) -> tuple[Field, Field]
             is_no_code = is_result(field, journal) or field.header.unit or words.has(field.name, "given")
             if is_no_code or (field.is_numeric and not is_namesake):
                 continue
-            found = sum(words.spelling(text) in listed for text in field.counts)
-            if found > len(field.counts) / 2:
+            listed_count = sum(words.spelling(text) in listed for text in field.counts)
+            if listed_count > len(field.counts) / 2:
                 return field, codes
     return None
 
@@ -65,16 +65,18 @@ def _settings(table: Table) -> int:
 def join_key(table: Table, key: Table, link: tuple[Field, Field], journal: Journal) -> Table:
     field, codes = link
     rows = {words.spelling(code): i for i, code in enumerate(codes.cells) if code}
-    found = {text: rows[words.spelling(text)] for text in field.counts if words.spelling(text) in rows}
+    key_rows = {text: rows[words.spelling(text)] for text in field.counts if words.spelling(text) in rows}
     where = f'on sheet "{key.sheet}"' if key.sheet and key.sheet != table.sheet else "on the same sheet"
     why, fix = f"is not in the key {where}.", "Add it to the key, correct it, or leave out these rows."
-    strays = [text for text in field.counts if text not in found and text not in journal.left_out.get(field.name, ())]
+    strays = [
+        text for text in field.counts if text not in key_rows and text not in journal.left_out.get(field.name, ())
+    ]
     journal.bad_cells(table, field, rows_with(field, strays), why, fix)
     own = {identity(name) for name in table.names}
     settings = [
         replace(
             other,
-            cells=[other.cells[found[cell]] if cell in found else "" for cell in field.cells],
+            cells=[other.cells[key_rows[cell]] if cell in key_rows else "" for cell in field.cells],
             sources=field.sources,
         )
         for other in key.fields

@@ -64,14 +64,14 @@ def read_phrase(text: str) -> Phrase | None:
 def _tokens(text: str) -> Iterator[_Token]:
     at = 0
     while at < len(text):
-        if found := words.substance_pattern().match(text, at):
-            substance = words.substance(found[0])
+        if match := words.substance_pattern().match(text, at):
+            substance = words.substance(match[0])
             is_basal = substance is not None and substance.kind == "basal"
-            yield _Token("basal", substance.name) if substance and is_basal else _Token("substance", found[0])
-            at = found.end()
-        elif found := _NUMBER.match(text, at):
-            unit, at = _unit_at(text, found.end())
-            yield _Token("time" if units.dimension(unit) == "time" else "amount", found[0], unit)
+            yield _Token("basal", substance.name) if substance and is_basal else _Token("substance", match[0])
+            at = match.end()
+        elif match := _NUMBER.match(text, at):
+            unit, at = _unit_at(text, match.end())
+            yield _Token("time" if units.dimension(unit) == "time" else "amount", match[0], unit)
         elif (
             text[at].isalpha()
             and units.dimension((shared := _unit_at(text, at))[0]) in units.DOSES
@@ -79,9 +79,9 @@ def _tokens(text: str) -> Iterator[_Token]:
         ):
             yield _Token("unit", unit=shared[0])
             at = shared[1]
-        elif found := _WORD.match(text, at):
-            yield from _word(found[0])
-            at = found.end()
+        elif match := _WORD.match(text, at):
+            yield from _word(match[0])
+            at = match.end()
         else:
             if text[at] in "+,;&":
                 yield _Token("end")

@@ -107,13 +107,13 @@ def _identity(name: str) -> object:
 def _amounts(
     phrases: dict[str, Phrase], pick: Callable[[Phrase], dict[str, Amount]], unit: str | None, suffix: str = ""
 ) -> Parts:
-    found: dict[object, list[tuple[str, str, Amount]]] = defaultdict(list)
+    grouped: dict[object, list[tuple[str, str, Amount]]] = defaultdict(list)
     for text in sorted(phrases):
         for name, amount in pick(phrases[text]).items():
-            found[_identity(name)].append((text, name, amount))
-    everywhere = {amount.unit for uses in found.values() for _, _, amount in uses} - {None}
+            grouped[_identity(name)].append((text, name, amount))
+    everywhere = {amount.unit for uses in grouped.values() for _, _, amount in uses} - {None}
     parts = {}
-    for uses in sorted(found.values(), key=lambda uses: uses[0][1].casefold()):
+    for uses in sorted(grouped.values(), key=lambda uses: uses[0][1].casefold()):
         name = Counter(name for _, name, _ in uses).most_common(1)[0][0]
         stated = Counter(amount.unit or unit for _, _, amount in uses if amount.unit or unit)
         own = stated.most_common(1)[0][0] if stated else next(iter(everywhere)) if len(everywhere) == 1 else None

@@ -12,9 +12,9 @@ from app.sheets.read.table import Field
 
 def named_places(fields: Sequence[Field]) -> Places:
     """The columns that share their result with another, each under its own name."""
-    found = {field: place for field in fields if len(field.tiers) == 1 and (place := _place(field))}
-    uses = Counter(place.stem for place in found.values())
-    return {field: place for field, place in found.items() if uses[place.stem] > 1}
+    places = {field: place for field in fields if len(field.tiers) == 1 and (place := _place(field))}
+    uses = Counter(place.stem for place in places.values())
+    return {field: place for field, place in places.items() if uses[place.stem] > 1}
 
 
 def _place(field: Field) -> Place | None:

@@ -20,10 +20,12 @@ def spread_tallies(table: Table, journal: Journal) -> Table:
     totals: Counter[object] = Counter()
     for group, count in zip(groups, counts.levels, strict=True):
         totals[group] += int(count) if isinstance(count, float) else 0
-    found = {(group, fate): count for group, fate, count in zip(groups, fates.cells, counts.cells, strict=True)}
+    tallies = {(group, fate): count for group, fate, count in zip(groups, fates.cells, counts.cells, strict=True)}
     rows = sorted({group: i for i, group in enumerate(groups)}.values())
     made = [
-        added(fate, [f"{found.get((groups[i], fate)) or 0}/{totals[groups[i]]}" for i in rows], "response", "its name")
+        added(
+            fate, [f"{tallies.get((groups[i], fate)) or 0}/{totals[groups[i]]}" for i in rows], "response", "its name"
+        )
         for fate in fates.counts
     ]
     journal.note(f'"{counts.name}" is read as the number of cultures with each "{fates.name}".')

@@ -22,7 +22,7 @@ class Companions:
 
 def find_companions(uses: list[Use], amounts: Amounts) -> dict[Use, Companions]:
     responses = [use for use in uses if use.role == "response"]
-    found = {use: Companions() for use in responses}
+    by_response = {use: Companions() for use in responses}
     named = {use.field: use for use in uses if use.role in ("response", "ignore")}
     shared: list[Use] = []
     for use in sorted(uses, key=lambda use: use.role == "se"):
@@ -35,17 +35,17 @@ def find_companions(uses: list[Use], amounts: Amounts) -> dict[Use, Companions]:
         owner = named[field] if field else before[-1] if before and is_spread else None
         if owner is None:
             shared.append(use)
-        elif owner in found and is_spread:
-            found[owner].spread = use
-        elif owner in found and use.role == "n":
-            found[owner].n = use
-        elif owner in found:
-            found[owner].total, found[owner].is_own_total = use, True
-    for use, companions in found.items():
+        elif owner in by_response and is_spread:
+            by_response[owner].spread = use
+        elif owner in by_response and use.role == "n":
+            by_response[owner].n = use
+        elif owner in by_response:
+            by_response[owner].total, by_response[owner].is_own_total = use, True
+    for use, companions in by_response.items():
         companions.n = companions.n or _nearest(use, uses, shared, "n")
         companions.total = companions.total or _nearest(use, uses, shared, "total")
-    _count_out_of_n(found, amounts)
-    return found
+    _count_out_of_n(by_response, amounts)
+    return by_response
 
 
 def _nearest(response: Use, uses: list[Use], shared: list[Use], role: str) -> Use | None:
@@ -59,9 +59,9 @@ def _nearest(response: Use, uses: list[Use], shared: list[Use], role: str) -> Us
     return next(iter(before + after if leads else after + before), None)
 
 
-def _count_out_of_n(found: dict[Use, Companions], amounts: Amounts) -> None:
+def _count_out_of_n(by_response: dict[Use, Companions], amounts: Amounts) -> None:
     """A column called n holds the replicates behind a mean, or else what a count is out of."""
-    for use, companions in found.items():
+    for use, companions in by_response.items():
         n, field = companions.n, use.field
         if not n or companions.total or companions.spread or n.reason == CHOSEN or not could_be_count(use, n, amounts):
             continue
@@ -78,11 +78,11 @@ def _count_out_of_n(found: dict[Use, Companions], amounts: Amounts) -> None:
             )
         if reply != "mean":
             companions.total, companions.n, companions.is_own_total = n, None, True
-    in_use = {companions.n for companions in found.values() if companions.spread}
-    for companions in found.values():
+    in_use = {companions.n for companions in by_response.values() if companions.spread}
+    for companions in by_response.values():
         if companions.total and companions.total.role == "n" and companions.total not in in_use:
             companions.total.take("total", "what counts are out of")
-    for companions in found.values():
+    for companions in by_response.values():
         if companions.n and companions.n.role == "total":
             companions.total, companions.n = companions.n, None
 

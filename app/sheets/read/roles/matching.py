@@ -82,11 +82,13 @@ def match_by_name(uses: list[Use], known: Trial, journal: Journal) -> None:
             allowed = (None, "response") if isinstance(quantity, Response) else (None, *FACTOR_ROLES)
             free = [use for use in uses if not use.role and journal.answer(use.name).role in allowed]
             if is_exact:
-                found = [use for use in free if use.name == quantity.name]
+                candidates = [use for use in free if use.name == quantity.name]
             else:
-                found = [use for use in free if identity(use.name) == identity(quantity.name) and _fits(use, quantity)]
-            if len(found) == 1 and found[0].field.reason != SPLIT:
-                join(found[0], quantity, journal)
+                candidates = [
+                    use for use in free if identity(use.name) == identity(quantity.name) and _fits(use, quantity)
+                ]
+            if len(candidates) == 1 and candidates[0].field.reason != SPLIT:
+                join(candidates[0], quantity, journal)
     for use in uses:
         name = use.name.removeprefix(BLOCK_PREFIX)
         block = next((block for block in known.blocks if words.spelling(block) == words.spelling(name)), "")

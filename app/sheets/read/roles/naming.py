@@ -33,8 +33,8 @@ def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | 
         return "ignore", DERIVED
     if before and _holds_significance_letters(field, before[-1]):
         return "ignore", "it holds significance letters"
-    if field.is_numeric and (found := _statistic(field, before)):
-        return found
+    if field.is_numeric and (statistic := _statistic(field, before)):
+        return statistic
     if _counts_cultures(field) and bounds_a_count(field, fields):
         return "total", "what counts are out of"
     if _holds_dates(field):

@@ -61,11 +61,11 @@ def _from_names(uses: list[Use], journal: Journal) -> dict[Use, Lead]:
             use.take(field.role, field.reason)
         elif journal.answer(use.name).goal or journal.answer(use.name).successes:
             use.take("response", CHOSEN)
-        elif not field.is_heading and (found := by_name(field, fields)):
-            if found[0] in ("code", "period", "date"):
-                leads[use] = found[0]
+        elif not field.is_heading and (guess := by_name(field, fields)):
+            if guess[0] in ("code", "period", "date"):
+                leads[use] = guess[0]
             else:
-                use.take(found[0], found[1])
+                use.take(guess[0], guess[1])
     return leads
 
 
@@ -95,8 +95,8 @@ def _from_values(uses: list[Use], journal: Journal) -> None:
 
 
 def _first_result(uses: list[Use]) -> int:
-    if found := [i for i, use in enumerate(uses) if use.role == "response"]:
-        return found[0]
+    if response_indices := [i for i, use in enumerate(uses) if use.role == "response"]:
+        return response_indices[0]
     unknown = [i for i, use in enumerate(uses) if use.role is None and not use.field.header.is_plainly_set]
     could_be = [i for i in unknown if uses[i].field.is_numeric or structure.is_yes_no(uses[i].field)] or unknown
     if not could_be:

@@ -57,13 +57,13 @@ def _spreads_named(texts: list[str]) -> list[str]:
 
 def _n(table: Table, journal: Journal) -> float | None:
     """From a footnote such as "n = 4" or "four replicates", or from the user."""
-    found = set(map(int, re.findall(r"\b[nN]\s*=\s*(\d{1,4})\b", " | ".join([*table.captions, *table.names]))))
+    stated = set(map(int, re.findall(r"\b[nN]\s*=\s*(\d{1,4})\b", " | ".join([*table.captions, *table.names]))))
     numerals = words.numbered("numerals")
     for caption in table.captions:
         for count, word in pairwise(words.fold(caption).split()):
             if word != "n" and words.says(word, "replicate", "n") and (count in numerals or count.isdecimal()):
-                found.add(numerals.get(count) or int(count[:4]))
-    guess = str(found.pop()) if len(found) == 1 else "unknown"
+                stated.add(numerals.get(count) or int(count[:4]))
+    guess = str(stated.pop()) if len(stated) == 1 else "unknown"
     reply = journal.ask("n", "How many replicates is each mean made of?", default=guess) or guess
     if reply.isascii() and reply.isdigit() and 0 < int(reply) < 100_000:
         journal.note(f"Each mean is taken to be of {int(reply)} replicates.")
