@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 
-from starlette.datastructures import FormData
-
 from app import sheets
 from app.cli.parsing import parse_limit, parse_range, parse_step
 from app.errors import UserError
@@ -12,11 +10,12 @@ from app.lab.planning.ranges import parse_levels
 from app.lab.text.bidi import isolate, isolate_html
 from app.lab.text.words import parse_number
 from app.lab.trial import Factor, Response
+from app.lab.trial.typed_results import parse_result
 from app.sheets.read.cells.values import read_value
 from app.sheets.read.headers import read_header
 from app.sheets.read.layouts.phrases import read_phrase
 from app.sheets.read.words import collapse
-from app.web.forms import Typed, parse_settings
+from app.web.forms import parse_settings
 
 FACTORS = (Factor(name="BA"), Factor(name="Medium", kind="category"))
 PIECES = (
@@ -36,7 +35,7 @@ PARSERS = {
     "value": lambda text: read_value(collapse(text)),
     "phrase": lambda text: read_phrase(collapse(text)),
     "number": parse_number,
-    "result": lambda text: Typed(FormData(box=text)).result("box", Response(name="Rooted", unit="%"), ""),
+    "result": lambda text: parse_result(text, Response(name="Rooted", unit="%"), ""),
     "levels": parse_levels,
     "formula": checked_formula,
     "--limit": lambda text: parse_limit(text, FACTORS),

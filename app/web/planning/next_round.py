@@ -116,14 +116,14 @@ def _show(
 ) -> Response:
     id_ = overview.experiment.id
     every, adopted = rounds.listing(lab, id_), progress.protocols(lab, id_)
-    if footing and (so_far := progress.progress(lab, footing, every, adopted)):
+    if footing and (by_round := progress.progress(lab, footing, every, adopted)):
         fits = [fit for fit in overview.analysed.analysis.fits if overview.goals.aim(fit.response).counts]
         curves = {
             name: [(fit, progress_chart(fit, bests)) for fit in fits]
-            for name, bests in so_far.levels.items()
+            for name, bests in by_round.levels.items()
             if bests[1:]
         }
-        shown.update(progress=so_far, fits=fits, curves=curves)
+        shown.update(progress=by_round, fits=fits, curves=curves)
     if footing and wishes and suggested:
         so_far = (Treatment.of(footing.layout.factors, settings) for settings in footing.layout.treatments)
         tested = [(wishes.changes.earlier | each).row(suggested.factors) for each in so_far]

@@ -5,6 +5,7 @@ import pytest
 
 from app.services.analysis import results
 from app.services.planning import rounds, validations
+from tests.web import steps
 
 NEW, OWN, GRID = "/experiments/1/validation/new", "/experiments/1/validation/2", "/experiments/1/rounds/2"
 CONTROL, PICK = 1, 2
@@ -18,14 +19,13 @@ def waiting(client, analysed):
 
 
 def boxes(client, treatment, shoots):
-    planned = rounds.show(client.workspace, 1, 2)
-    own = [vessel for vessel in planned.vessels if vessel.treatment == treatment]
-    return {f"v{vessel.position}-r0": str(value) for vessel, value in zip(own, shoots, strict=False)}
+    return steps.boxes(client, GRID, treatment, shoots)
 
 
 def finish(client, pick, control=()):
+    """Type results and close the scoring, though some vessels may have none."""
     typed = boxes(client, PICK, pick) | boxes(client, CONTROL, control)
-    return client.post(f"{GRID}/results", typed | {"action": "finish"})
+    return client.post(f"{GRID}/results", typed | {"action": "finish-even-so"})
 
 
 def filled_sheet(client):
