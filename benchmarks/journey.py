@@ -125,6 +125,9 @@ class Journey:
 
     def correct(self) -> None:
         watch, home = self.watch, self.home
+        weeks = "BA (mg/L),Jar,Week,Shoots\n0,1,2,1\n0,1,6,2\n1,2,2,2\n1,2,6,7"
+        scored = watch.post(watch.post("/uploads", files={"file": ("weeks.csv", weeks)}).path, {"action": "analyse"})
+        watch.post(f"{scored.path}/rounds/1/scoring", {"scoring": "Week 2"})
         row = watch.get(next(link for link in watch.get(f"{home}/data").links if re.search(r"/rows/\d", link)))
         watch.post(action(watch.post(row.path, row.form(row.path) | {"r0": 1}), "/undo"))
         fields = {f"f-{n}": value for n, value in enumerate(self.pick.values())}

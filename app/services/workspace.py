@@ -44,6 +44,8 @@ class Workspace:
         """Create or upgrade the database. Run before the web app or a worker starts."""
         from dbos import DBOS  # The process that trains models never needs it, and it is slow to import.
 
+        from app.services.experiments.scoring_recovery import recover_scorings  # It imports this module.
+
         folder = self.installation.data
         try:
             # A mistyped folder or URL would otherwise give a backup of nothing.
@@ -52,6 +54,7 @@ class Workspace:
             folder.mkdir(parents=True, exist_ok=True, mode=0o700)
             with FileLock(folder / "upgrade.lock"), exclusive(self.engine):
                 upgrade(self.engine)
+                recover_scorings(self.engine)
                 DBOS.migrate(self.url)
         except OSError as error:
             why = f"The data folder can't be used ({error.strerror})."

@@ -1,6 +1,7 @@
 """Spreadsheets in and out: cells → table → trial."""
 
 from app.lab.trial import Trial
+from app.lab.trial.scorings import ScoredTrial
 from app.sheets.legend import apply_legend
 from app.sheets.read.answers import Answers
 from app.sheets.read.files import load, load_for_command, within_limits
@@ -37,14 +38,16 @@ def _understand(workbook: Workbook, answers: Answers | None, known: Trial | None
     if table is None:
         empty = Trial(known.factors, known.responses, (), known.blocks)
         sheets = sheet_views(workbook, journal, None)
-        return Reading(empty, [], sheets, journal.notes, list(journal.questions.values()), journal.problems)
+        return Reading(
+            ScoredTrial(empty), [], sheets, journal.notes, list(journal.questions.values()), journal.problems
+        )
     named = {*journal.columns, *journal.left_out} - set(journal.answers.combined)
     for name in sorted(named - set(table.names)):
         journal.problem(f'There is no column "{name}".', f"The columns are {quoted(table.names, 40)}.")
     assembly = Assembly(table, workbook, known, journal)
-    refuse_long_names(assembly.trial, known, workbook, journal)
+    refuse_long_names(assembly.scored.typed, known, workbook, journal)
     return Reading(
-        trial=assembly.trial,
+        scored=assembly.scored,
         columns=[column_view(use, assembly, journal.unfiltered) for use in assembly.uses],
         sheets=sheet_views(workbook, journal, assembly),
         notes=journal.notes,

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from pydantic import ValidationError
 
+from app.sheets import scoring_columns
 from app.sheets.read.answers import Answers, ColumnAnswer
 from app.sheets.read.cells.values import read_value, yes_or_no
 from app.sheets.read.files.cells import Sheet, Workbook
@@ -26,6 +27,7 @@ def means_lost(text: str) -> bool:
 
 def apply_legend(workbook: Workbook, answers: Answers) -> tuple[Workbook, Answers]:
     """The workbook without its legend, and the answers with the legend's beneath them."""
+    workbook, answers = _with_stated_scorings(workbook, answers)
     legend = next((sheet for sheet in workbook.sheets if sheet.name == SHEET and HEADER in sheet.rows[:1]), None)
     if legend is None:
         return workbook, answers
@@ -48,6 +50,17 @@ def apply_legend(workbook: Workbook, answers: Answers) -> tuple[Workbook, Answer
     leave_out = ({LOST: causes} if (causes := _causes_of_loss(sheets)) else {}) | answers.leave_out
     with_legend = answers.model_copy(update={"columns": columns, "leave_out": leave_out})
     return replace(workbook, sheets=sheets, is_tidy=is_tidy), with_legend
+
+
+def _with_stated_scorings(workbook: Workbook, answers: Answers) -> tuple[Workbook, Answers]:
+    """The columns that state a download's scorings are known by their headers, since a CSV file has no legend."""
+    headers = [sheet.rows[0] for sheet in workbook.sheets if sheet.rows]
+    stated = {name: ColumnAnswer(role=role) for row in headers for name, role in scoring_columns.roles(row).items()}
+    if not stated:
+        return workbook, answers
+    return replace(workbook, is_tidy=len(headers) == 1), answers.model_copy(
+        update={"columns": stated | answers.columns}
+    )
 
 
 def _causes_of_loss(sheets: Sequence[Sheet]) -> list[str]:

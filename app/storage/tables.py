@@ -206,6 +206,8 @@ class Upload(SoftDeleted, Record):
     """The drawing of the Check page that last changed the answers."""
     reread_of: Mapped[int | None]
     """The id of the upload that this one reads again with other roles. It matters only until this one is accepted."""
+    may_lack_scorings: Mapped[bool] = mapped_column(default=False)
+    """It was stored when only one scoring of a file was kept, and has not been read again for the others yet."""
 
 
 class Round(SoftDeleted, Record):
@@ -231,6 +233,8 @@ class Round(SoftDeleted, Record):
     """The analysis whose predictions a validation tests."""
     frozen: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))
     """A validation's `lab.validation.Terms`."""
+    scorings: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))
+    """Its `lab.trial.scorings.Series`, with responses by key, if its file named any scoring."""
 
     experiment: Mapped[Experiment] = relationship(back_populates="rounds")
     upload: Mapped[Upload | None] = relationship()
@@ -245,6 +249,7 @@ class ObservationRecord(Record):
     blocks: Mapped[list[Any]]
     vessel: Mapped[str]
     scored: Mapped[str]
+    explant: Mapped[str] = mapped_column(default="")
     sheet: Mapped[str]
     row: Mapped[int | None]
     results: Mapped[Json]

@@ -1,19 +1,22 @@
 """A trial in and out of its tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from functools import lru_cache
 from typing import Any
 
+from pydantic import TypeAdapter
 from sqlalchemy import Select, and_, func, insert, select
 from sqlalchemy.orm import Session
 
 from app.lab.trial import Factor, Measurement, Observation, Response, Setting, Settings, Trial
 from app.lab.trial.capacity import check_capacity
+from app.lab.trial.scorings import ScoredTrial, Series
 from app.storage.round_tables import PlannedTreatmentRecord, VesselRecord
 from app.storage.tables import Experiment, FactorRecord, Json, ObservationRecord, ResponseRecord, Round, Treatment
 
 _ABSENT = Measurement._field_defaults
+_SERIES = TypeAdapter(Series)
 
 
 def columns(experiment: Experiment) -> Trial:
@@ -77,6 +80,22 @@ def response_keys(experiment: Experiment) -> dict[str, str]:
     return {response.name: response.key for response in experiment.responses}
 
 
+def series_to(experiment: Experiment, series: Series | None) -> Json | None:
+    if series is None:
+        return None
+    keys = response_keys(experiment)
+    keyed = replace(series, carry={keys[name]: carry for name, carry in series.carry.items()})
+    return dict(_SERIES.dump_python(keyed, mode="json"))
+
+
+def series_of(round_: Round) -> Series | None:
+    """The round's scorings, if its file named any."""
+    if round_.scorings is None:
+        return None
+    keyed, responses = _SERIES.validate_python(round_.scorings), round_.experiment.responses
+    return replace(keyed, carry={each.name: keyed.carry[each.key] for each in responses if each.key in keyed.carry})
+
+
 def stored_treatments(db: Session, experiment: Experiment) -> list[Json]:
     """The settings of every row that stands, and of every treatment of a round that stands."""
     tested = _standing_rows(experiment).with_only_columns(ObservationRecord.treatment_id)
@@ -129,6 +148,7 @@ def add_observations(
             "blocks": row.blocks,
             "vessel": row.vessel,
             "scored": row.scored,
+            "explant": row.explant,
             "sheet": row.sheet,
             "row": row.row,
             "results": results_to(keys, row.results),
@@ -159,8 +179,16 @@ def load(db: Session, experiment: Experiment, keys: Sequence[str] | None = None,
     """The experiment's trial, or with `round_id` a part of it. With `keys`, settings are those of these factors.
 
     This is the one query that says which results count. Removed rows, and rounds that were undone, are not in it.
-    A lost vessel's results are marked as excluded, so that they are shown, and count for nothing.
+    A lost vessel's results are marked as excluded, so that they are shown, and count for nothing. Of a round that
+    was scored more than once, it has the results that `ScoredTrial.counted` keeps.
     """
+    return load_every_scoring(db, experiment, keys, **only).counted
+
+
+def load_every_scoring(
+    db: Session, experiment: Experiment, keys: Sequence[str] | None = None, **only: int
+) -> ScoredTrial:
+    """As `load`, with the rows of the scorings that don't count too."""
     shape, settings = columns(experiment), _settings_by_id(db, experiment, keys)
     names = {key: name for name, key in response_keys(experiment).items()}
     padding = ("",) * len(shape.blocks)
@@ -169,7 +197,7 @@ def load(db: Session, experiment: Experiment, keys: Sequence[str] | None = None,
         _standing_rows(experiment)
         .outerjoin(vessel, and_(vessel.round_id == row.round_id, vessel.code == row.vessel))
         .with_only_columns(row.treatment_id, row.results, vessel.lost, Round.name, row.blocks)
-        .add_columns(row.vessel, row.scored, row.sheet, row.row, row.id)
+        .add_columns(row.vessel, row.scored, row.sheet, row.row, row.id, row.explant)
         .where(*(getattr(row, column) == value for column, value in only.items()))
         .order_by(row.id)
     )
@@ -182,7 +210,8 @@ def load(db: Session, experiment: Experiment, keys: Sequence[str] | None = None,
         if results:
             labels = (*blocks, *padding)[: len(padding)]
             observations.append(Observation(settings[treatment], results, round_, labels, *rest))
-    return Trial(shape.factors, shape.responses, tuple(observations), shape.blocks)
+    series = {each.name: own for each in experiment.standing_rounds if (own := series_of(each))}
+    return ScoredTrial(replace(shape, observations=tuple(observations)), series)
 
 
 def as_stored(record: ObservationRecord, **instead: Any) -> Observation:
@@ -199,6 +228,7 @@ def as_stored(record: ObservationRecord, **instead: Any) -> Observation:
         record.sheet,
         record.row,
         record.id,
+        record.explant,
     )
 
 

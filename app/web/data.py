@@ -1,4 +1,4 @@
-"""The Data page, and correcting a row."""
+"""The Data page, choosing the scoring that counts, and correcting a row."""
 
 from collections import Counter
 from typing import Annotated, Any, Literal
@@ -14,8 +14,8 @@ from app.lab.trial import Response as Measured
 from app.lab.trial.layout import Layout
 from app.lab.trial.typed_results import parse_result
 from app.services.analysis.results import Overview
-from app.services.conflicts import Seen
-from app.services.experiments import corrections, data, history
+from app.services.conflicts import EditConflictError, Seen
+from app.services.experiments import corrections, data, history, scorings
 from app.services.experiments.corrections import StoredRow
 from app.web import pages
 from app.web.forms import Posted, Typed, parse_settings
@@ -33,13 +33,16 @@ def show(
     response: int = 0,
     round: int = 0,
     treatment: str = "",
+    scoring: str = "",
     page: Annotated[int, Query(ge=1)] = 1,
     means_page: Annotated[int, Query(ge=1)] = 1,
     history_page: Annotated[int, Query(ge=1)] = 1,
 ) -> Response:
     plotted = overview.columns.responses[response % len(overview.columns.responses)]
     found = data.look(lab, overview, plotted.name, means_page, history_page)
-    trial, rows = found.trial, list(found.trial.observations)
+    trial, rows = found.trial, found.scored.in_order()
+    if scoring:
+        rows = [row for row in rows if row.scored == scoring]
     settings = parse_settings(treatment, trial.factors) if treatment else None
     if settings:
         rows = [row for row in rows if row.settings == settings]
@@ -53,13 +56,26 @@ def show(
         data=found,
         figure=found.plotted and means_chart(trial.factors, plotted, found.plotted),
         decimals={name: decimals_for(m.mean for m in means.values()) for name, means in found.means.items()},
-        counts=Counter(row.round for row in trial.observations),
+        counts=Counter(row.round for row in found.scored.typed.observations),
+        counting={row.id: row.results for row in trial.observations} if found.scored.series else None,
+        scoring_fields=scorings.scoring_fields,
         odd={(flag.response, flag.settings, flag.value) for flag in found.flags},
         rows=rows,
         settings=settings,
         size=data.PAGE,
-        query={"response": response, "round": round, "treatment": treatment} | shown_pages,
+        query={"response": response, "round": round, "treatment": treatment, "scoring": scoring} | shown_pages,
     )
+
+
+@router.post("/rounds/{number}/scoring")
+def choose_scoring(request: Request, lab: Lab, experiment_id: int, number: int, typed: Posted) -> Response:
+    back = f"/experiments/{experiment_id}/data"
+    try:
+        scorings.choose(lab, experiment_id, number, typed.text("scoring"), seen_in(typed))
+    except EditConflictError as conflict:
+        error = ConflictError(conflict.why, "Go back, and choose again if you still want yours.")
+        return pages.page(request, "error.html", status=409, title="Nothing was changed", error=error, back=back)
+    return redirect(back)
 
 
 @router.get("/data.{kind}")
@@ -73,6 +89,8 @@ def _form(
     found = data.choices(lab, overview.experiment.id)
     labels = Layout(overview.columns.factors, found.treatments).labels
     context: dict[str, Any] = {"rounds": found.rounds, "stored": stored, "labels": labels}
+    if found.scorings:
+        context["scorings"] = {"": "The one that counts"} | {name: name for name in found.scorings}
     if stored:
         context["fields"] = corrections.row_fields(overview.columns, stored.observation)
     return pages.page(request, "observation.html", typed, 200, overview=overview, **context)
@@ -96,7 +114,7 @@ def _read_result(
         else:
             total = (shown or "").partition("/")[2]
             result = parse_result(text, response, name, parse_number(total) if total else None)
-        return Measurement(result.value, result.total, se, n, stored.column if stored else None, excluded)
+        return result._replace(se=se, n=n, column=stored.column if stored else None, excluded=excluded)
     return None
 
 
@@ -118,7 +136,7 @@ def _read_row(typed: Typed, columns: Trial, found: data.Choices, old: Observatio
             results[response.name] = result
     settings = typed.settings("f", columns.factors, "Settings", found.treatments)
     blocks = tuple(typed.text(f"b{index}") for index in range(len(columns.blocks)))
-    return Observation(settings, results, blocks=blocks, vessel=typed.text("vessel"))
+    return Observation(settings, results, blocks=blocks, vessel=typed.text("vessel"), scored=typed.text("scoring"))
 
 
 @router.get("/rows/new")

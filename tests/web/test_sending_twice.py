@@ -127,6 +127,8 @@ def installation(lab):
     lab.send_file("/import", "/import", "a.explant", lab.request("GET", "/experiments/2/export").content)
     submit(lab, "/", "/examples/chrysanthemum")
     submit(lab, f"{HOME}/manage", "/move")
+    check = lab.send_file("/", "/uploads", "weeks.csv", "BA (mg/L),Jar,Week,Shoots\n0,1,2,1\n0,1,6,2\n1,2,2,2\n1,2,6,7")
+    submit(lab, f"{submit(lab, check.path, action='analyse').path}/data", "/scoring", scoring="Week 2")
     link = accounts.invite(lab.workspace, "admin", "administrator")
     submit(lab, f"/login?link={link}", "/login", password=PASSWORD, again=PASSWORD)
     page = lab.get("/users")

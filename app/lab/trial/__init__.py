@@ -70,6 +70,8 @@ class Measurement(NamedTuple):
     """The source column, from 0."""
     excluded: str | None = None
     """The reason that a person gave for leaving it out."""
+    final: bool = False
+    """It was typed as a word such as "contaminated" or "dead", so no later scoring of the explant replaces it."""
 
     @property
     def lacks_n(self) -> bool:
@@ -96,10 +98,13 @@ class Observation:
     vessel: str = ""
     """Rows that share treatment, round, blocks and a vessel name are averaged into one replicate."""
     scored: str = ""
+    """The name of one of its round's scorings. In a round that has none, when the result was entered, if known."""
     sheet: str = ""
     row: int | None = None
     """The source row, from 1."""
     id: int | None = None
+    explant: str = ""
+    """Tells its culture from others with the same settings, blocks and vessel, from one scoring to the next."""
 
     def place(self, response: str) -> str:
         """Where a result was typed, or nothing if it came from no file."""

@@ -73,7 +73,7 @@ def _of_treatment(settings: Settings, rows: Sequence[Observation], response: str
         result = row.results.get(response)
         if result is None or result.excluded is not None:
             continue
-        value, total, se, n, _, _ = result
+        value, total, se, n = result.value, result.total, result.se, result.n
         if se is not None:
             n = FEWEST_BEHIND_AN_SE if result.lacks_n else n
             found.append(

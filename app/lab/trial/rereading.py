@@ -62,7 +62,7 @@ def _change(factors: Sequence[Factor], known: KnownRow, index: int, new: Trial, 
 
 
 def _add(factors: Sequence[Factor], row: Observation, new: Trial, carried: Carried) -> bool:
-    blank = Observation((), {}, new.observations[0].round, ("",) * len(new.blocks), row.vessel)
+    blank = Observation((), {}, new.observations[0].round, ("",) * len(new.blocks), row.vessel, row.scored)
     if rebuilt := _row(new, dict(_cells(factors, row)), blank):
         carried.added.append(rebuilt)
     return rebuilt is not None

@@ -14,6 +14,7 @@ from sqlalchemy.exc import DatabaseError, OperationalError
 
 from app.errors import ConflictError, UnreadableFileError, UserError
 from app.services import jobs
+from app.services.experiments.scoring_recovery import recover_scorings
 from app.services.workspace import Workspace
 from app.storage.copying import copy_records, is_empty
 from app.storage.database import cause, copy_sqlite, upgrade
@@ -79,6 +80,7 @@ def restore(workspace: Workspace, path: Path) -> None:
         if not _fetch(path, file, engine):
             raise UnreadableFileError("This is not an Explant backup, or it is damaged.", "", str(path))
         upgrade(engine)
+        recover_scorings(engine)
         with workspace.session.begin() as db:
             if not is_empty(db.connection()):
                 fix = "Restore into a new data folder or a new database, and then point Explant at it."

@@ -13,6 +13,7 @@ from app.lab.recommend.goals import Goals
 from app.lab.recommend.pick import own_choice
 from app.lab.recommend.recommendation import Level, Point, Recommendations
 from app.lab.trial import Settings, Trial
+from app.lab.trial.scorings import ScoredTrial
 from app.services import jobs
 from app.services.workspace import Workspace, get
 from app.storage import treatments, trials
@@ -93,9 +94,14 @@ def recommendations(workspace: Workspace, record_id: int) -> Recommendations:
 
 
 @lru_cache(maxsize=2)
-def trial(workspace: Workspace, experiment_id: int, data_version: int) -> Trial:
+def every_scoring(workspace: Workspace, experiment_id: int, data_version: int) -> ScoredTrial:
     with workspace.session() as db:
-        return trials.load(db, get(db, Experiment, experiment_id))
+        return trials.load_every_scoring(db, get(db, Experiment, experiment_id))
+
+
+def trial(workspace: Workspace, experiment_id: int, data_version: int) -> Trial:
+    """The results that count."""
+    return every_scoring(workspace, experiment_id, data_version).counted
 
 
 def newest(db: Session, experiment_id: int, analysis_id: int | None = None) -> RecommendationRecord | None:

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError, UserError
 from app.lab.trial import Observation, Trial
+from app.lab.trial.scorings import culture_key
 from app.services import conflicts
 from app.services.conflicts import Fields, Seen
 from app.services.experiments.history import Action, check_one_row_each
@@ -93,10 +94,25 @@ def change(workspace: Workspace, experiment_id: int, observation_id: int, row: O
         )
         _check_has_result(merged)
         action = Action(workspace, db, experiment)
+        others = _other_scorings(db, record) if culture_key(merged) != culture_key(old) else []
         rewrite(action, record, merged)
+        summary = "".join(action.row_lines())
+        for other in others:
+            culture = replace(trials.as_stored(other), settings=merged.settings, blocks=merged.blocks)
+            rewrite(action, other, replace(culture, vessel=merged.vessel))
         if merged.vessel != old.vessel:
             check_one_row_each(db, record.round, {merged.vessel})
-        action.finish("".join(action.row_lines()))
+        action.finish(f"{summary}, in all {len(others) + 1} of its scorings" if others else summary)
+
+
+def _other_scorings(db: Session, record: ObservationRecord) -> list[ObservationRecord]:
+    """The other rows of its culture, which have the same settings, blocks and vessel, and must go on having them."""
+    if record.round.scorings is None:
+        return []
+    scored = trials.load_every_scoring(db, record.round.experiment, round_id=record.round_id)
+    cultures = ([row.id for row in culture] for own in scored.cultures.values() for culture in own)
+    ids = next((each for each in cultures if record.id in each), [])
+    return [db.get_one(ObservationRecord, id_) for id_ in ids if id_ != record.id]
 
 
 def remove(workspace: Workspace, experiment_id: int, observation_id: int, seen: Seen | None) -> None:
@@ -112,6 +128,10 @@ def add(workspace: Workspace, experiment_id: int, round_number: int, row: Observ
     _check_has_result(row)
     with workspace.changing(experiment_id) as (db, experiment):
         round_, action = get_round(experiment, round_number), Action(workspace, db, experiment)
+        if series := trials.series_of(round_):
+            row = replace(row, scored=row.scored or series.counting)
+        if row.scored and not (series and row.scored in series.order):
+            raise UserError(f'{round_.name} has no scoring "{row.scored}".', "Choose another round or scoring.")
         (id_,) = trials.add_observations(db, round_, [row])
         action.added(get(db, ObservationRecord, id_))
         check_one_row_each(db, round_, {row.vessel})

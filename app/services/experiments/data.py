@@ -13,6 +13,7 @@ from app.lab.analysis.flags import Flag, replicate_flags
 from app.lab.analysis.summary import summarise
 from app.lab.trial import Settings, Trial
 from app.lab.trial.replicates import Mean, plain_means, replicates
+from app.lab.trial.scorings import ScoredTrial
 from app.services.analysis import results
 from app.services.analysis.results import Overview
 from app.services.workspace import LARGEST_ID, Workspace, get
@@ -31,6 +32,8 @@ MOST_FLAGGED_AT_ONCE = 200_000
 @dataclass(frozen=True)
 class Data:
     trial: Trial
+    """The results that count."""
+    scored: ScoredTrial
     treatments: list[Settings]
     means: dict[str, dict[Settings, Mean]]
     """By response name, for one page of the treatments."""
@@ -52,6 +55,8 @@ class Choices:
 
     treatments: list[Settings]
     rounds: Sequence[Round]
+    scorings: list[str]
+    """The names of those rounds' scorings."""
 
 
 @lru_cache(maxsize=8)
@@ -89,6 +94,7 @@ def look(workspace: Workspace, overview: Overview, plotted: str, page: int, hist
         edits = select(Edit).filter_by(experiment_id=experiment.id).order_by(Edit.id.desc())
         return Data(
             trial=trial,
+            scored=results.every_scoring(*key),
             treatments=trial.treatments(),
             means=_page_means(*key, page),
             plotted=_all_means(*key, plotted),
@@ -125,12 +131,14 @@ def choices(workspace: Workspace, experiment_id: int) -> Choices:
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
         scored = [round_ for round_ in experiment.rounds if round_.status == "scored" and not round_.deleted_at]
-        return Choices(trials.treatments(db, experiment), scored)
+        names = (name for series in map(trials.series_of, scored) if series for name in series.order)
+        return Choices(trials.treatments(db, experiment), scored, list(dict.fromkeys(names)))
 
 
 def tidy(workspace: Workspace, overview: Overview, kind: Literal["xlsx", "csv"]) -> bytes:
-    trial = results.trial(workspace, overview.experiment.id, overview.experiment.data_version)
-    trial = replace(trial, responses=overview.columns.responses)  # Goals change with no new version of the data.
+    scored = results.every_scoring(workspace, overview.experiment.id, overview.experiment.data_version)
+    # Goals change with no new version of the data.
+    scored = replace(scored, typed=replace(scored.typed, responses=overview.columns.responses))
     with workspace.session() as db:
         notes = _vessel_notes(db, overview.experiment.id)
-    return trial_files.tidy_xlsx(trial, notes) if kind == "xlsx" else trial_files.tidy_csv(trial, notes)
+    return trial_files.tidy_xlsx(scored, notes) if kind == "xlsx" else trial_files.tidy_csv(scored, notes)

@@ -1,5 +1,6 @@
 """Actions that can be undone. Each keeps the old value of every field that it changes."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import Any, cast
@@ -84,7 +85,7 @@ class Action:
             case ObservationRecord():
                 return True
             case Round():
-                return "deleted" in changed and record.kind == "uploaded"
+                return "scorings" in changed or ("deleted" in changed and record.kind == "uploaded")
             case VesselRecord() if "lost" in changed:
                 return any(row.vessel == record.code for row in _live_rows(self.db, record.round))
             case PlannedTreatmentRecord():
@@ -113,12 +114,30 @@ def as_first_stored(db: Session, experiment: Experiment) -> dict[int, Json]:
     return first
 
 
+def join_cultures(db: Session, pairs: Sequence[tuple[ObservationRecord, ObservationRecord]]) -> None:
+    """Give the first row of each pair, which is new, the settings, blocks and vessel of the second, of its culture.
+
+    It joins the edits that corrected those too, so that undoing one of them still holds for the whole culture.
+    """
+    changes: dict[int | None, list[Change]] = defaultdict(list)
+    of_rounds = select(ObservationRecord.id).where(ObservationRecord.round_id.in_({old.round_id for _, old in pairs}))
+    for change in db.scalars(select(Change).where(Change.observation_id.in_(of_rounds)).order_by(Change.id)):
+        changes[change.observation_id].append(change)
+    for new, old in pairs:
+        new.treatment, new.blocks, new.vessel = old.treatment, old.blocks, old.vessel
+        for change in changes[old.id]:
+            if names := change.after.keys() & {"settings", "blocks", "vessel"}:
+                before, after = ({name: state[name] for name in names} for state in (change.before, change.after))
+                db.add(Change(edit_id=change.edit_id, observation_id=new.id, before=before, after=after))
+
+
 def check_one_row_each(db: Session, round_: Round, codes: set[str]) -> None:
-    """A vessel of a planned round has one row, or it would count twice and no grid could show it."""
+    """A vessel of a planned round has one row in each scoring, or it would count twice and no grid could show it."""
     own = codes & {vessel.code for vessel in rounds.vessel_records(db, round_)}
-    used = [row.vessel for row in _live_rows(db, round_)] if own else []
-    for code in sorted(own):
-        if used.count(code) > 1:
+    rows = _live_rows(db, round_) if own else []
+    used = Counter((row.vessel, row.scored if round_.scorings else "") for row in rows if row.vessel in own)
+    for (code, _), count in sorted(used.items()):
+        if count > 1:
             raise ConflictError(f"Vessel {code} of {round_.name} already has a row.", "Correct that one instead.")
 
 
@@ -142,7 +161,7 @@ def undo(workspace: Workspace, experiment_id: int, edit_id: int) -> None:
         rows = list(action.row_lines())
         only_a_row = len(changes) == len(rows) == 1
         summary = f"{rows[0]}, by undoing" if only_a_row else f"Undid: {edit.summary.splitlines()[0]}"
-        action.finish(summary, analyse=is_large)
+        action.finish(summary, analyse=is_large or any("scorings" in change.after for change, _ in changes))
 
 
 def _record_of(db: Session, experiment: Experiment, change: Change) -> Changeable:

@@ -62,8 +62,9 @@ def _columns(experiment: Experiment) -> None:
 
 def _data(db: Session, experiment: Experiment) -> None:
     trials.check_size(db, experiment)
-    trial = trials.load(db, experiment)
-    snapshots.check(trial)
+    scored = trials.load_every_scoring(db, experiment)
+    snapshots.check(scored.typed)
+    trial = scored.counted
     kinds = [str if factor.kind == "category" else int | float for factor in trial.factors]
     named = [trials.settings_from(experiment, each.settings) for each in controls.standing(db, experiment)]
     for settings in (*trials.treatments(db, experiment), *named):

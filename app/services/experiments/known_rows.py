@@ -9,9 +9,11 @@ from sqlalchemy.orm import Session
 from app.errors import ConflictError
 from app.lab.text.words import counted, describe, listed
 from app.lab.trial import Observation, Trial, place
+from app.lab.trial.further_scorings import Continuation, continuation
 from app.lab.trial.repeats import KnownRow, Overlap, Pair, find_overlaps
 from app.lab.trial.rereading import Carried, carry_over
 from app.lab.trial.row_changes import differences
+from app.lab.trial.scorings import ScoredTrial
 from app.services.experiments.history import as_first_stored
 from app.sheets.read.reading import Question, Reading
 from app.storage import trials
@@ -29,6 +31,15 @@ class Additions:
     """Stored rows, with their ids, as the file would have them."""
     carried: Carried = field(default_factory=Carried)
     """For a file that is read again: the corrections that were made to its first reading."""
+    continuations: Sequence[Continuation] = ()
+    """The new rows that are further scorings of stored rounds."""
+
+    @property
+    def fresh(self) -> ScoredTrial:
+        """The other new rows, which come first in the reading."""
+        scored = self.reading.scored
+        count = len(scored.typed.observations) - sum(len(each.added) for each in self.continuations)
+        return replace(scored, typed=replace(scored.typed, observations=scored.typed.observations[:count]))
 
 
 def _corrected_rows(db: Session, experiment: Experiment) -> list[tuple[ObservationRecord, KnownRow]]:
@@ -52,33 +63,32 @@ def _known_rows(db: Session, experiment: Experiment, trial: Trial) -> list[Known
     return [known[id_] for id_ in sorted(known, key=lambda id_: id_ or 0)]
 
 
-def sort_out(
-    db: Session, experiment: Experiment, trial: Trial, reading: Reading, replies: Mapping[str, str]
-) -> Additions:
-    """Tell a file's new rows from those that are stored already.
-
-    `reading` is of a file that joins the experiment, whose data are `trial`.
-    """
+def sort_out(db: Session, experiment: Experiment, reading: Reading, replies: Mapping[str, str]) -> Additions:
+    """Sort the rows of a file that joins the experiment into repeats, corrections, further scorings and new rows."""
+    stored, file = trials.load_every_scoring(db, experiment), reading.scored
+    trial = stored.typed
     known = _known_rows(db, experiment, trial)
     if reading.trial.factors != trial.factors:
         beside = partial(_beside_the_file, trial, reading)
         known = [replace(each, now=beside(each.now), first=beside(each.first)) for each in known]
     sorter = _Sorter(reading.trial, replies)
-    for overlap in find_overlaps(known, reading.trial.observations):
+    for overlap in find_overlaps(known, stored.series, file):
         sorter.settle(overlap)
-    rows = tuple(row for index, row in enumerate(reading.trial.observations) if index not in sorter.left_out)
+    continuations = sorter.continue_rounds(known, stored, file)
+    rows = [row for index, row in enumerate(file.typed.observations) if index not in sorter.left_out]
+    rows += [file.typed.observations[index] for each in continuations for index in each.added]
     problems = []
     if not rows and not sorter.corrections and all(question.reply for question in sorter.questions):
-        why = f"These results are already in this experiment, as {listed(sorter.rounds)}."
+        why = f"These results are already in this experiment, as {listed(each.round for each in sorter.accepted)}."
         problems.append(ConflictError(why, "Choose another file or sheet, so that they don't count twice."))
     sorted_out = replace(
         reading,
-        trial=replace(reading.trial, observations=rows),
+        scored=replace(file, typed=replace(file.typed, observations=tuple(rows))),
         notes=[*sorter.notes, *reading.notes],
         questions=[*reading.questions, *sorter.questions],
         problems=problems,
     )
-    return Additions(sorted_out, sorter.corrections)
+    return Additions(sorted_out, sorter.corrections, continuations=continuations)
 
 
 def _beside_the_file(trial: Trial, reading: Reading, row: Observation) -> Observation:
@@ -92,7 +102,7 @@ class _Sorter:
         self._trial, self._replies = trial, replies
         self.questions: list[Question] = []
         self.notes: list[str] = []
-        self.rounds: list[str] = []
+        self.accepted: list[Overlap] = []
         self.left_out: set[int] = set()
         self.corrections: list[Observation] = []
 
@@ -107,7 +117,7 @@ class _Sorter:
         choices = {"same": "The same rows, to count once", "new": "New results that happen to agree"}
         if self._ask(f"again:{overlap.round}", text, choices, "same" if overlap.is_certain else None) != "same":
             return
-        self.rounds.append(overlap.round)
+        self.accepted.append(overlap)
         self.left_out.update(pair.index for pair in same)
         self.notes.append(f"Left out, as they are in {overlap.round} already: {counted(len(same), 'row')}.")
         if amended := sum(pair.known.removed or pair.known.now != pair.known.first for pair in same):
@@ -116,6 +126,23 @@ class _Sorter:
             self.corrections += [pair.corrected for pair in filled]
             self.notes.append(f"Results that {overlap.round} lacked are added to {counted(len(filled), 'row')} of it.")
         self._offer(overlap.round, [pair for pair in overlap.pairs if pair.differs])
+
+    def continue_rounds(self, known: Sequence[KnownRow], stored: ScoredTrial, file: ScoredTrial) -> list[Continuation]:
+        """Take the file's further scorings of the rounds that it repeats, once all overlaps are settled."""
+        taken = {pair.index for overlap in self.accepted for pair in overlap.pairs}
+        continuations = []
+        for overlap in self.accepted:
+            own = (each.now for each in known if each.now.round == overlap.round)
+            rows, series = {row.id: row for row in own}, stored.series.get(overlap.round)
+            if more := continuation(overlap, series, rows, file, taken):
+                continuations.append(more)
+                taken.update(more.added)
+                self.left_out.update(more.added)
+                series, names = more.series, dict.fromkeys(row.scored for row in more.added.values())
+                self.notes.append(f"Added to {overlap.round}: {counted(len(more.added), 'row')} of {listed(names)}.")
+            if series and len(series.scorings) > 1:
+                self.notes.append(f"In {overlap.round}, {series.counting} will count. The Data page can change that.")
+        return continuations
 
     def _offer(self, round_: str, changed: list[Pair]) -> None:
         self.left_out.update(pair.index for pair in changed if pair.known.removed and not pair.has_new_settings)
@@ -148,7 +175,7 @@ def with_corrections(db: Session, first_upload: Upload, reading: Reading) -> Add
     experiment = db.get_one(Experiment, first_upload.experiment_id)
     own = [row for record, row in _corrected_rows(db, experiment) if record.round.upload_id == first_upload.id]
     corrected = [row for row in own if row.removed or row.now != row.first or row.first.row is None]
-    carried = carry_over(trials.columns(experiment).factors, corrected, reading.trial)
+    carried = carry_over(trials.columns(experiment).factors, corrected, reading.scored.typed)
     notes = []
     if count := len(carried.changed) + len(carried.added):
         notes.append(f'Your corrections to {counted(count, "row")} in "{experiment.name}" come along.')

@@ -16,6 +16,7 @@ from app.lab.recipes.setup import Setup
 from app.lab.recipes.stock_transfer import adopt, definitions
 from app.lab.recipes.stocks import Shelf
 from app.services.experiments.import_check import try_out
+from app.services.experiments.scoring_recovery import recover_scorings
 from app.services.recipes import stock_keeping
 from app.services.recipes.recipes import stored_setup
 from app.services.workspace import Workspace, get
@@ -52,6 +53,8 @@ def import_(workspace: Workspace, upload: IO[bytes]) -> int:
         with file.open("wb") as copy:
             shutil.copyfileobj(upload, copy)
         _prepare(file, database)
+        with scratch.opened(database) as engine:
+            recover_scorings(engine)
         with scratch.opened(database) as engine, Session(engine) as source, workspace.session.begin() as db:
             try:
                 experiment_id = archive.copy_experiment(source.connection(), db.connection())

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, reduce
 from hashlib import sha256
 from pathlib import PureWindowsPath
 
@@ -13,13 +13,15 @@ from app import sheets
 from app.errors import ConflictError, UserError
 from app.lab.text.words import counted
 from app.lab.trial import Observation
+from app.lab.trial.further_scorings import Continuation
 from app.lab.trial.layout import Layout
 from app.lab.trial.rereading import Carried
+from app.lab.trial.scorings import ScoredTrial, Series
 from app.services import conflicts
 from app.services.analysis import analyses, results
 from app.services.conflicts import EditConflictError, Fields, Seen
 from app.services.experiments import corrections, known_rows
-from app.services.experiments.history import Action
+from app.services.experiments.history import Action, join_cultures
 from app.services.experiments.known_rows import Additions
 from app.services.planning import scoring_sheets
 from app.services.planning.rounds import give_results
@@ -76,7 +78,7 @@ def _reading(workspace: Workspace, upload_id: int, answers: str, joins: tuple[in
     if not (joins and known and reading.ready):
         return Additions(reading)
     with workspace.session() as db:
-        return known_rows.sort_out(db, get(db, Experiment, joins[0]), known, reading, said.replies)
+        return known_rows.sort_out(db, get(db, Experiment, joins[0]), reading, said.replies)
 
 
 def _new_record(content: bytes, filename: str) -> Upload:
@@ -207,11 +209,11 @@ def accept(workspace: Workspace, checked: Check, name: str = "", example: str | 
 
 
 def _begin(workspace: Workspace, db: Session, experiment: Experiment, record: Upload, additions: Additions) -> None:
-    trial = additions.reading.trial
+    trial = additions.reading.scored.typed
     db.add(experiment)
     trials.add_columns(db, experiment, trial, {})
     record.experiment_id = experiment.id
-    ids = _store_rounds(db, experiment, record, trial.observations)
+    ids = _store_rounds(db, experiment, record, additions.reading.scored)
     log(db, experiment, f"Added {counted(len(trial.observations), 'row')} from {record.filename}")
     _correct_again(Action(workspace, db, experiment), ids, additions.carried)
     analyses.data_changed(workspace, db, experiment, analyse=True)
@@ -237,27 +239,48 @@ def _join(action: Action, record: Upload, additions: Additions) -> None:
     for row in additions.corrections:
         stored = get(db, ObservationRecord, row.id or 0)
         corrections.rewrite(action, stored, corrections.with_values_of(trials.as_stored(stored), row))
-    details, rows = list(action.row_lines()), reading.trial.observations
-    if record.for_round and rows:
-        give_results(action, get_round(experiment, record.for_round), rows)
+    details, fresh = list(action.row_lines()), additions.fresh
+    for continuation in additions.continuations:
+        _continue_round(action, continuation)
+    if record.for_round and fresh.typed.observations:
+        round_ = get_round(experiment, record.for_round)
+        give_results(action, round_, fresh.typed.observations)
+        series = reduce(Series.merged, fresh.series.values()) if fresh.series else None
+        action.set(round_, scorings=trials.series_to(experiment, series))
     else:
         before = len(experiment.rounds)
-        _store_rounds(db, experiment, record, rows)
+        _store_rounds(db, experiment, record, fresh)
         for round_ in experiment.rounds[before:]:
             action.added(round_)
     action.added(record)
     corrected = f", and corrected {len(details):,}" if details else ""
-    action.finish(f"Added {counted(len(rows), 'row')} from {record.filename}{corrected}", details, analyse=True)
+    rows = counted(len(reading.scored.typed.observations), "row")
+    action.finish(f"Added {rows} from {record.filename}{corrected}", details, analyse=True)
 
 
-def _store_rounds(db: Session, experiment: Experiment, record: Upload, rows: Sequence[Observation]) -> dict[int, int]:
-    """Returns each row's id, by its place in `rows`."""
+def _continue_round(action: Action, continuation: Continuation) -> None:
+    db, experiment = action.db, action.experiment
+    round_ = next(each for each in experiment.standing_rounds if each.name == continuation.round)
+    action.set(round_, scorings=trials.series_to(experiment, continuation.series))
+    for row in continuation.placed:
+        action.set(get(db, ObservationRecord, row.id or 0), scored=row.scored, explant=row.explant)
+    rows = continuation.added.values()
+    records = [get(db, ObservationRecord, id_) for id_ in trials.add_observations(db, round_, rows)]
+    pairs = zip(records, rows, strict=True)
+    join_cultures(db, [(record, get(db, ObservationRecord, row.id)) for record, row in pairs if row.id])
+    for record in records:
+        action.added(record)
+
+
+def _store_rounds(db: Session, experiment: Experiment, record: Upload, file: ScoredTrial) -> dict[int, int]:
+    """Returns each row's id, by its place among the file's."""
     by_label: dict[str, dict[int, Observation]] = {}
-    for index, row in enumerate(rows):
+    for index, row in enumerate(file.typed.observations):
         by_label.setdefault(row.round, {})[index] = row
     ids: dict[int, int] = {}
     for label in sorted(by_label, key=lambda label: (len(label), label)):
         round_ = trials.add_round(db, experiment, label, kind="uploaded", status="scored", upload_id=record.id)
+        round_.scorings = trials.series_to(experiment, file.series.get(label))
         ids.update(zip(by_label[label], trials.add_observations(db, round_, by_label[label].values()), strict=True))
     return ids
 

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 from app.errors import ConflictError, UserError
 from app.lab.text.words import counted, describe, listed
 from app.lab.trial import Observation, Settings, Trial
+from app.lab.trial.scorings import ScoredTrial
 from app.services import conflicts
 from app.services.conflicts import Clash, Seen, label_of
 from app.services.experiments import corrections
@@ -92,7 +93,8 @@ def preview(db: Session, round_: Round, sheet: FilledSheet) -> Reading:
         if (score := scores.vessels.get(vessel.code)) and score.results and not score.lost
     )
     trial = Trial(planned.columns.factors, (*planned.columns.responses, *scores.added), rows)
-    return Reading(trial, [], [], [f"It is the scoring sheet of {round_.name}.", *scores.notes], [], scores.problems)
+    notes = [f"It is the scoring sheet of {round_.name}.", *scores.notes]
+    return Reading(ScoredTrial(trial), [], [], notes, [], scores.problems)
 
 
 def take(workspace: Workspace, db: Session, round_: Round, sheet: FilledSheet, upload: Upload) -> LeftOut:

@@ -6,6 +6,7 @@ from typing import Literal
 
 from app.errors import UserError
 from app.lab.trial import Goal, Setting, Trial
+from app.lab.trial.scorings import ScoredTrial
 from app.sheets.read.answers import Role
 
 Mark = Literal["header", "taken", "skipped", "problem"]
@@ -66,8 +67,8 @@ class SheetView:
 
 @dataclass(frozen=True)
 class Reading:
-    trial: Trial
-    """The best reading so far. Fit to analyse only when `ready`."""
+    scored: ScoredTrial
+    """The best reading so far, with every scoring."""
     columns: Sequence[Column]
     sheets: Sequence[SheetView]
     notes: Sequence[str] = ()
@@ -76,6 +77,11 @@ class Reading:
     """What stops the analysis until a role, a filter or the file is changed."""
     earlier: dict[str, Setting] = field(default_factory=dict)
     """For a file that joins an experiment: what each new factor was in the earlier rounds."""
+
+    @property
+    def trial(self) -> Trial:
+        """The results that count. Fit to analyse only when `ready`."""
+        return self.scored.counted
 
     @property
     def open_questions(self) -> list[Question]:

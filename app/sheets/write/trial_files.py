@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from app.lab.trial import Factor, Measurement, Observation, Response, Settings, Trial
-from app.sheets import legend
+from app.lab.trial.scorings import ScoredTrial, Series
+from app.sheets import legend, scoring_columns
 from app.sheets.read import words
 from app.sheets.read.answers import Role
 from app.sheets.read.cells.values import typed
@@ -66,14 +67,14 @@ def template() -> bytes:
     )
 
 
-def tidy_xlsx(trial: Trial, notes: VesselNotes | None = None) -> bytes:
-    """One row for each observation."""
-    return with_legend(_tidy(trial, notes or {}))
+def tidy_xlsx(scored: ScoredTrial, notes: VesselNotes | None = None) -> bytes:
+    """One row for each observation, of every scoring."""
+    return with_legend(_tidy(scored, notes or {}))
 
 
-def tidy_csv(trial: Trial, notes: VesselNotes | None = None) -> bytes:
+def tidy_csv(scored: ScoredTrial, notes: VesselNotes | None = None) -> bytes:
     """The rows of `tidy_xlsx`, in the UTF-8 that Excel recognises."""
-    return as_csv(_table(_tidy(trial, notes or {})))
+    return as_csv(_table(_tidy(scored, notes or {})))
 
 
 def factor_columns(trial: Trial, settings: Sequence[Settings]) -> list[OutColumn]:
@@ -84,8 +85,9 @@ def block_name(block: str) -> str:
     return block if words.names(block, "block") else BLOCK_PREFIX + block
 
 
-def _tidy(trial: Trial, notes: VesselNotes) -> list[OutColumn]:
-    rows = trial.observations
+def _tidy(scored: ScoredTrial, notes: VesselNotes) -> list[OutColumn]:
+    trial, rows = scored.typed, scored.in_order()
+    series = [scored.series[row.round] if scored.is_in_series(row) else None for row in rows]
 
     def labels(name: str, role: Role, texts: list[str]) -> list[OutColumn]:
         return [OutColumn(name, role, [text or _UNRECORDED for text in texts])] if any(texts) else []
@@ -95,17 +97,43 @@ def _tidy(trial: Trial, notes: VesselNotes) -> list[OutColumn]:
     for i, block in enumerate(trial.blocks):
         columns += labels(block_name(block), "block", ["".join(row.blocks[i : i + 1]) for row in rows])
     columns += labels("Vessel", "vessel", [row.vessel for row in rows])
+    if any(series):
+        columns += labels(scoring_columns.EXPLANT, "explant", [row.explant for row in rows])
+        columns += _scoring_columns(rows, series)
     for response in trial.responses:
         is_ambiguous = sum(other.label == response.label for other in (*trial.factors, *trial.responses)) > 1
         stem = response.name if is_ambiguous else response.label
-        columns += _result_columns(response, stem, [row.results.get(response.name) for row in rows])
-    # Only the scoring that counts is here, so there is nothing left to choose between.
-    columns += labels("Notes", "ignore", [_note(row, notes) for row in rows])
+        results = [row.results.get(response.name) for row in rows]
+        columns += _result_columns(response, stem, results)
+        columns += _carry_column(response, results, series)
+    columns += labels("Notes", "ignore", [_note(row, scored.is_in_series(row), notes) for row in rows])
     return uniquely_named(columns)
 
 
-def _note(row: Observation, notes: VesselNotes) -> str:
-    return "; ".join(filter(None, [row.scored and f"scored: {row.scored}", notes.get((row.round, row.vessel))]))
+def _scoring_columns(rows: Sequence[Observation], series: Sequence[Series | None]) -> list[OutColumn]:
+    pairs = list(zip(rows, series, strict=True))
+    counting = [own.chosen or scoring_columns.LAST if own else None for own in series]
+    return [
+        OutColumn(scoring_columns.NAME, "scoring", [row.scored if own else _UNRECORDED for row, own in pairs]),
+        OutColumn(scoring_columns.NUMBER, "ignore", [own.order[row.scored] + 1 if own else None for row, own in pairs]),
+        OutColumn(scoring_columns.COUNTING, "ignore", counting),
+    ]
+
+
+def _carry_column(
+    response: Response, results: Sequence[Measurement | None], series: Sequence[Series | None]
+) -> list[OutColumn]:
+    cells = [
+        scoring_columns.carry_cell(own.carry.get(response.name), result) if own else None
+        for result, own in zip(results, series, strict=True)
+    ]
+    header = scoring_columns.carry_header(with_unit(response.name, response.unit))
+    return [OutColumn(header, "ignore", cells)] if any(cells) else []
+
+
+def _note(row: Observation, is_in_series: bool, notes: VesselNotes) -> str:
+    when = f"scored: {row.scored}" if row.scored and not is_in_series else ""
+    return "; ".join(filter(None, [when, notes.get((row.round, row.vessel))]))
 
 
 def _result_columns(response: Response, stem: str, results: list[Measurement | None]) -> list[OutColumn]:

@@ -6,6 +6,7 @@ import pytest
 
 from app.lab.planning.vessels import Vessel
 from app.lab.trial import Factor, Measurement, Observation, Response, Trial
+from app.lab.trial.scorings import ScoredTrial
 from app.sheets.write.scoring_sheet import scoring_sheet
 from app.sheets.write.trial_files import template, tidy_csv, tidy_xlsx
 from tests.sheets.helpers import PLAIN, SAMPLES, means, noted, ready, summary
@@ -47,12 +48,12 @@ def test_template_reads_its_example_until_it_is_filled_in():
 @pytest.mark.parametrize("path", [*SAMPLES, *PLAIN[:5]], ids=lambda path: path.name)
 def test_tidy_data_reads_back_to_the_same_treatments(path):
     trial = ready(path).trial
-    for data in (tidy_xlsx(trial), tidy_csv(trial)):
+    for data in (tidy_xlsx(ScoredTrial(trial)), tidy_csv(ScoredTrial(trial))):
         assert summary(ready(data).trial) == summary(trial)
 
 
 def test_tidy_workbook_keeps_roles_goals_labels_and_layout():
-    trial = ready(tidy_xlsx(AWKWARD)).trial
+    trial = ready(tidy_xlsx(ScoredTrial(AWKWARD))).trial
     assert (trial.factors, trial.blocks, summary(trial)) == (AWKWARD.factors, AWKWARD.blocks, summary(AWKWARD))
     assert [response.goal for response in trial.responses] == ["maximize", "minimize"]
     assert [(row.round, row.blocks, row.vessel) for row in trial.observations[:2]] == [
@@ -62,17 +63,17 @@ def test_tidy_workbook_keeps_roles_goals_labels_and_layout():
 
 
 def test_tidy_csv_joins_its_own_experiment():
-    assert summary(ready(tidy_csv(AWKWARD), AWKWARD).trial) == summary(AWKWARD)
+    assert summary(ready(tidy_csv(ScoredTrial(AWKWARD)), AWKWARD).trial) == summary(AWKWARD)
 
 
 def test_excluded_value_is_kept_as_words():
-    assert "was 45: slipped decimal" in tidy_csv(AWKWARD).decode()
+    assert "was 45: slipped decimal" in tidy_csv(ScoredTrial(AWKWARD)).decode()
 
 
 def test_users_text_is_never_a_formula():
-    cell = openpyxl.load_workbook(io.BytesIO(tidy_xlsx(AWKWARD))).worksheets[0]["C2"]
+    cell = openpyxl.load_workbook(io.BytesIO(tidy_xlsx(ScoredTrial(AWKWARD)))).worksheets[0]["C2"]
     assert (cell.value, cell.data_type) == ("=1+1", "s")
-    assert ",'=1+1," in tidy_csv(AWKWARD).decode()
+    assert ",'=1+1," in tidy_csv(ScoredTrial(AWKWARD)).decode()
 
 
 @pytest.mark.parametrize("treatments", [AWKWARD.treatments(), AWKWARD.treatments()[:1] * 2])
@@ -80,7 +81,8 @@ def test_partly_filled_scoring_sheet_reads_back(treatments):
     known = replace(AWKWARD, observations=())
     vessels = [Vessel(f"R1-{i + 1}", treatments[i // 2], "", i + 1, i // 2 + 1) for i in range(2 * len(treatments))]
     data = filled_in(
-        scoring_sheet(known, vessels, "Round 1"), {(2, "Shoots"): 3, (3, "Shoots"): 5, (3, "Callus (%)"): "1/4"}
+        scoring_sheet(known, vessels, "Round 1", "0a1b2c3d4e"),
+        {(2, "Shoots"): 3, (3, "Shoots"): 5, (3, "Callus (%)"): "1/4"},
     )
     found = ready(data, known)
     assert (found.trial.factors, found.trial.responses) == (known.factors, known.responses)

@@ -1,6 +1,9 @@
 """Results in words: yes or no, + or −, clean or contaminated. Each becomes 100 or 0 per cent of one explant."""
 
+from collections.abc import Mapping
+
 from app.lab.trial import Measurement, Observation, Response
+from app.lab.trial.scorings import Series, is_lasting
 from app.sheets.read import words
 from app.sheets.read.cells.values import yes_or_no
 from app.sheets.read.journal import Journal, quoted
@@ -75,7 +78,7 @@ def _verdict(text: str, field: Field) -> bool | None:
     return True if words.says(text, "sound") else None
 
 
-def combine(name: str, parts: list[Response], observations: list[Observation]) -> None:
+def combine(name: str, parts: list[Response], observations: list[Observation], series: Mapping[str, Series]) -> None:
     """Add a result such as "Clean and alive": 100 where every part went well, and 0 where any went badly."""
     good = {
         part.name: 0.0 if "minimize" in (part.goal, goal_in_words(part.name)) and part.goal != "maximize" else 100.0
@@ -86,4 +89,9 @@ def combine(name: str, parts: list[Response], observations: list[Observation]) -
             observation.results[part].value == value for part, value in good.items() if part in observation.results
         ]
         if went_well and (len(went_well) == len(good) or not all(went_well)):
-            observation.results[name] = Measurement(100.0 * all(went_well), total=1)
+            carry = series[observation.round].carry if observation.round in series else {}
+            results = [(part, observation.results[part]) for part in good if part in observation.results]
+            is_final = any(
+                result.value != good[part] and is_lasting(result, carry.get(part)) for part, result in results
+            )
+            observation.results[name] = Measurement(100.0 * all(went_well), total=1, final=is_final)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from app.errors import TooLargeError
 from app.lab.trial import Factor, Observation, Response, Setting, Trial
 from app.lab.trial.capacity import check_capacity
+from app.lab.trial.scorings import ScoredTrial, Series
+from app.sheets import scoring_columns
 from app.sheets.read.cells import outcomes
 from app.sheets.read.cells.amounts import Amounts
 from app.sheets.read.cells.results import ResultColumn, read_results
@@ -17,10 +19,10 @@ from app.sheets.read.roles.companions import find_companions
 from app.sheets.read.roles.naming import BLOCK_PREFIX
 from app.sheets.read.roles.restated import watch_restated
 from app.sheets.read.roles.roles import assign_roles
-from app.sheets.read.roles.scorings import keep_one_scoring
+from app.sheets.read.roles.scorings import read_scorings
 from app.sheets.read.roles.uses import CHOSEN, UNVARIED, Use, fields_of
 from app.sheets.read.roles.vessels import labels, vessel_names
-from app.sheets.read.table import SPLIT, Table, unique
+from app.sheets.read.table import SPLIT, Origin, Table, unique
 
 NOTHING = Trial((), ())
 
@@ -50,10 +52,12 @@ class Assembly:
         self._measured = self._measured or [False] * len(self.table)
         settings = self._settings()
         blocks = self._blocks()
-        observations = self._observations(settings, blocks)
+        observations, series = self._with_scorings(self._observations(settings, blocks))
         new = [column.response for column in self.results if not column.use.known]
-        responses = (*self.known.responses, *new, *self._combined(observations))
-        self.trial = Trial(tuple(column.factor for column in settings), responses, tuple(observations), tuple(blocks))
+        responses = (*self.known.responses, *new, *self._combined(observations, series))
+        typed = Trial(tuple(column.factor for column in settings), responses, tuple(observations), tuple(blocks))
+        self.scored = ScoredTrial(typed, series)
+        self.trial = self.scored.counted
         self._report()
 
     def _settings(self) -> list[SettingColumn]:
@@ -108,12 +112,12 @@ class Assembly:
                 )
         return blocks
 
-    def _observations(self, settings: list[SettingColumn], blocks: dict[str, list[str]]) -> list[Observation]:
+    def _observations(self, settings: list[SettingColumn], blocks: dict[str, list[str]]) -> dict[int, Observation]:
+        """By their place in the table."""
         count, journal = len(self.table), self.journal
         vessels = vessel_names(self.uses, count, journal)
         rounds = labels(fields_of(self.uses, "round"), count)
-        scorings = fields_of(self.uses, "scoring")
-        scored = labels(scorings[:1], count)
+        scored = labels(fields_of(self.uses, "scoring")[:1], count)
         names = [column.response.name for column in self.results]
         treatments = list(zip(*(column.settings for column in settings), strict=True)) or [()] * count
         complete = {row: tuple(setting for setting in row if setting is not None) for row in set(treatments)}
@@ -133,14 +137,27 @@ class Assembly:
                 (origin for origin in self.table.origins if origin not in measured and origin.row),
                 "rows without results",
             )
-        if not scorings or len(scorings[0].counts) < 2:
-            return list(rows.values())
-        undated = [i for i in rows_with(scorings[0], [""]) if i in rows]
-        journal.bad_cells(self.table, scorings[0], undated, "is empty.", "Type when this row was scored.")
-        explants = labels(fields_of(self.uses, "explant"), count)
-        return keep_one_scoring(rows, scorings[0], explants, self.results, journal)
+        return rows
 
-    def _combined(self, observations: list[Observation]) -> list[Response]:
+    def _with_scorings(self, rows: dict[int, Observation]) -> tuple[list[Observation], dict[str, Series]]:
+        """The rows of every scoring, and each round's series."""
+        scoring = next((each for each in fields_of(self.uses, "scoring")[:1] if each.counts), None)
+        if scoring is None:
+            return list(rows.values()), {}
+        explants = labels(fields_of(self.uses, "explant"), len(self.table))
+        for i, row in rows.items():
+            row.explant = explants[i]
+        if scoring.name == scoring_columns.NAME and scoring_columns.are_among(self.table.names):
+            return list(rows.values()), scoring_columns.read_stated(rows, self.table, self.results, self.journal)
+        if len(scoring.counts) > 1:
+            undated = [i for i in rows_with(scoring, [""]) if i in rows]
+            self.journal.bad_cells(self.table, scoring, undated, "is empty.", "Type when this row was scored.")
+        placed, series = read_scorings(rows, scoring, self.results, self.journal)
+        unplaced = {(row.sheet, row.row) for row in rows.values()} - {(row.sheet, row.row) for row in placed}
+        self.journal.skip((Origin(sheet, row) for sheet, row in unplaced if row), "rows of no scoring")
+        return placed, series
+
+    def _combined(self, observations: list[Observation], series: dict[str, Series]) -> list[Response]:
         choices = {column.use.name: column.response for column in self.results if column.successes is not None}
         taken = {*self.table.names, *(factor.name for factor in self.known.factors)}
         made = []
@@ -151,7 +168,7 @@ class Assembly:
                 )
                 self.journal.problem(f'"{name}" can\'t be made from {quoted(parts) or "nothing"}.', fix)
                 continue
-            outcomes.combine(name, [choices[part] for part in parts], observations)
+            outcomes.combine(name, [choices[part] for part in parts], observations, series)
             self.journal.note(f'"{name}" is the share of rows where {quoted(parts)} all went well.')
             if name not in {response.name for response in self.known.responses}:
                 goal = self.journal.answer(name).goal or "maximize"

@@ -1,96 +1,142 @@
-"""Cultures that were scored more than once: one scoring counts, and what was lost earlier stays lost."""
+"""Reading cultures that were scored more than once: the scorings' order, which counts, and what carries over."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 
 from app.lab.chemistry import units
 from app.lab.text.words import counted
-from app.lab.trial import Measurement, Observation
+from app.lab.trial import Observation, Trial
+from app.lab.trial.scorings import (
+    Carry,
+    Culture,
+    ScoredTrial,
+    Scoring,
+    ScoringKind,
+    Series,
+    culture_key,
+    due_rows,
+    overruling_row,
+)
 from app.sheets.read import words
 from app.sheets.read.cells.results import ResultColumn
 from app.sheets.read.cells.values import month_named, read_value
 from app.sheets.read.journal import Journal, quoted
-from app.sheets.read.table import Field, Origin
+from app.sheets.read.table import Field, unique
 
 _NO_YEAR = 2000
-History = list[tuple[int, Observation]]
-"""One culture's rows of the table with their observations, earliest first."""
 
 
-def keep_one_scoring(
-    rows: dict[int, Observation], field: Field, explants: Sequence[str], columns: list[ResultColumn], journal: Journal
-) -> list[Observation]:
-    order = _in_order(field, journal)
-    is_dated = bool(field.kinds["date"])
-    choices = {label: label if is_dated or not label[0].isdigit() else f"{field.name} {label}" for label in order}
-    question = "The cultures were scored more than once. Which scoring counts?"
-    chosen = journal.ask("scoring", question, choices, order[-1])
-    cultures = _histories(rows, order, explants)
-    is_settled = f"role:{field.name}" not in journal.open_keys
-    summed = [column for column in columns if is_settled and _counts_anew(column, cultures, journal)]
-    order = order[: order.index(chosen or order[-1]) + 1]
-    which = "The last scoring" if len(order) == len(choices) else "The chosen scoring"
-    journal.note(f"{which} counts: {choices[order[-1]]}, of {counted(len(choices), 'scoring')}.")
-    rank = {label: i for i, label in enumerate(order)}
-    if len(order) < len(choices):
-        cultures = [[(i, row) for i, row in history if row.scored in rank] for history in cultures]
+def read_scorings(
+    rows: Mapping[int, Observation], field: Field, columns: Sequence[ResultColumn], journal: Journal
+) -> tuple[list[Observation], dict[str, Series]]:
+    """The rows, with each culture's together, and each round's series. `rows` are by their place in the table."""
+    scorings = _scorings(field, journal)
+    names = {scoring.typed: scoring.name for scoring in scorings}
+    whole = Series(scorings)
+    if len(scorings) > 1:
+        question = "The cultures were scored more than once. Which scoring counts?"
+        whole = whole.choosing(names[journal.ask("scoring", question, names, scorings[-1].typed) or scorings[-1].typed])
+        which = "The chosen scoring" if whole.chosen else "The last scoring"
+        journal.note(f"{which} counts: {whole.counting}, of {counted(len(scorings), 'scoring')}. All are kept.")
+    _name_rows(rows, names, columns)
+    placed = [row for row in rows.values() if row.scored or len(scorings) == 1]
+    series = _by_round([row for row in placed if row.scored], whole)
+    if len(scorings) == 1:
+        return placed, series
+    cultures = ScoredTrial(Trial((), (), tuple(placed)), series).cultures
+    carry = {c.response.name: rule for c in columns if (rule := _carry(c, field, cultures, series, whole, journal))}
+    ordered = [row for own in cultures.values() for culture in own for row in culture]
+    return ordered, {round_: replace(each, carry=carry) for round_, each in series.items()}
 
-    def group(row: Observation) -> object:
-        # Rounds end on different weeks, and each treatment may have dates of its own.
-        return (row.round, row.blocks, row.settings) if is_dated else row.round
 
-    last: dict[tuple[object, str], int] = defaultdict(int)
-    for history in cultures:
-        for _, row in history:
-            for name in row.results:
-                last[group(row), name] = max(last[group(row), name], rank[row.scored])
-    for name in sorted({name for (_, name), at in last.items() if at < len(order) - 1}):
-        journal.note(f'Where "{name}" was not recorded at that scoring, the latest one before it counts.')
-    kept = []
-    for history in cultures:
-        found: dict[str, tuple[Observation, Measurement]] = {}
+def kind_of(name: str) -> ScoringKind:
+    """The kind of a scoring that is known by its name alone."""
+    if read_value(name).kind == "date":
+        return "date"
+    return "subculture" if words.has(name, "subculture") else "week"
+
+
+def _scorings(field: Field, journal: Journal) -> tuple[Scoring, ...]:
+    is_dated, scorings = bool(field.kinds["date"]), dict[str, Scoring]()
+    for label in _in_order(field, journal) if len(field.counts) > 1 else field.counts:
+        name = unique(label if is_dated or any(map(str.isalpha, label)) else f"{field.name} {label}", scorings)
+        scorings[name] = Scoring(name, "date" if is_dated else kind_of(name), label)
+    return tuple(scorings.values())
+
+
+def _name_rows(rows: Mapping[int, Observation], names: Mapping[str, str], columns: Sequence[ResultColumn]) -> None:
+    """Give each row its scoring's name and its culture's label, and mark the words that say an explant is lost."""
+    seen: Counter[object] = Counter()
+    for i, row in rows.items():
+        row.scored = names.get(row.scored, "")
+        # Rows that nothing tells apart are taken to be listed in the same order at each scoring.
+        seen[key := (culture_key(row), row.scored)] += 1
+        if seen[key] > 1:
+            row.explant = f"{row.explant} #{seen[key]}".lstrip()
         for column in columns:
             name = column.response.name
-            seen = [(i, row) for i, row in history if name in row.results]
-            source = seen[-1][1] if seen and rank[seen[-1][1].scored] == last[group(seen[-1][1]), name] else None
-            if seen and column in summed:
-                row = seen[-1][1]
-                found[name] = row, row.results[name]._replace(value=sum(r.results[name].value for _, r in seen))
-            elif seen and (lasting := _lasting(column, seen, source, journal)):
-                found[name] = lasting
-            elif source:
-                found[name] = source, source.results[name]
-        for _, row in history:
-            row.results = {name: result for name, (source, result) in found.items() if source is row}
-            kept += [row] * bool(row.results)
-    used = set(map(id, kept))
-    taken = {(row.sheet, row.row) for row in kept}
-    others = {Origin(row.sheet, row.row or 0) for row in rows.values() if id(row) not in used}
-    journal.skip((origin for origin in others if origin.row and origin not in taken), "other scorings")
-    return kept
+            if column.successes is not None and name in row.results and words.has(column.use.field.cells[i], "loss"):
+                row.results[name] = row.results[name]._replace(final=True)
 
 
-def _histories(rows: dict[int, Observation], order: list[str], explants: Sequence[str]) -> list[History]:
-    rank = {label: i for i, label in enumerate(order)}
-    histories: dict[object, History] = defaultdict(list)
-    seen: Counter[object] = Counter()
-    for i, row in sorted(rows.items(), key=lambda item: rank.get(item[1].scored, -1)):
-        if row.scored in rank:
-            # Rows that nothing tells apart are taken to be listed in the same order at each scoring.
-            culture = (row.settings, row.round, row.blocks, row.vessel, explants[i])
-            seen[culture, row.scored] += 1
-            histories[culture, seen[culture, row.scored]].append((i, row))
-    return list(histories.values())
+def _by_round(rows: Sequence[Observation], whole: Series) -> dict[str, Series]:
+    """Each round's part of the file's series. Rounds may end on different weeks."""
+    scored = {(row.round, row.scored) for row in rows}
+    series = {}
+    for round_ in dict.fromkeys(row.round for row in rows):
+        own = [each for each in whole.scorings if (round_, each.name) in scored]
+        in_time = [each for each in own if whole.order[each.name] <= whole.order[whole.counting]]
+        if not in_time:  # Nothing of it counts, until the user chooses one of its own scorings.
+            in_time = [whole.scorings[whole.order[whole.counting]]]
+            own = [*in_time, *own]
+        series[round_] = Series(tuple(own)).choosing(in_time[-1].name)
+    return series
 
 
-def _counts_anew(column: ResultColumn, cultures: list[History], journal: Journal) -> bool:
+def _carry(
+    column: ResultColumn,
+    field: Field,
+    cultures: Mapping[str, list[Culture]],
+    series: Mapping[str, Series],
+    whole: Series,
+    journal: Journal,
+) -> Carry | None:
+    """How a response's earlier scorings bear on the one that counts."""
+    name = column.response.name
+    histories = [each for round_, own in cultures.items() for each in due_rows(own, series[round_], name)]
+    if any(due and due.scored != whole.counting for _, due in histories):
+        journal.note(f'Where "{name}" was not recorded at that scoring, the latest one before it counts.')
+    is_settled = f"role:{field.name}" not in journal.open_keys
+    if is_settled and _counts_anew(column, [culture for own in cultures.values() for culture in own], journal):
+        return "sum"
+    carry = _usual_carry(column)
+    if carry == "highest" and any(due and overruling_row(rows, due, name, carry) for rows, due in histories):
+        question = f'"{name}" falls from one scoring to a later one. Which counts?'
+        choices = {"highest": "Take the highest: what was lost stays lost", "last": "Take the last as it is"}
+        if journal.ask(f"losses:{name}", question, choices) != "highest":
+            carry = "highest_if_missing"
+    if any(overruling_row(rows, due, name, carry) for rows, due in histories):
+        journal.note(f'In "{name}", what was contaminated or dead at an earlier scoring stays so.')
+    return carry
+
+
+def _usual_carry(column: ResultColumn) -> Carry | None:
+    name = column.response.name
+    is_loss = words.has(name, "loss") and not words.has(name, "negation")
+    if column.successes is None:
+        return "highest" if is_loss else None
+    return "stays_100" if is_loss else "stays_0" if words.has(name, "survival") else None
+
+
+def _counts_anew(column: ResultColumn, cultures: Sequence[Culture], journal: Journal) -> bool:
     """Seeds are often counted and taken out, so that each scoring has only the new ones, and the last has none."""
     name, field = column.response.name, column.use.field
     if not field.is_count or words.has(name, "loss", "survival", "size", "score") or field.header.scale:
         return False
-    series = [[row.results[name].value for _, row in history if name in row.results] for history in cultures]
+    series = [[row.results[name].value for row in culture if name in row.results] for culture in cultures]
     # One or two falls are miscounts.
     if sum(values[-1] < max(values) for values in series if values) <= max(len(series) / 3, 2):
         return False
@@ -100,32 +146,6 @@ def _counts_anew(column: ResultColumn, cultures: list[History], journal: Journal
         return False
     journal.note(f'The counts of "{name}" are added up over the scorings.')
     return True
-
-
-def _lasting(
-    column: ResultColumn, seen: History, source: Observation | None, journal: Journal
-) -> tuple[Observation, Measurement] | None:
-    """An earlier result that overrules the scoring that counts."""
-    name = column.response.name
-    is_loss = words.has(name, "loss") and not words.has(name, "negation")
-    if column.successes is not None:
-        worst = 100 if is_loss else 0 if words.has(name, "survival") else None
-        cells = column.use.field.cells
-        row = next((row for i, row in seen if row.results[name].value == worst or words.has(cells[i], "loss")), None)
-        if row is None or (source and source.results[name].value == row.results[name].value):
-            return None
-    elif is_loss:
-        row = max((row for _, row in reversed(seen)), key=lambda row: row.results[name].value)
-        if row is source or (source is None and not row.results[name].value):
-            return None
-        question = f'"{name}" falls from one scoring to a later one. Which counts?'
-        choices = {"highest": "Take the highest: what was lost stays lost", "last": "Take the last as it is"}
-        if source and journal.ask(f"losses:{name}", question, choices) != "highest":
-            return None
-    else:
-        return None
-    journal.note(f'In "{name}", what was contaminated or dead at an earlier scoring stays so.')
-    return row, row.results[name]
 
 
 def _in_order(field: Field, journal: Journal) -> list[str]:
