@@ -11,7 +11,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 from playwright.sync_api import expect, sync_playwright
+from pwdlib import PasswordHash
+from pwdlib.hashers.argon2 import Argon2Hasher
 
+from app.services.admin import accounts
 from app.services.jobs import computing
 from app.services.workspace import Workspace
 from app.settings import Installation
@@ -30,6 +33,14 @@ def remembered_jobs():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(computing, "fit", remembering(computing.fit))
         patch.setattr(computing, "recommend", remembering(computing.recommend))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def cheap_password_hashes():
+    """Argon2 is slow by design, so this process uses its lowest cost. Real servers in the tests keep the full one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(accounts, "_argon2", PasswordHash([Argon2Hasher(time_cost=1, memory_cost=8, parallelism=1)]))
         yield
 
 

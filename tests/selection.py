@@ -10,13 +10,21 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("quick"):
-        is_left_out = is_costly
+        kept = first_case_of_page_tests([item for item in items if not is_costly(item)])
     elif config.getoption("both_databases") or config.getoption("keyword"):
         return
     else:
-        is_left_out = repeats_a_page_test
-    config.hook.pytest_deselected(items=[item for item in items if is_left_out(item)])
-    items[:] = [item for item in items if not is_left_out(item)]
+        kept = [item for item in items if not repeats_a_page_test(item)]
+    config.hook.pytest_deselected(items=list(set(items) - set(kept)))
+    items[:] = kept
+
+
+def first_case_of_page_tests(items):
+    """Each case of a page test sets up an installation, so only one is kept. Other tests keep all their cases."""
+    kept = {}
+    for item in items:
+        kept.setdefault(item.function if "client" in item.fixturenames else item, item)
+    return list(kept.values())
 
 
 def needs_postgres(item: pytest.Item):

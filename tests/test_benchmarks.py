@@ -19,6 +19,7 @@ def test_each_part_can_be_imported(name):
     assert Path(import_module(name).__file__).parent == FOLDER
 
 
+@pytest.mark.slow
 def test_one_journey_on_a_real_server_visits_every_route(tmp_path):
     pages = import_module("pages")
     with pages.server(tmp_path) as client:

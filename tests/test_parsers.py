@@ -6,6 +6,8 @@ import pytest
 
 from tests.parsers import PARSERS, PIECES, parse
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("name", PARSERS)
 def test_a_parser_raises_nothing_but_a_users_error(name):

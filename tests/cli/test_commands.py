@@ -17,6 +17,7 @@ def test_read_keeps_to_its_contract(explant):
     assert (len(document["treatments"]), document["questions"]) == (77, [])
 
 
+@pytest.mark.slow
 def test_file_commands_load_no_database_queue_or_web_library():
     code = (
         "import sys\nfrom app.cli import main\ntry: main()\nexcept SystemExit as end: assert not end.code\n"
@@ -87,6 +88,7 @@ def test_the_model_and_the_optimiser_can_be_named(explant):
     assert document["recommendations"][0]["settings"] == {"BAP (mg/L)": 1, "Kinetin (mg/L)": 1}
 
 
+@pytest.mark.slow
 def test_compare_ranks_every_model(explant):
     _, document, _ = explant("compare", SIMPLE, "--importance", "--json")
     assert {row["model"] for row in document["models"]} == {"mean", *MODELS}

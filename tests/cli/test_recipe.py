@@ -11,6 +11,8 @@ from tests.lab.recipes.helpers import shelf_with
 from tests.support import COMMAND
 from tests.web.recipes.flows import DOSES
 
+pytestmark = pytest.mark.slow
+
 
 def explant(*arguments, cwd=None):
     return subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, encoding="utf-8", cwd=cwd, check=False)

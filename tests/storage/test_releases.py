@@ -20,6 +20,8 @@ from app.settings import Installation
 from tests.sheets.scoring import filled_in
 from tests.support import DATA, LocalApp
 
+pytestmark = pytest.mark.slow
+
 RELEASES = DATA / "releases"
 FIRST, EVERY_RECORD, BACKUP = "0.1.0.sqlite3.gz", "every-record.sqlite3.gz", "rounds.backup.xz"
 PASSWORD = "the first release"

@@ -91,6 +91,7 @@ def test_settings_that_do_not_fit_are_refused(client, analysed, settings):
     assert client.post(f"{analysed.path}/choices", {"analysis": "1", "settings": settings}).status == 422
 
 
+@pytest.mark.slow
 def test_models_are_compared_and_one_is_used_and_two_analyses_are_set_side_by_side(client, analysed):
     models = f"{analysed.path}/models"
     quick = {"gep-generations": "5", "folds": "3", "repeats": "1"}

@@ -30,6 +30,8 @@ from tests.lab.recipes.helpers import Technician, weight
 from tests.support import LocalApp
 from tests.web.steps import planned, submit, table
 
+pytestmark = pytest.mark.slow
+
 FACTORS = ("BA (mg/L)", "NAA (mg/L)", "GA3 (mg/L)")
 FORMULAS = ("C12H11N5", "C12H10O2", "C19H22O6")
 DOSES = st.sampled_from([0.0, 0.5, 1.0, 2.0])

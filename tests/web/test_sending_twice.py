@@ -150,6 +150,7 @@ def walk(workspace, times):
     return lab
 
 
+@pytest.mark.slow
 def test_each_writing_route_sent_twice_at_once_has_one_effect(workspace, new_installation):
     calm = Workspace(new_installation("sqlite"))
     once, twice = walk(calm, 1), walk(workspace, 2)

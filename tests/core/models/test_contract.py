@@ -77,6 +77,7 @@ def test_a_prediction_does_not_depend_on_the_other_rows(name):
     assert usual(name).predict(x[:0]).shape == (0,)
 
 
+@pytest.mark.slow
 @every_model
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("case", AWKWARD)

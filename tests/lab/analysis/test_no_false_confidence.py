@@ -59,6 +59,7 @@ def test_a_shift_is_allowed_for_through_one_unreplicated_control():
     assert "disagreed between rounds" in notes
 
 
+@pytest.mark.slow
 def test_two_equal_media_among_failures_seldom_give_a_clear_winner():
     rng = np.random.default_rng(0)
     rates = dict(zip("abcde", (0.5, 0.5, 0, 0, 0), strict=True))

@@ -51,6 +51,7 @@ def test_verdict_thresholds(q2, treatments, verdict):
     assert judge(q2, treatments) == verdict
 
 
+@pytest.mark.slow
 def test_pure_noise_is_rated_better_than_unreliable_at_most_once_in_twenty():
     rng, passed = np.random.default_rng(1), []
     for shape in [(4,), (6,), (3, 3), (4, 3), (5, 5)] * 16:
@@ -67,6 +68,7 @@ def test_a_difference_between_genotypes_is_no_skill_at_choosing_a_dose():
     assert (shoots.verdict, shoots.differ) == ("unreliable", False)
 
 
+@pytest.mark.slow
 def test_ranges_hold_about_nine_new_means_in_ten():
     rng, inside = np.random.default_rng(3), []
     for _ in range(12):
@@ -78,6 +80,7 @@ def test_ranges_hold_about_nine_new_means_in_ten():
     assert 0.85 <= np.mean(inside) <= 0.95
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 def test_every_model_keeps_percentages_on_their_scale_and_survives_storage(model):
     rows = [(dose, value) for dose, value in enumerate((0, 0, 5, 40, 80, 100, 100, 100))]

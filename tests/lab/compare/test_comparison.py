@@ -24,6 +24,7 @@ def analysis():
     return fit(make_trial(["BA", "NAA", "Dummy"], responses, rows), Method(parameters=QUICK, repeats=1))
 
 
+@pytest.mark.slow
 def test_a_model_is_better_than_the_default_only_where_it_truly_is(analysis):
     rows = {(row.response, row.model): row for row in compare_models(analysis)}
     assert {model for _, model in rows} == {"mean", *MODELS}

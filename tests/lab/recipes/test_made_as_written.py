@@ -13,6 +13,8 @@ from app.lab.recipes.premixes import powder_g_per_l
 from app.lab.recipes.stocks import Bottle, MixedStock, Powder, Shelf, Stock
 from tests.lab.recipes.helpers import Technician, moles, recipe, shelf_with, table, weight, with_tables_checked
 
+pytestmark = pytest.mark.slow
+
 REGULATORS = {"BA": "C12H11N5", "IAA": "C10H9NO2", "TDZ": "C9H8N4OS", "GA3": "C19H22O6", "NAA": "C12H10O2"}
 GROUPS = {"nitrogen": ["nitrogen"], "mesos": ["mesos"], "minors": ["micros", "iron"], "vitamins": ["vitamins"]}
 HYDRATES = {"calcium chloride": 0, "magnesium sulfate": 0, "manganese sulfate": 1, "copper sulfate": 0, "maltose": 0}

@@ -18,6 +18,8 @@ from app.lab.validation.outcome import judge_validation
 from app.lab.validation.plan import advise, likely_control, make_plan
 from tests.support import make_trial
 
+pytestmark = pytest.mark.slow
+
 
 def random_trial(rng):
     """Ragged designs with categories, rounds, blocks, gaps and responses that are flat, smooth or wild."""

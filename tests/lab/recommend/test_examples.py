@@ -16,6 +16,8 @@ from app.lab.recommend.pick import recommend
 from app.resources import EXAMPLES
 from tests.support import read_trial
 
+pytestmark = pytest.mark.slow
+
 
 @cache
 def analysed(name, paper=False):

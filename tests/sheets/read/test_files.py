@@ -169,6 +169,7 @@ def far_cell(row, column):
     return workbook({"A": ROWS}, lambda book: book.worksheets()[0].write(row, column, 1))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("make", "limit"),
     [

@@ -197,6 +197,7 @@ def check_damage(path, seed):
     return found.problems or found.open_questions or found.trial.observations
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", [*SAMPLES, *PLAIN], ids=lambda path: path.name)
 def test_damaged_file_gives_a_trial_or_says_what_is_wrong(path):
     for seed in range(3 if path.suffix == ".xlsx" else 15):

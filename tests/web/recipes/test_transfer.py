@@ -178,6 +178,7 @@ def test_no_file_is_written_or_read_past_the_unpacked_limit(source, exported, mo
         scratch.unpack(tmp_path / "file", tmp_path / "scratch")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "start",
     [
