@@ -85,7 +85,7 @@ class Workspace:
 
     @staticmethod
     def lock(db: Session, experiment_id: int) -> Experiment:
-        """Writing to the experiment's row makes every other change to it wait, on either database."""
+        """Lock an experiment. Writing to its row makes every other change to it wait, on either database."""
         experiment = get(db, Experiment, experiment_id)
         db.execute(update(Experiment).filter_by(id=experiment_id).values(updated_at=now()))
         db.refresh(experiment)

@@ -67,7 +67,7 @@ def replicates(trial: Trial, response: str) -> list[Replicate]:
 
 
 def _of_treatment(settings: Settings, rows: Sequence[Observation], response: str) -> list[Replicate]:
-    found: list[Replicate] = []
+    collected: list[Replicate] = []
     vessels: dict[tuple[str, tuple[str, ...], str], list[Observation]] = defaultdict(list)
     for row in rows:
         result = row.results.get(response)
@@ -76,19 +76,21 @@ def _of_treatment(settings: Settings, rows: Sequence[Observation], response: str
         value, total, se, n = result.value, result.total, result.se, result.n
         if se is not None:
             n = FEWEST_BEHIND_AN_SE if result.lacks_n else n
-            found.append(
+            collected.append(
                 Replicate(settings, row.round, row.blocks, value, n, se**2 * n * (n - 1), n - 1, total or 0.0, (row,))
             )
         elif row.vessel and n == 1:
             vessels[row.round, row.blocks, row.vessel].append(row)
         else:
-            found.append(Replicate(settings, row.round, row.blocks, value, n, 0.0, 0, total or 0.0, (row,)))
+            collected.append(Replicate(settings, row.round, row.blocks, value, n, 0.0, 0, total or 0.0, (row,)))
     for (round_, blocks, _), own in vessels.items():
         results = [row.results[response] for row in own]
         totals = [result.total or 0.0 for result in results]
         value = _weighted_mean([result.value for result in results], totals if all(totals) else [1.0] * len(results))
-        found.append(Replicate(settings, round_, blocks, value, 1, 0.0, 0, fsum(totals) if all(totals) else 0.0, own))
-    return found
+        collected.append(
+            Replicate(settings, round_, blocks, value, 1, 0.0, 0, fsum(totals) if all(totals) else 0.0, own)
+        )
+    return collected
 
 
 def plain_means(trial: Trial, response: str) -> dict[Settings, Mean]:

@@ -77,13 +77,16 @@ def _flags(workspace: Workspace, experiment_id: int, version: int) -> list[Flag]
     trial = results.trial(workspace, experiment_id, version)
     layout, flags = measured_layout(trial), []
     for response in trial.responses:
-        if found := replicates(trial, response.name):
-            flags += replicate_flags(summarise(response, found, layout), found, layout)
+        if measured := replicates(trial, response.name):
+            flags += replicate_flags(summarise(response, measured, layout), measured, layout)
     return flags
 
 
 def look(workspace: Workspace, overview: Overview, plotted: str, page: int, history_page: int) -> Data:
-    """Flags that need no model follow each edit at once. The others come with the analysis."""
+    """Load what the Data page shows.
+
+    Flags that need no model follow each edit at once. The others come with the analysis.
+    """
     experiment, result = overview.experiment, overview.result
     key = workspace, experiment.id, experiment.data_version
     trial, flags = results.trial(*key), result.analysis.flags if result else []
@@ -108,7 +111,10 @@ def look(workspace: Workspace, overview: Overview, plotted: str, page: int, hist
 
 
 def _files(db: Session, experiment_id: int, rounds: Sequence[Round]) -> dict[int, list[Upload]]:
-    """Each file stands beside the first round that it gave results to, and one that only corrected beside the last."""
+    """Place each file beside a round.
+
+    Each file stands beside the first round that it gave results to, and one that only corrected beside the last.
+    """
     query = (
         select(Upload).filter_by(experiment_id=experiment_id, deleted_at=None).where(Upload.accepted_at.is_not(None))
     )

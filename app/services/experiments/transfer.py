@@ -29,7 +29,7 @@ SECONDS = 300.0
 
 
 def export(workspace: Workspace, experiment_id: int) -> tuple[IO[bytes], str]:
-    """A temporary file, which goes when the caller closes it, and a name for it."""
+    """Export an experiment. Returns a temporary file, which goes when the caller closes it, and a name for it."""
     with workspace.session() as db, ExitStack() as on_failure:
         # One moment's state, while others go on writing.
         if workspace.engine.dialect.name == "sqlite":
