@@ -128,6 +128,14 @@ class Journey:
         weeks = "BA (mg/L),Jar,Week,Shoots\n0,1,2,1\n0,1,6,2\n1,2,2,2\n1,2,6,7"
         scored = watch.post(watch.post("/uploads", files={"file": ("weeks.csv", weeks)}).path, {"action": "analyse"})
         watch.post(f"{scored.path}/rounds/1/scoring", {"scoring": "Week 2"})
+        watch.post(f"{home}/subject", {"crop": "Pear", "cultivar": "", "stage": "rooting"})
+        column = watch.get(f"{home}/columns/r2")
+        for url, typed in (
+            (column.path, column.form(column.path) | {"name": "Renamed"}),
+            (f"{column.path}/remove", {}),
+        ):
+            watch.post(action(watch.post(url, typed), "/undo"))
+            self.cancel()
         row = watch.get(next(link for link in watch.get(f"{home}/data").links if re.search(r"/rows/\d", link)))
         watch.post(action(watch.post(row.path, row.form(row.path) | {"r0": 1}), "/undo"))
         fields = {f"f-{n}": value for n, value in enumerate(self.pick.values())}

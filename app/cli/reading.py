@@ -2,7 +2,7 @@
 
 from app.cli.options import Source
 from app.cli.printing import print_json, print_list, print_table
-from app.lab.documents import trial_document
+from app.lab.documents import subject_document, trial_document
 from app.lab.text.words import decimals_for, number
 from app.lab.trial.replicates import plain_means
 
@@ -12,7 +12,8 @@ def read(source: Source) -> None:
     questions = [f"{question.text} Answer with {question.flag}." for question in reading.open_questions]
     trial = reading.trial
     if source.json:
-        print_json(trial_document(trial) | {"notes": list(reading.notes), "questions": questions})
+        about = subject_document(reading.subject, reading.constants)
+        print_json(trial_document(trial) | about | {"notes": list(reading.notes), "questions": questions})
         return
     print_table(
         ["Column", "Role", "Unit", "Goal"], ([c.name, c.role, c.unit or "", c.goal or ""] for c in reading.columns)
@@ -25,5 +26,6 @@ def read(source: Source) -> None:
         for row, settings in zip(rows, treatments, strict=True):
             row.append(means[settings].written(decimals) if settings in means else "not measured")
     print_table([column.name for column in (*trial.factors, *trial.responses)], rows)
+    print_list("Constants", list(map(str, reading.constants)))
     print_list("Notes", reading.notes)
     print_list("Questions", questions)

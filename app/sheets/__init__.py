@@ -1,6 +1,7 @@
 """Spreadsheets in and out: cells → table → trial."""
 
 from app.lab.trial import Trial
+from app.lab.trial.background import Background
 from app.lab.trial.scorings import ScoredTrial
 from app.sheets.legend import apply_legend
 from app.sheets.read.answers import Answers
@@ -11,10 +12,12 @@ from app.sheets.read.layouts import tidy
 from app.sheets.read.names import refuse_long_names
 from app.sheets.read.reading import Reading
 from app.sheets.read.roles.assembly import NOTHING, Assembly
+from app.sheets.read.roles.constants import shared_constants
 from app.sheets.read.roles.matching import open_journal
+from app.sheets.read.subjects import guess_subject
 from app.sheets.read.views import column_view, sheet_views
 
-__all__ = ["Answers", "Reading", "Workbook", "load", "read", "understand"]
+__all__ = ["Answers", "Reading", "Workbook", "load", "read", "shared_constants", "understand"]
 
 
 def read(data: bytes, filename: str, answers: Answers | None = None, known: Trial | None = None) -> Reading:
@@ -22,18 +25,20 @@ def read(data: bytes, filename: str, answers: Answers | None = None, known: Tria
 
     It raises a user's error only where there is nothing to show; all else is in the reading.
     """
-    return _understand(load_for_command(data, filename), answers, known)
+    return _understand(load_for_command(data, filename), answers, known, Background())
 
 
-def understand(workbook: Workbook, answers: Answers | None = None, known: Trial | None = None) -> Reading:
+def understand(
+    workbook: Workbook, answers: Answers | None = None, known: Trial | None = None, background: Background | None = None
+) -> Reading:
     """The trial in these cells, worked out in a capped process. `known` is the experiment that it joins, if any."""
-    return within_limits(workbook.filename, _understand, workbook, answers, known)
+    return within_limits(workbook.filename, _understand, workbook, answers, known, background or Background())
 
 
-def _understand(workbook: Workbook, answers: Answers | None, known: Trial | None) -> Reading:
+def _understand(workbook: Workbook, answers: Answers | None, known: Trial | None, background: Background) -> Reading:
     known = known or NOTHING
     workbook, answers = apply_legend(workbook, answers or Answers())
-    journal = open_journal(answers, workbook.filename, known)
+    journal = open_journal(answers, workbook.filename, known, background.former_names)
     table = tidy(workbook, journal)
     if table is None:
         empty = Trial(known.factors, known.responses, (), known.blocks)
@@ -44,7 +49,7 @@ def _understand(workbook: Workbook, answers: Answers | None, known: Trial | None
     named = {*journal.columns, *journal.left_out} - set(journal.answers.combined)
     for name in sorted(named - set(table.names)):
         journal.problem(f'There is no column "{name}".', f"The columns are {quoted(table.names, 40)}.")
-    assembly = Assembly(table, workbook, known, journal)
+    assembly = Assembly(table, workbook, known, background, journal)
     refuse_long_names(assembly.scored.typed, known, workbook, journal)
     return Reading(
         scored=assembly.scored,
@@ -54,4 +59,7 @@ def _understand(workbook: Workbook, answers: Answers | None, known: Trial | None
         questions=list(journal.questions.values()),
         problems=journal.problems,
         earlier=assembly.earlier,
+        subject=guess_subject(workbook, journal, table.fields, assembly.trial, assembly.constants.held),
+        constants=assembly.constants.held,
+        no_longer_constant=assembly.constants.ended,
     )

@@ -49,6 +49,11 @@ def removed(columns: Sequence[AnyColumn]) -> list[AnyColumn]:
     return [column for column in columns if column.first_key not in kept]
 
 
+def unknown_settings(experiment: Experiment) -> Json:
+    """What a new treatment holds for the removed factors, so that it can't pass for one from before they were added."""
+    return dict.fromkeys(factor.key for factor in removed(experiment.all_factors))
+
+
 def values_of_removed(columns: Sequence[ColumnRecord], stored: Json) -> Json:
     """What an edit must leave in a row, so that the removal of a column can still be undone."""
     return {column.key: stored[column.key] for column in removed(columns) if column.key in stored}

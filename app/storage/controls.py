@@ -14,16 +14,19 @@ from app.storage.tables import Experiment, Round
 
 
 def standing(db: Session, experiment: Experiment) -> list[ControlRecord]:
-    """Oldest first."""
+    """Oldest first. One that was named while a factor was removed is no whole treatment once that is back."""
     query = select(ControlRecord).filter_by(experiment_id=experiment.id, deleted_at=None).order_by(ControlRecord.id)
-    return [each for each in db.scalars(query) if not (each.round and each.round.deleted)]
+    named = [each for each in db.scalars(query) if not (each.round and each.round.deleted)]
+    return [each for each in named if None not in trials.settings_from(experiment, each.settings)]
 
 
 def load(db: Session, experiment: Experiment, factors: Sequence[Factor] | None = None) -> Controls:
     """Beside the experiment's factors, or beside others that it has had, such as an analysis's."""
     controls = Controls.of(trials.columns(experiment).factors if factors is None else factors)
     for each in standing(db, experiment):
-        controls = controls.with_(treatments.read(experiment, each.settings), bool(each.adopted_at))
+        control = treatments.read(experiment, each.settings)
+        if None not in control.row(controls.factors):
+            controls = controls.with_(control, bool(each.adopted_at))
     return controls
 
 

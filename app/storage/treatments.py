@@ -5,18 +5,19 @@ from dataclasses import replace
 
 from app.lab.trial import Factor
 from app.lab.trial.treatment import Treatment
+from app.storage.columns import unknown_settings, whole_settings
 from app.storage.tables import Experiment, Json
 
 
 def read(experiment: Experiment, stored: Json | Treatment) -> Treatment:
     """With a setting for every factor that the experiment has had. One that was added since has its earlier one."""
-    return Treatment((factor.key, factor.earlier["setting"]) for factor in experiment.all_factors) | stored
+    return Treatment(whole_settings(experiment, dict(stored)))
 
 
 def write(experiment: Experiment, treatment: Treatment) -> Json:
     """Its settings of the factors that the experiment has now."""
     whole = read(experiment, treatment)
-    return {factor.key: whole[factor.key] for factor in experiment.factors}
+    return {factor.key: whole[factor.key] for factor in experiment.factors} | unknown_settings(experiment)
 
 
 def with_stored_keys(experiment: Experiment, factors: Sequence[Factor]) -> tuple[Factor, ...]:

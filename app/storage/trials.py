@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from app.lab.trial import Factor, Measurement, Observation, Response, Setting, Settings, Trial
 from app.lab.trial.capacity import check_capacity
 from app.lab.trial.scorings import ScoredTrial, Series
+from app.storage.columns import conversions, unknown_settings, values_of_removed, whole_results, whole_settings
 from app.storage.round_tables import PlannedTreatmentRecord, VesselRecord
 from app.storage.tables import Experiment, FactorRecord, Json, ObservationRecord, ResponseRecord, Round, Treatment
 
@@ -23,13 +24,23 @@ def columns(experiment: Experiment) -> Trial:
     """The experiment's factors, responses and blocks, with no observations."""
     return Trial(
         tuple(map(factor_from, experiment.factors)),
-        tuple(Response(**{f.name: getattr(row, f.name) for f in fields(Response)}) for row in experiment.responses),
+        tuple(map(_response_from, experiment.responses)),
         blocks=tuple(experiment.blocks),
     )
 
 
 def factor_from(row: FactorRecord) -> Factor:
     return Factor(key=row.key, name=row.name, short=row.short, unit=row.unit, kind=row.kind, given=row.given)
+
+
+def _response_from(row: ResponseRecord) -> Response:
+    return Response(**{field.name: getattr(row, field.name) for field in fields(Response)})
+
+
+def _named_responses(experiment: Experiment, keys: Mapping[str, str] | None) -> dict[str, ResponseRecord]:
+    """The present responses by name, or else those of an analysis, whose `keys` are by the names that it knew."""
+    records = {response.key: response for response in experiment.all_responses}
+    return {name: records[key] for name, key in (response_keys(experiment) if keys is None else keys).items()}
 
 
 def add_columns(
@@ -52,7 +63,7 @@ def add_columns(
 
 def settings_from(experiment: Experiment, stored: Json, keys: Sequence[str] | None = None) -> Settings:
     """The settings of the experiment's factors, or of those in `keys`. One that was added since has its earlier one."""
-    whole = {factor.key: factor.earlier["setting"] for factor in experiment.all_factors} | stored
+    whole = whole_settings(experiment, stored)
     return tuple(whole[key] for key in ([factor.key for factor in experiment.factors] if keys is None else keys))
 
 
@@ -61,8 +72,12 @@ def widened(experiment: Experiment, settings: Sequence[Setting]) -> Settings:
     return (*settings, *(factor.earlier["setting"] for factor in experiment.factors[len(settings) :]))
 
 
-def settings_to(experiment: Experiment, settings: Settings) -> Json:
-    return {factor.key: value for factor, value in zip(experiment.factors, settings, strict=True)}
+def settings_to(experiment: Experiment, settings: Settings, in_place_of: Json | None = None) -> Json:
+    """Settings that replace stored ones keep what those say of the removed factors."""
+    stored = {factor.key: value for factor, value in zip(experiment.factors, settings, strict=True)}
+    if in_place_of is None:
+        return stored | unknown_settings(experiment)
+    return stored | values_of_removed(experiment.all_factors, whole_settings(experiment, in_place_of))
 
 
 def results_to(keys: Mapping[str, str], results: Mapping[str, Measurement]) -> Json:
@@ -73,6 +88,7 @@ def results_to(keys: Mapping[str, str], results: Mapping[str, Measurement]) -> J
 
 
 def results_from(experiment: Experiment, stored: Json) -> dict[str, Measurement]:
+    stored = whole_results(conversions(experiment.all_responses), stored)
     return {r.name: Measurement(**stored[r.key]) for r in experiment.responses if r.key in stored}
 
 
@@ -80,20 +96,23 @@ def response_keys(experiment: Experiment) -> dict[str, str]:
     return {response.name: response.key for response in experiment.responses}
 
 
-def series_to(experiment: Experiment, series: Series | None) -> Json | None:
+def series_to(experiment: Experiment, series: Series | None, in_place_of: Json | None = None) -> Json | None:
+    """A series that replaces a stored one keeps what that says of the removed responses."""
     if series is None:
         return None
-    keys = response_keys(experiment)
-    keyed = replace(series, carry={keys[name]: carry for name, carry in series.carry.items()})
+    keys = {response.name: response.first_key for response in experiment.responses}
+    kept = values_of_removed(experiment.all_responses, in_place_of["carry"]) if in_place_of else {}
+    keyed = replace(series, carry=kept | {keys[name]: carry for name, carry in series.carry.items()})
     return dict(_SERIES.dump_python(keyed, mode="json"))
 
 
-def series_of(round_: Round) -> Series | None:
+def series_of(round_: Round, responses: Mapping[str, str] | None = None) -> Series | None:
     """The round's scorings, if its file named any."""
     if round_.scorings is None:
         return None
-    keyed, responses = _SERIES.validate_python(round_.scorings), round_.experiment.responses
-    return replace(keyed, carry={each.name: keyed.carry[each.key] for each in responses if each.key in keyed.carry})
+    keyed = _SERIES.validate_python(round_.scorings)
+    keys = {name: each.first_key for name, each in _named_responses(round_.experiment, responses).items()}
+    return replace(keyed, carry={name: keyed.carry[key] for name, key in keys.items() if key in keyed.carry})
 
 
 def stored_treatments(db: Session, experiment: Experiment) -> list[Json]:
@@ -111,8 +130,7 @@ def treatments(db: Session, experiment: Experiment) -> list[Settings]:
 def _settings_by_id(db: Session, experiment: Experiment, keys: Sequence[str] | None = None) -> dict[int, Settings]:
     rows = db.execute(select(Treatment.id, Treatment.settings).filter_by(experiment_id=experiment.id))
     keys = [factor.key for factor in experiment.factors] if keys is None else keys
-    earlier = {factor.key: factor.earlier["setting"] for factor in experiment.all_factors}
-    return {id_: tuple(stored.get(key, earlier[key]) for key in keys) for id_, stored in rows}
+    return {id_: settings_from(experiment, stored, keys) for id_, stored in rows}
 
 
 def add_round(db: Session, experiment: Experiment, label: str = "", stem: str = "Round", **details: Any) -> Round:
@@ -175,22 +193,38 @@ def check_size(db: Session, experiment: Experiment) -> None:
         check_capacity(what, count, "The experiment with these results")
 
 
-def load(db: Session, experiment: Experiment, keys: Sequence[str] | None = None, **only: int) -> Trial:
+def load(
+    db: Session,
+    experiment: Experiment,
+    keys: Sequence[str] | None = None,
+    responses: Mapping[str, str] | None = None,
+    **only: int,
+) -> Trial:
     """The experiment's trial, or with `round_id` a part of it. With `keys`, settings are those of these factors.
+
+    With `responses`, keys by name, the results are those of an earlier analysis, in its names and units.
 
     This is the one query that says which results count. Removed rows, and rounds that were undone, are not in it.
     A lost vessel's results are marked as excluded, so that they are shown, and count for nothing. Of a round that
     was scored more than once, it has the results that `ScoredTrial.counted` keeps.
     """
-    return load_every_scoring(db, experiment, keys, **only).counted
+    return load_every_scoring(db, experiment, keys, responses, **only).counted
 
 
 def load_every_scoring(
-    db: Session, experiment: Experiment, keys: Sequence[str] | None = None, **only: int
+    db: Session,
+    experiment: Experiment,
+    keys: Sequence[str] | None = None,
+    responses: Mapping[str, str] | None = None,
+    **only: int,
 ) -> ScoredTrial:
     """As `load`, with the rows of the scorings that don't count too."""
     shape, settings = columns(experiment), _settings_by_id(db, experiment, keys)
-    names = {key: name for name, key in response_keys(experiment).items()}
+    named, pairs = _named_responses(experiment, responses), conversions(experiment.all_responses)
+    shape = replace(shape, responses=tuple(replace(_response_from(each), name=name) for name, each in named.items()))
+    names = {each.key: name for name, each in named.items()}
+    # A row that was added while a factor was removed has no place beside that factor.
+    unknown = {id_ for id_, each in settings.items() if None in each} if keys else set()
     padding = ("",) * len(shape.blocks)
     row, vessel = ObservationRecord, VesselRecord
     query = (
@@ -204,13 +238,14 @@ def load_every_scoring(
     measurement = lru_cache(2**16)(Measurement)  # Results repeat, and a large trial has millions.
     observations = []
     for treatment, stored, lost, round_, blocks, *rest in db.execute(query):
-        results = {names[key]: measurement(**result) for key, result in stored.items() if key in names}
+        whole = whole_results(pairs, stored)
+        results = {names[key]: measurement(**result) for key, result in whole.items() if key in names}
         if lost:
             results = {name: each._replace(excluded=f"vessel lost ({lost})") for name, each in results.items()}
-        if results:
+        if results and treatment not in unknown:
             labels = (*blocks, *padding)[: len(padding)]
             observations.append(Observation(settings[treatment], results, round_, labels, *rest))
-    series = {each.name: own for each in experiment.standing_rounds if (own := series_of(each))}
+    series = {each.name: own for each in experiment.standing_rounds if (own := series_of(each, responses))}
     return ScoredTrial(replace(shape, observations=tuple(observations)), series)
 
 
@@ -243,13 +278,14 @@ def _standing_rows(experiment: Experiment) -> Select[ObservationRecord]:
 def settle_columns(db: Session, experiment: Experiment) -> None:
     """Put away the columns that only undone or abandoned rounds had, and bring back those that are needed again."""
     db.flush()
-    stored = stored_treatments(db, experiment)
+    stored = [whole_settings(experiment, each) for each in stored_treatments(db, experiment)]
     for factor in experiment.all_factors:
         if (earlier := factor.earlier["setting"]) is not None:
-            factor.unused = all(settings.get(factor.key, earlier) == earlier for settings in stored)
+            factor.unused = all(settings[factor.key] in (earlier, None) for settings in stored)
     if later := [response for response in experiment.all_responses if response.added_later]:
         results = db.scalars(_standing_rows(experiment).with_only_columns(ObservationRecord.results))
-        measured = {key for each in results for key in each}
+        pairs = conversions(experiment.all_responses)
+        measured = {key for each in results for key in whole_results(pairs, each)}
         for response in later:
             response.unused = response.key not in measured
 

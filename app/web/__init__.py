@@ -17,6 +17,7 @@ from app.web import (
     api,
     assets,
     check,
+    columns,
     data,
     explore,
     files,
@@ -31,7 +32,22 @@ from app.web.guard import Guard, database_failure
 from app.web.once import Once
 from app.web.pages import failure
 
-PAGES = (assets, accounts, home, check, jobs, answers, models, explore, data, validation, planning, recipes, files)
+PAGES = (
+    assets,
+    accounts,
+    home,
+    check,
+    jobs,
+    answers,
+    models,
+    explore,
+    data,
+    columns,
+    validation,
+    planning,
+    recipes,
+    files,
+)
 
 
 def create_app(workspace: Workspace, shared: bool = False) -> FastAPI:

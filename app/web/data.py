@@ -19,7 +19,7 @@ from app.services.experiments import corrections, data, history, scorings
 from app.services.experiments.corrections import StoredRow
 from app.web import pages
 from app.web.forms import Posted, Typed, parse_settings
-from app.web.pages import Lab, Opened, download, redirect
+from app.web.pages import Described, Lab, Opened, download, redirect
 from app.web.versions import seen_in, value_in
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
@@ -29,7 +29,7 @@ router = APIRouter(prefix="/experiments/{experiment_id}")
 def show(
     request: Request,
     lab: Lab,
-    overview: Opened,
+    overview: Described,
     response: int = 0,
     round: int = 0,
     treatment: str = "",

@@ -6,14 +6,17 @@ from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
 
 from app.errors import UserError
-from app.services.experiments import examples, listing, uploads
+from app.lab.trial.subject import Stage, Subject
+from app.services.analysis.results import Overview
+from app.services.experiments import examples, listing, subjects, uploads
 from app.services.experiments.listing import Place
 from app.web import pages
 from app.web.forms import Posted, Typed
-from app.web.pages import Lab, Opened, download, redirect
+from app.web.pages import Described, Lab, Opened, download, redirect
 from app.web.versions import seen_in
 
 router = APIRouter()
+STAGES = {"": "Not given"} | {stage: stage.capitalize() for stage in get_args(Stage)}
 
 
 @router.get("/")
@@ -54,9 +57,23 @@ def open_example(lab: Lab, key: str) -> Response:
     return redirect(f"/experiments/{examples.open_example(lab, key)}")
 
 
+def _manage(request: Request, overview: Overview, typed: Typed | None = None) -> Response:
+    fields = subjects.subject_fields(overview.subject)
+    return pages.page(request, "manage.html", typed, overview=overview, subject_fields=fields, stages=STAGES)
+
+
 @router.get("/experiments/{experiment_id}/manage")
-def manage(request: Request, overview: Opened) -> Response:
-    return pages.page(request, "manage.html", overview=overview)
+def manage(request: Request, overview: Described) -> Response:
+    return _manage(request, overview)
+
+
+@router.post("/experiments/{experiment_id}/subject")
+def set_subject(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
+    with typed.catching():
+        wanted = Subject(typed.text("crop"), typed.text("cultivar"), typed.choice("stage", ["", *get_args(Stage)]))
+        subjects.change(lab, overview.experiment.id, wanted, seen_in(typed))
+        return redirect(f"/experiments/{overview.experiment.id}")
+    return _manage(request, overview, typed)
 
 
 @router.post("/experiments/{experiment_id}/manage")
@@ -64,7 +81,7 @@ def rename(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Respo
     with typed.catching("name"):
         listing.rename(lab, overview.experiment.id, typed.text("name"), seen_in(typed))
         return redirect(f"/experiments/{overview.experiment.id}")
-    return pages.page(request, "manage.html", typed, overview=overview)
+    return _manage(request, overview, typed)
 
 
 @router.post("/experiments/{experiment_id}/move")

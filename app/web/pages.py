@@ -14,15 +14,18 @@ from fastapi import Depends, Request
 from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from jinja2.ext import Extension
 
+from app.errors import ConflictError
 from app.reports.templating import day, environment
 from app.services.analysis import results
 from app.services.conflicts import EditConflictError
+from app.services.experiments import subjects
 from app.services.workspace import Workspace
 from app.web import versions
-from app.web.forms import Typed, shown_json
+from app.web.forms import Posted, Typed, shown_json
 
 PLOTLY_URL = f"/plotly-{version('plotly')}.js"
 KEY_FIELD, REPEAT_COOKIE = "request-key", "explant_repeat"
+COLUMNS_FIELD = "columns-version"
 XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
@@ -38,10 +41,15 @@ def _numbered(labels: Iterable[str]) -> dict[int, str]:
 
 
 class _KeyedForms(Extension):
-    """Gives every form that posts a key of its own, which is what makes it safe to send twice (see `once.py`)."""
+    """Gives every form that posts a key of its own, which is what makes it safe to send twice (see `once.py`).
+
+    On an experiment's pages it also says which columns the form was drawn for.
+    """
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         field = f'<input type="hidden" name="{KEY_FIELD}" value="{{{{ new_key() }}}}">'
+        columns = f'<input type="hidden" name="{COLUMNS_FIELD}" value="{{{{ overview.columns_version }}}}">'
+        field += "{% if overview is defined and overview %}" + columns + "{% endif %}"
         return re.sub(r'<form\b[^>]*\bmethod="post"[^>]*>', rf"\g<0>{field}", source)
 
 
@@ -107,9 +115,23 @@ def _workspace(request: Request) -> Workspace:
 Lab = Annotated[Workspace, Depends(_workspace)]
 
 
-def _overview(lab: Lab, experiment_id: int, analysis: int | None = None) -> results.Overview:
-    return results.overview(lab, experiment_id, analysis)
+def _overview(lab: Lab, experiment_id: int, typed: Posted, analysis: int | None = None) -> results.Overview:
+    overview = results.overview(lab, experiment_id, analysis)
+    # Boxes go by their columns' places, so what was typed would land in another column, or count in another unit.
+    if COLUMNS_FIELD in typed and typed.raw(COLUMNS_FIELD) != overview.columns_version:
+        why = "A column has been removed, restored or converted since that page was opened, so nothing was saved."
+        raise ConflictError(why, "Go back, note what you typed, and load the page again.")
+    return overview
 
 
 Opened = Annotated[results.Overview, Depends(_overview)]
 """The experiment in the path, with its latest analysis or the one that `?analysis=` names."""
+
+
+def _described(lab: Lab, experiment_id: int, typed: Posted, analysis: int | None = None) -> results.Overview:
+    subjects.recover(lab, experiment_id)
+    return _overview(lab, experiment_id, typed, analysis)
+
+
+Described = Annotated[results.Overview, Depends(_described)]
+"""As `Opened`, for where the subject and the constants are wanted, which may take reading its files once more."""

@@ -1,6 +1,6 @@
 """Asking for a new answer: after new data, with another method or other goals, or by choosing a point."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -16,7 +16,8 @@ from app.services.analysis import results
 from app.services.conflicts import Fields, Seen
 from app.services.workspace import Workspace, get, log
 from app.storage import trials
-from app.storage.goals import load_goals, save_goals
+from app.storage.columns import aliases
+from app.storage.goals import column_keys, load_goals, save_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, Json
 
 _SIDES: dict[Side, str] = {">=": "at least", "<=": "at most"}
@@ -41,6 +42,13 @@ def method_fields(method: Method) -> Fields:
     return {"Method": fields | {"box_cox": dict.fromkeys(method.box_cox, True)}}
 
 
+def with_names(method: Method, names: Mapping[str, str]) -> Method:
+    """The method, with the responses in `names` under their new ones."""
+    models = {names.get(name, name): model for name, model in method.models.items()}
+    box_cox = tuple(dict.fromkeys(names.get(name, name) for name in method.box_cox))
+    return method.model_copy(update={"models": models, "box_cox": box_cox})
+
+
 def analyse(
     workspace: Workspace, experiment_id: int, amend: Callable[[Method], Method] | None = None, seen: Seen | None = None
 ) -> None:
@@ -49,7 +57,8 @@ def analyse(
         if amend is None:
             return jobs.enqueue(workspace, db, experiment, "analyse")
         before = results.method_of(experiment, jobs.latest(db, experiment_id, *jobs.ANSWERING))
-        fields = conflicts.merge(method_fields(before), method_fields(amend(before)), seen)["Method"]
+        wanted = with_names(amend(before), aliases(experiment, column_keys(experiment)))
+        fields = conflicts.merge(method_fields(before), method_fields(wanted), seen)["Method"]
         method = Method.model_validate(fields | {"box_cox": tuple(fields["box_cox"])}).checked()
         if unknown := {*method.models, *method.box_cox} - {response.name for response in experiment.all_responses}:
             raise UserError("There is no such response.", where=min(unknown))

@@ -27,7 +27,7 @@ def gather(db: Session, experiment: Experiment, record: RecommendationRecord) ->
     warnings = []
     if stored.data_version != experiment.data_version:
         warnings.append("The data have changed since this analysis. The report shows them as they were then.")
-    if load_goals(experiment).within(analysis.quantities) != recommended.goals:
+    if load_goals(experiment, stored.columns) != recommended.goals:
         warnings.append("The goals or limits have changed since this pick was made.")
     return Findings(
         title=experiment.name,

@@ -14,10 +14,12 @@ from app.lab.recommend.pick import own_choice
 from app.lab.recommend.recommendation import Level, Point, Recommendations
 from app.lab.trial import Settings, Trial
 from app.lab.trial.scorings import ScoredTrial
+from app.lab.trial.subject import Constant, Subject
 from app.services import jobs
 from app.services.workspace import Workspace, get
-from app.storage import treatments, trials
-from app.storage.goals import load_goals
+from app.storage import subjects, treatments, trials
+from app.storage.columns import aliases
+from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, Job, RecommendationRecord
 
 
@@ -70,7 +72,30 @@ class Overview:
     def goals_pending(self) -> bool:
         """The pick on show was made for other goals, because the search for the present ones didn't finish."""
         shown = self.result
-        return bool(shown and self.goals.within(shown.analysis.quantities) != shown.recommendations.goals)
+        return bool(shown and load_goals(self.experiment, shown.record.analysis.columns) != shown.recommendations.goals)
+
+    @property
+    def subject(self) -> Subject:
+        return subjects.subject(self.experiment)
+
+    @property
+    def constants(self) -> tuple[Constant, ...]:
+        return subjects.constants(self.experiment)
+
+    @property
+    def aliases(self) -> dict[str, str]:
+        """Each column's present name, by every name that it has had."""
+        return aliases(self.experiment, column_keys(self.experiment))
+
+    @property
+    def analysis_aliases(self) -> dict[str, str]:
+        """Each column's name in the analysis, by every name that it has had."""
+        return aliases(self.experiment, self.analysed.record.analysis.columns)
+
+    @property
+    def columns_version(self) -> str:
+        """Changes when a column is removed, restored or converted."""
+        return " ".join(column.key for column in self.experiment.all_columns if column.deleted)
 
 
 # Stored results never change, and a restored model is ready for the next slider move.
@@ -123,7 +148,9 @@ def own_choices(
     query = select(Choice).join(AnalysisRecord).filter_by(experiment_id=experiment.id)
     ids: dict[Settings, int] = {}
     for choice in db.scalars(query.where(Choice.analysis_id <= record.id).order_by(Choice.id)):
-        ids.setdefault(treatments.read(experiment, choice.settings).row(fitted.factors), choice.id)
+        settings = treatments.read(experiment, choice.settings).row(fitted.factors)
+        if None not in settings:  # Otherwise it was chosen while one of these factors was removed.
+            ids.setdefault(settings, choice.id)
     return {id_: own_choice(fitted, picked, settings) for settings, id_ in ids.items()}
 
 

@@ -13,6 +13,7 @@ from app.services.conflicts import Fields, Seen
 from app.services.experiments.history import Action, check_one_row_each
 from app.services.workspace import Workspace, get, get_round
 from app.storage import trials
+from app.storage.columns import values_of_removed
 from app.storage.round_tables import VesselRecord
 from app.storage.tables import Experiment, ObservationRecord
 
@@ -57,11 +58,12 @@ def rewrite(action: Action, record: ObservationRecord, row: Observation) -> None
     """Give a stored row the settings, results, vessel and blocks of `row`."""
     experiment, old = action.experiment, trials.as_stored(record)
     if row.settings != old.settings:
-        action.set(record, settings=trials.settings_to(experiment, row.settings))
+        action.set(record, settings=trials.settings_to(experiment, row.settings, record.settings))
     if row.blocks != old.blocks:
         action.set(record, blocks=list(row.blocks))
     if row.results != old.results:
-        action.set(record, results=trials.results_to(trials.response_keys(experiment), row.results))
+        kept = values_of_removed(experiment.all_responses, record.results)
+        action.set(record, results=trials.results_to(trials.response_keys(experiment), row.results) | kept)
     action.set(record, vessel=row.vessel)
 
 

@@ -14,11 +14,12 @@ from app.lab.text.words import listed
 from app.lab.trial import Observation
 from app.lab.trial.row_changes import describe_change
 from app.services.analysis import analyses
+from app.services.experiments import column_changes
 from app.services.workspace import AUTHOR, Workspace, get
 from app.storage import controls, rounds, trials
 from app.storage.history_tables import LINKS, Change, Changeable, Edit
 from app.storage.round_tables import PlannedTreatmentRecord, VesselRecord
-from app.storage.tables import Experiment, Json, ObservationRecord, Round, Upload, now
+from app.storage.tables import ColumnRecord, Experiment, Json, ObservationRecord, Round, Upload, now
 
 _DATES = ("started_on", "scoring_on")
 
@@ -29,7 +30,7 @@ class Action:
     def __init__(self, workspace: Workspace, db: Session, experiment: Experiment) -> None:
         self.workspace, self.db, self.experiment = workspace, db, experiment
         self.changes: dict[Changeable, Change] = {}
-        self._columns = trials.columns(experiment)
+        self._columns, self._headings = trials.columns(experiment), column_changes.headings(experiment)
 
     def set(self, record: Changeable, **values: Any) -> None:
         """Change some fields of a record, and remember what they were."""
@@ -55,7 +56,8 @@ class Action:
     def settle_columns(self) -> None:
         """After a round or an upload has gone or come back, let its columns follow."""
         trials.settle_columns(self.db, self.experiment)
-        if self.experiment not in self.changes:
+        own = self.changes.get(self.experiment)
+        if own is None or "blocks" not in own.after:
             self.set(self.experiment, blocks=trials.blocks_in_use(self.db, self.experiment, BLOCK))
 
     def row_lines(self) -> Iterator[str]:
@@ -69,6 +71,7 @@ class Action:
         """Write the line of the history, if anything has changed. `analyse` asks for a new analysis of changed data."""
         if not self.changes:
             return
+        column_changes.follow(self.db, self.experiment, self._headings)
         self.db.flush()
         edit = Edit(experiment_id=self.experiment.id, summary="\n".join([summary, *details]), author=AUTHOR.get())
         for record, change in self.changes.items():
@@ -161,7 +164,10 @@ def undo(workspace: Workspace, experiment_id: int, edit_id: int) -> None:
         rows = list(action.row_lines())
         only_a_row = len(changes) == len(rows) == 1
         summary = f"{rows[0]}, by undoing" if only_a_row else f"Undid: {edit.summary.splitlines()[0]}"
-        action.finish(summary, analyse=is_large or any("scorings" in change.after for change, _ in changes))
+        is_column = any(isinstance(record, ColumnRecord) for _, record in changes)
+        action.finish(
+            summary, analyse=is_large or is_column or any("scorings" in change.after for change, _ in changes)
+        )
 
 
 def _record_of(db: Session, experiment: Experiment, change: Change) -> Changeable:
@@ -176,7 +182,7 @@ def _reversed(db: Session, change: Change, record: Changeable) -> Json:
     values: Json = {}
     for name, before in change.before.items():
         after, present = change.after[name], _to_json(getattr(record, name))
-        if name == "results":  # Each response's result is a field of its own.
+        if name in ("results", "constants"):  # Each response's result, and each constant, is a field of its own.
             keys = [key for key in {**before, **after} if before.get(key) != after.get(key)]
             is_intact = all(present.get(key) == after.get(key) for key in keys)
             kept = {key: result for key, result in present.items() if key not in keys}
@@ -206,6 +212,8 @@ def _check_nothing_rests_on(db: Session, change: Change, record: Changeable) -> 
     round_ = record if isinstance(record, Round) else getattr(record, "round", None)
     if round_ and round_.deleted and all(each.round_id != round_.id for each in change.edit.changes):
         raise ConflictError(f"{round_.name} has been removed since.", "Undo that first.")
+    if isinstance(record, ColumnRecord) and record.deleted and "deleted" not in change.after:
+        raise ConflictError(f"{record.name} has been removed or converted since.", "Undo that first.")
     if change.before.get("deleted"):
         first: dict[Changeable, Json] = {}
         later = _later(db, change, record)
@@ -239,6 +247,7 @@ def _check_sound(action: Action) -> None:
     for names in ([round_.name for round_ in experiment.standing_rounds], columns):
         if twice := sorted({name for name in names if names.count(name) > 1}):
             raise ConflictError(f"This can't be undone, because there is now another {listed(twice)}.")
+    column_changes.check_undoing(db, experiment)
     restored: dict[Round, set[str]] = {}
     for record in action.changes:
         if isinstance(record, ObservationRecord):

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -14,6 +14,7 @@ from app.lab.compare.optimizer_comparison import OptimizerRow
 from app.lab.recipes.setup import Setup
 from app.lab.recipes.stock_transfer import adopt
 from app.lab.recipes.stocks import Shelf
+from app.lab.trial.background import Background
 from app.lab.trial.replicates import plain_means
 from app.reports.report import report
 from app.services.analysis.reporting import gather
@@ -21,12 +22,13 @@ from app.services.planning import planned
 from app.services.recipes import stock_keeping
 from app.services.recipes.recipes import stored_setup
 from app.sheets.read.answers import Answers
-from app.storage import archive, controls, scratch, snapshots, trials
+from app.storage import archive, controls, scratch, snapshots, subjects, trials
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, ComparisonRecord, Experiment, RecommendationRecord, Upload
 
 MOST_SHELF_ENTRIES = 300
 """Far more than one experiment's recipes name. The web process adds them one by one."""
+_BACKGROUND = TypeAdapter(Background)
 _COMPARISONS: dict[str, type[BaseModel]] = {"model": ModelRow, "importance": Importance, "optimizer": OptimizerRow}
 
 
@@ -57,6 +59,9 @@ def _columns(experiment: Experiment) -> None:
     if len(set(column_keys(experiment).values())) < len(experiment.factors) + len(experiment.responses):
         raise archive.damaged()
     load_goals(experiment)
+    _BACKGROUND.validate_json(_BACKGROUND.dump_json(subjects.background(experiment), warnings=False))
+    if any(column.ratio <= 0 for column in experiment.all_columns):
+        raise archive.damaged()
     Method.model_validate(experiment.method).checked()
 
 

@@ -8,7 +8,8 @@ from sqlalchemy.orm import Session
 
 from app.errors import ConflictError
 from app.lab.text.words import counted, describe, listed
-from app.lab.trial import Observation, Trial, place
+from app.lab.trial import Factor, Observation, Trial, place
+from app.lab.trial.background import FormerName
 from app.lab.trial.further_scorings import Continuation, continuation
 from app.lab.trial.repeats import KnownRow, Overlap, Pair, find_overlaps
 from app.lab.trial.rereading import Carried, carry_over
@@ -17,6 +18,7 @@ from app.lab.trial.scorings import ScoredTrial
 from app.services.experiments.history import as_first_stored
 from app.sheets.read.reading import Question, Reading
 from app.storage import trials
+from app.storage.columns import former_names
 from app.storage.tables import Experiment, ObservationRecord, Upload
 
 MOST_ASKED_APART = 12
@@ -167,6 +169,21 @@ class _Sorter:
         return f"{place(row.sheet, row.row or 0)} ({describe(factors, row.settings)}) has {what}"
 
 
+def _under_former_names(factors: Sequence[Factor], formers: Mapping[str, FormerName], row: Observation) -> Observation:
+    """A stored row in the names and units of its file. `formers` are by the present names."""
+
+    def back(name: str, value: float) -> float:
+        return float(f"{value / formers[name].ratio:.12g}") if name in formers else value
+
+    pairs = zip(factors, row.settings, strict=True)
+    settings = tuple(value if isinstance(value, str) else back(factor.name, value) for factor, value in pairs)
+    results = {}
+    for name, result in row.results.items():
+        former = formers[name].name if name in formers else name
+        results[former] = result._replace(value=back(name, result.value), se=result.se and back(name, result.se))
+    return replace(row, settings=settings, results=results)
+
+
 def with_corrections(db: Session, first_upload: Upload, reading: Reading) -> Additions:
     """Apply an experiment's corrections to its file.
 
@@ -175,7 +192,13 @@ def with_corrections(db: Session, first_upload: Upload, reading: Reading) -> Add
     experiment = db.get_one(Experiment, first_upload.experiment_id)
     own = [row for record, row in _corrected_rows(db, experiment) if record.round.upload_id == first_upload.id]
     corrected = [row for row in own if row.removed or row.now != row.first or row.first.row is None]
-    carried = carry_over(trials.columns(experiment).factors, corrected, reading.scored.typed)
+    factors, file = trials.columns(experiment).factors, reading.scored.typed
+    headers = {each.name for each in (*file.factors, *file.responses)}
+    formers = {each.present: each for each in former_names(experiment) if each.present and each.name in headers}
+    back = partial(_under_former_names, factors, formers)
+    corrected = [replace(row, now=back(row.now), first=back(row.first)) for row in corrected]
+    named = [replace(each, name=formers[each.name].name) if each.name in formers else each for each in factors]
+    carried = carry_over(named, corrected, file)
     notes = []
     if count := len(carried.changed) + len(carried.added):
         notes.append(f'Your corrections to {counted(count, "row")} in "{experiment.name}" come along.')

@@ -25,5 +25,5 @@ def choose(workspace: Workspace, experiment_id: int, round_number: int, name: st
         name = conflicts.merge(scoring_fields(series), {_COUNTING: name}, seen)[_COUNTING]
         if name != series.counting:
             action = Action(workspace, db, experiment)
-            action.set(round_, scorings=trials.series_to(experiment, series.choosing(name)))
+            action.set(round_, scorings=trials.series_to(experiment, series.choosing(name), round_.scorings))
             action.finish(f"{round_.name}: {name} counts, in place of {series.counting}", analyse=True)

@@ -1,7 +1,7 @@
 """From a file to stored results: upload, check, accept."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import lru_cache, reduce
 from hashlib import sha256
 from pathlib import PureWindowsPath
@@ -13,6 +13,7 @@ from app import sheets
 from app.errors import ConflictError, UserError
 from app.lab.text.words import counted
 from app.lab.trial import Observation
+from app.lab.trial.background import Background
 from app.lab.trial.further_scorings import Continuation
 from app.lab.trial.layout import Layout
 from app.lab.trial.rereading import Carried
@@ -20,7 +21,7 @@ from app.lab.trial.scorings import ScoredTrial, Series
 from app.services import conflicts
 from app.services.analysis import analyses, results
 from app.services.conflicts import EditConflictError, Fields, Seen
-from app.services.experiments import corrections, known_rows
+from app.services.experiments import corrections, known_rows, subjects
 from app.services.experiments.history import Action, join_cultures
 from app.services.experiments.known_rows import Additions
 from app.services.planning import scoring_sheets
@@ -32,6 +33,7 @@ from app.sheets.read.filled_scoring_sheet import FilledSheet, find_scoring_sheet
 from app.sheets.read.reading import Reading
 from app.sheets.write import trial_files
 from app.storage import trials
+from app.storage.subjects import background, constants_to
 from app.storage.tables import Experiment, ObservationRecord, Round, Upload, now
 
 
@@ -70,15 +72,21 @@ _workbook = lru_cache(maxsize=2)(sheets.load)
 
 
 @lru_cache(maxsize=2)
-def _reading(workspace: Workspace, upload_id: int, answers: str, joins: tuple[int, int] | None) -> Additions:
-    """`joins` is an experiment's id and the version of its data."""
+def _reading(
+    workspace: Workspace, upload_id: int, answers: str, joins: tuple[int, int, Background] | None
+) -> Additions:
+    """`joins` is an experiment's id, the version of its data, and what else it knows."""
     filename, content = original(workspace, upload_id)
-    known, said = results.trial(workspace, *joins) if joins else None, Answers.model_validate_json(answers)
-    reading = sheets.understand(_workbook(content, filename), said, known)
+    known, said = results.trial(workspace, joins[0], joins[1]) if joins else None, Answers.model_validate_json(answers)
+    reading = sheets.understand(_workbook(content, filename), said, known, joins[2] if joins else None)
     if not (joins and known and reading.ready):
         return Additions(reading)
     with workspace.session() as db:
         return known_rows.sort_out(db, get(db, Experiment, joins[0]), reading, said.replies)
+
+
+def _joins(experiment: Experiment) -> tuple[int, int, Background]:
+    return experiment.id, experiment.data_version, background(experiment)
 
 
 def _new_record(content: bytes, filename: str) -> Upload:
@@ -128,6 +136,10 @@ def upload_to_round(
 
 def check(workspace: Workspace, upload_id: int) -> Check:
     with workspace.session() as db:
+        joined = get(db, Upload, upload_id).experiment_id
+    if joined:
+        subjects.recover(workspace, joined)
+    with workspace.session() as db:
         record = get(db, Upload, upload_id)
         answers = Answers.model_validate(record.answers)
         experiment = get(db, Experiment, record.experiment_id) if record.experiment_id else None
@@ -135,7 +147,7 @@ def check(workspace: Workspace, upload_id: int) -> Check:
         if round_ and (sheet := _scoring_sheet(record)):
             additions = Additions(scoring_sheets.preview(db, round_, sheet))
         else:
-            joins = (experiment.id, experiment.data_version) if experiment and not record.accepted_at else None
+            joins = _joins(experiment) if experiment and not record.accepted_at else None
             additions = _reading(workspace, upload_id, answers.model_dump_json(), joins)
         if record.reread_of and additions.reading.ready:
             additions = known_rows.with_corrections(db, get(db, Upload, record.reread_of), additions.reading)
@@ -172,7 +184,7 @@ def keep_answers_that_apply(workspace: Workspace, upload_id: int) -> None:
     """After a change of sheets or header rows, which makes other columns, sort out what was said of the columns."""
     checked = check(workspace, upload_id)
     everything = checked.answers.with_all_restored().model_dump_json()
-    joins = (checked.experiment.id, checked.experiment.data_version) if checked.experiment else None
+    joins = _joins(checked.experiment) if checked.experiment else None
     columns = {column.name for column in _reading(workspace, upload_id, everything, joins).reading.columns}
     answer(workspace, upload_id, lambda answers: answers.with_all_restored().limited_to(columns))
 
@@ -193,6 +205,9 @@ def accept(workspace: Workspace, checked: Check, name: str = "", example: str | 
             return record.experiment_id or 0
         if checked.experiment is None:
             experiment = Experiment(name=name.strip() or checked.suggested_name, example=example, credit=credit)
+            for part, guess in asdict(reading.subject).items():
+                setattr(experiment, part, guess)
+            experiment.constants = constants_to(reading.constants)
             _begin(workspace, db, experiment, record, checked.additions)
             return experiment.id
         experiment = workspace.lock(db, checked.experiment.id)
@@ -236,6 +251,7 @@ def _join(action: Action, record: Upload, additions: Additions) -> None:
     db, experiment, reading = action.db, action.experiment, additions.reading
     action.set(experiment, blocks=list(reading.trial.blocks))
     trials.add_columns(db, experiment, reading.trial, reading.earlier, with_results=True)
+    subjects.join(action, reading)
     for row in additions.corrections:
         stored = get(db, ObservationRecord, row.id or 0)
         corrections.rewrite(action, stored, corrections.with_values_of(trials.as_stored(stored), row))
@@ -261,7 +277,7 @@ def _join(action: Action, record: Upload, additions: Additions) -> None:
 def _continue_round(action: Action, continuation: Continuation) -> None:
     db, experiment = action.db, action.experiment
     round_ = next(each for each in experiment.standing_rounds if each.name == continuation.round)
-    action.set(round_, scorings=trials.series_to(experiment, continuation.series))
+    action.set(round_, scorings=trials.series_to(experiment, continuation.series, round_.scorings))
     for row in continuation.placed:
         action.set(get(db, ObservationRecord, row.id or 0), scored=row.scored, explant=row.explant)
     rows = continuation.added.values()

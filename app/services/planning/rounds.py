@@ -123,7 +123,7 @@ def set_made(action: Action, planned: Planned, treatment: int, used: Settings) -
     if used == before:
         return
     (record,) = (each for each in rounds.treatment_records(action.db, planned.round) if each.number == treatment)
-    action.set(record, made=trials.settings_to(action.experiment, used))
+    action.set(record, made=trials.settings_to(action.experiment, used, record.made))
     # A row from a sheet of the lab's own has no vessel's code, and goes by its settings.
     for row in planned.rows:
         if row.vessel not in planned.scored and row.settings == before:

@@ -18,9 +18,11 @@ from app.services.planning.rounds import mark_scored, planned_round, set_made
 from app.services.planning.scoring import LOST, NOTE, Entries, Scorer, grid_fields, merged
 from app.services.workspace import AUTHOR, Workspace, get
 from app.sheets.read.filled_scoring_sheet import FilledSheet, Scores
+from app.sheets.read.former_headers import brought_up_to_date
 from app.sheets.read.reading import Reading
 from app.sheets.write.scoring_sheet import scoring_sheet
 from app.storage import rounds, trials
+from app.storage.columns import former_names
 from app.storage.history_tables import Change, Edit
 from app.storage.tables import Experiment, Round, Upload, now
 
@@ -73,7 +75,9 @@ def _scores(db: Session, planned: Planned, sheet: FilledSheet) -> Scores:
     numbers = {record.id: record.number for record in rounds.treatment_records(db, planned.round)}
     for change in db.scalars(select(Change).where(Change.planned_treatment_id.in_(numbers))):
         printed[numbers[change.planned_treatment_id or 0]].add(trials.settings_from(experiment, change.after["made"]))
+    sheet, notes = brought_up_to_date(sheet, former_names(experiment))
     scores = Scores(sheet, planned.columns, planned.vessels, printed, planned.scored)
+    scores.notes += notes
     if scores.made and not sheet.tokens:
         why = f"The settings in this sheet are not those of {planned.round.name}, so it may be for another round."
         scores.problems.insert(0, UserError(why, "Download this round's own sheet.", sheet.workbook.filename))

@@ -23,7 +23,7 @@ from app.services.planning.planned import controls_of, treatments_of
 from app.services.planning.rounds import give_results
 from app.services.workspace import Workspace, get, get_round, log
 from app.storage import controls, rounds, trials
-from app.storage.tables import Experiment, Round
+from app.storage.tables import AnalysisRecord, Experiment, Round
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,9 @@ def judged(db: Session, round_: Round, analysis: Analysis) -> Validation:
     outcome = None
     if round_.status == "scored":
         keys = [factor.key for factor in analysis.factors]
-        scored = trials.load(db, round_.experiment, keys, round_id=round_.id)
+        columns = get(db, AnalysisRecord, round_.analysis_id or 0).columns
+        responses = {fit.name: columns[fit.name] for fit in analysis.fits}
+        scored = trials.load(db, round_.experiment, keys, responses, round_id=round_.id)
         if any(result.excluded is None for row in scored.observations for result in row.results.values()):
             outcome = judge_validation(analysis, frozen, scored)
     return Validation(round_, frozen, analysis, outcome)

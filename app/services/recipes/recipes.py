@@ -9,6 +9,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError, UserError
+from app.lab.chemistry.catalogue import substances_in
 from app.lab.planning.vessels import Vessel
 from app.lab.recipes import doses
 from app.lab.recipes.pack import Pack, make_pack
@@ -22,7 +23,8 @@ from app.services.conflicts import Fields, Seen
 from app.services.recipes import stock_keeping
 from app.services.recipes.matching import propose, proposed_basal
 from app.services.workspace import Workspace, get, get_round, log
-from app.storage import rounds, treatments, trials
+from app.sheets.read.headers import read_header
+from app.storage import rounds, trials
 from app.storage.recipe_tables import SetupRecord
 from app.storage.tables import Experiment, Json, Round
 
@@ -77,6 +79,13 @@ def _column(factor: Factor) -> str:
     return f"{factor.name} | {factor.kind} | {factor.unit or ''}"
 
 
+def _is_still(confirmed: str, factor: Factor) -> bool:
+    """Whether a factor is what was confirmed. A new name changes nothing, unless it names another substance."""
+    name = confirmed.rsplit(" | ", 2)[0]
+    before, now = (set(substances_in(label)) for label in (read_header(name).short, factor.label))
+    return confirmed == _column(replace(factor, name=name)) and (name == factor.name or not now or now == before)
+
+
 def desk(workspace: Workspace, experiment_id: int, typed: Addressed = ()) -> Desk:
     """`typed` is one more treatment, whose labels may be new."""
     with workspace.session() as db:
@@ -95,7 +104,7 @@ def desk(workspace: Workspace, experiment_id: int, typed: Addressed = ()) -> Des
     unconfirmed = []
     for key, factor in factors.items():
         old = stored.matches.get(key) if stored else None
-        if old and old.column == _column(factor):
+        if old and _is_still(old.column, factor):
             matches[key] = old.model_copy(update={"levels": matches[key].levels | old.levels} if old.levels else {})
             if not old.levels or set(labels.get(key, ())) <= set(old.levels):
                 continue
@@ -107,18 +116,18 @@ def desk(workspace: Workspace, experiment_id: int, typed: Addressed = ()) -> Des
 
 def settings_of(experiment: Experiment, typed: Addressed) -> Settings:
     """The settings that an address names. Factors that were added since it was made take their earlier setting."""
-    factors = trials.columns(experiment).factors
     misfit = UserError("Those settings don't fit this experiment.", "Open the recipe from a treatment's own link.")
     if not isinstance(typed, Mapping):
-        if len(typed) > len(factors):
+        then = [factor for factor in experiment.all_factors if not factor.unused and not factor.converted_from]
+        if len(typed) > len(then):
             raise misfit
-        typed = {factor.key: text for factor, text in zip(factors, typed, strict=False)}
+        typed = {factor.key: text for factor, text in zip(then, typed, strict=False)}
     named = {
         factor.key: parse_number(typed[factor.key], factor.name) if factor.kind == "number" else typed[factor.key]
-        for factor in factors
+        for factor in experiment.all_factors
         if factor.key in typed
     }
-    settings = treatments.read(experiment, named).row(factors)
+    settings = trials.settings_from(experiment, named)
     if not named or None in settings or not typed.keys() <= {factor.key for factor in experiment.all_factors}:
         raise misfit
     return settings

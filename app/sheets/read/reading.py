@@ -7,6 +7,7 @@ from typing import Literal
 from app.errors import UserError
 from app.lab.trial import Goal, Setting, Trial
 from app.lab.trial.scorings import ScoredTrial
+from app.lab.trial.subject import Constant, Subject
 from app.sheets.read.answers import Role
 
 Mark = Literal["header", "taken", "skipped", "problem"]
@@ -77,6 +78,11 @@ class Reading:
     """What stops the analysis until a role, a filter or the file is changed."""
     earlier: dict[str, Setting] = field(default_factory=dict)
     """For a file that joins an experiment: what each new factor was in the earlier rounds."""
+    subject: Subject = field(default_factory=Subject)
+    constants: Sequence[Constant] = ()
+    """For a file that joins an experiment, those of both together."""
+    no_longer_constant: Sequence[str] = ()
+    """The experiment's constants that differ in this file, in a column that is not used as a factor."""
 
     @property
     def trial(self) -> Trial:

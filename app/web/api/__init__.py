@@ -20,7 +20,7 @@ from app.services.planning import suggestions, validations
 from app.sheets.read.answers import Answers
 from app.web import pages
 from app.web.api import documents, schemas
-from app.web.pages import Lab, Opened
+from app.web.pages import Described, Lab, Opened
 
 router = APIRouter(prefix="/api", responses={422: {"model": schemas.Problem, "description": "What to put right"}})
 
@@ -72,7 +72,7 @@ def list_experiments(lab: Lab, search: str = "", page: Annotated[int, Query(ge=1
 
 
 @router.get("/experiments/{experiment_id}")
-def experiment(overview: Opened) -> schemas.Experiment:
+def experiment(overview: Described) -> schemas.Experiment:
     """The latest result, or with `analysis` an earlier one, and the job that is under way."""
     return documents.experiment(overview)
 
@@ -85,9 +85,10 @@ def analyse(lab: Lab, experiment_id: int, seen: Version, method: Method | None =
 
 
 @router.put("/experiments/{experiment_id}/goals", status_code=202)
-def set_goals(lab: Lab, experiment_id: int, goals: Goals, seen: Version) -> schemas.Experiment:
+def set_goals(lab: Lab, overview: Opened, goals: Goals, seen: Version) -> schemas.Experiment:
     """Replace the limits and steps, set the goals that are named, and pick again without training."""
-    analyses.set_goals(lab, experiment_id, goals, seen)
+    experiment_id = overview.experiment.id
+    analyses.set_goals(lab, experiment_id, documents.goals_of(goals, overview), seen)
     return documents.experiment(results.overview(lab, experiment_id))
 
 
@@ -101,7 +102,7 @@ def cancel(lab: Lab, job_id: str) -> schemas.Job:
 def predictions(overview: Opened, body: schemas.Treatments) -> list[schemas.Guess]:
     """Predict any settings, in order. How far to trust each response is in the experiment's result."""
     analysis = overview.analysed.analysis
-    wanted = [documents.settings_of(each, analysis) for each in body.treatments]
+    wanted = [documents.settings_of(each, overview) for each in body.treatments]
     found = zip(wanted, predict(analysis, wanted), analysis.layout.within_tested(wanted).tolist(), strict=True)
     return [schemas.Guess(**prediction_document(analysis.factors, s, e), within_tested=w) for s, e, w in found]
 
@@ -122,8 +123,8 @@ def suggest(lab: Lab, overview: Opened, count: int = 12, with_control: bool = Tr
 def plan_validation(lab: Lab, overview: Opened, body: schemas.ValidationPlan) -> schemas.Validation:
     """Freeze the predictions for some treatments and the control."""
     result, experiment_id = overview.analysed, overview.experiment.id
-    chosen = [documents.settings_of(each, result.analysis) for each in body.treatments]
-    control = None if body.control is None else documents.settings_of(body.control, result.analysis)
+    chosen = [documents.settings_of(each, overview) for each in body.treatments]
+    control = None if body.control is None else documents.settings_of(body.control, overview)
     controls = Controls.of(result.analysis.factors, control)
     number = validations.plan(lab, experiment_id, result.record.id, chosen, controls, body.vessels)
     return validation(lab, experiment_id, number)

@@ -1,11 +1,13 @@
 """Between the services' values and the API's."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 from app.errors import UserError
 from app.lab.analysis.fitting import Analysis
-from app.lab.documents import analysis_document, named, prediction_document, trial_document
+from app.lab.documents import analysis_document, named, prediction_document, subject_document, trial_document
 from app.lab.recommend.answer import all_notes
+from app.lab.recommend.goals import Goals
 from app.lab.trial import Factor, Measurement, Observation, Settings
 from app.lab.trial.typed_results import check_range
 from app.services.analysis.analyses import goal_fields, method_fields
@@ -16,9 +18,27 @@ from app.services.planning.validations import Validation
 from app.web.api import schemas
 from app.web.forms import checked_settings
 
+Value = TypeVar("Value")
 
-def settings_of(values: schemas.Named, analysis: Analysis) -> Settings:
-    return _settings(values, analysis.factors, analysis)
+
+def _renamed(values: Mapping[str, Value], aliases: Mapping[str, str]) -> dict[str, Value]:
+    """A script may call a column by any name that it has had."""
+    renamed = {aliases.get(name, name): value for name, value in values.items()}
+    if len(renamed) < len(values):
+        raise UserError("A column is given twice, under a former name and another.", "Leave one out.")
+    return renamed
+
+
+def goals_of(goals: Goals, overview: Overview) -> Goals:
+    aliases = overview.aliases
+    limits = (each.model_copy(update={"names": tuple(aliases.get(n, n) for n in each.names)}) for each in goals.limits)
+    return Goals(aims=_renamed(goals.aims, aliases), limits=tuple(limits), steps=_renamed(goals.steps, aliases))
+
+
+def settings_of(values: schemas.Named, overview: Overview) -> Settings:
+    """For the factors of the analysis."""
+    analysis = overview.analysed.analysis
+    return _settings(_renamed(values, overview.analysis_aliases), analysis.factors, analysis)
 
 
 def _settings(values: schemas.Named, factors: Sequence[Factor], analysis: Analysis) -> Settings:
@@ -39,15 +59,16 @@ def _settings(values: schemas.Named, factors: Sequence[Factor], analysis: Analys
 
 def observation_of(row: schemas.VesselResults, overview: Overview) -> Observation:
     columns = overview.columns
+    settings, values = _renamed(row.settings, overview.aliases), _renamed(row.results, overview.aliases)
     responses = {response.name: response for response in columns.responses}
-    for name, value in row.results.items():
+    for name, value in values.items():
         if name not in responses:
             raise UserError(f'There is no response "{name}".', f"There are: {', '.join(responses)}.")
         low, high = responses[name].low, responses[name].high
         if (low is not None and value < low) or (high is not None and value > high) or abs(value) >= 1e15:
             raise UserError(f"{value:g} is off its scale.", where=name)
-    results = {name: Measurement(value) for name, value in row.results.items()}
-    return Observation(_settings(row.settings, columns.factors, overview.analysed.analysis), results, vessel=row.vessel)
+    results = {name: Measurement(value) for name, value in values.items()}
+    return Observation(_settings(settings, columns.factors, overview.analysed.analysis), results, vessel=row.vessel)
 
 
 def upload(checked: Check) -> schemas.Upload:
@@ -60,6 +81,7 @@ def upload(checked: Check) -> schemas.Upload:
         problems=[str(problem) for problem in reading.problems],
         notes=list(reading.notes),
         **trial_document(reading.trial),
+        **subject_document(reading.subject, reading.constants),
     )
 
 
@@ -81,6 +103,7 @@ def experiment(overview: Overview) -> schemas.Experiment:
         job=schemas.Job.model_validate(job, from_attributes=True) if job else None,
         result=result,
         obstacle=overview.obstacle,
+        **subject_document(overview.subject, overview.constants),
     )
 
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app.lab.analysis.verdict import Verdict
 from app.lab.recommend.goals import Goals
+from app.lab.trial.subject import Stage
 from app.lab.validation.outcome import Finding
 from app.storage.tables import JobStatus
 
@@ -28,7 +29,20 @@ class Question(BaseModel):
     choices: dict[str, str]
 
 
-class Upload(BaseModel):
+class Constant(BaseModel):
+    name: str
+    value: float | str
+    unit: str | None
+
+
+class _About(BaseModel):
+    crop: str | None
+    cultivar: str | None
+    stage: Stage | None
+    constants: list[Constant] = Field(description="Settings that are the same in every row")
+
+
+class Upload(_About):
     """How a file was read. `factors`, `responses` and `treatments` are as in `explant read --json`."""
 
     id: int
@@ -96,7 +110,7 @@ class Listed(BaseModel):
     waiting_for: str
 
 
-class Experiment(BaseModel):
+class Experiment(_About):
     id: int
     name: str
     version: str = Field(description=_VERSION)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from app.errors import TooLargeError
 from app.lab.trial import Factor, Observation, Response, Setting, Trial
+from app.lab.trial.background import Background
 from app.lab.trial.capacity import check_capacity
 from app.lab.trial.scorings import ScoredTrial, Series
 from app.sheets import scoring_columns
@@ -16,11 +17,12 @@ from app.sheets.read.files.cells import Workbook
 from app.sheets.read.journal import Journal, quoted, rows_with
 from app.sheets.read.roles import matching
 from app.sheets.read.roles.companions import find_companions
+from app.sheets.read.roles.constants import HELD, Constants
 from app.sheets.read.roles.naming import BLOCK_PREFIX
 from app.sheets.read.roles.restated import watch_restated
 from app.sheets.read.roles.roles import assign_roles
 from app.sheets.read.roles.scorings import read_scorings
-from app.sheets.read.roles.uses import CHOSEN, UNVARIED, Use, fields_of
+from app.sheets.read.roles.uses import CHOSEN, Use, fields_of
 from app.sheets.read.roles.vessels import labels, vessel_names
 from app.sheets.read.table import SPLIT, Origin, Table, unique
 
@@ -34,6 +36,7 @@ class Assembly:
     table: Table
     workbook: Workbook
     known: Trial
+    background: Background
     journal: Journal
     earlier: dict[str, Setting] = field(default_factory=dict)
     factors: dict[Use, Factor] = field(default_factory=dict)
@@ -41,8 +44,12 @@ class Assembly:
     def __post_init__(self) -> None:
         self.uses = [Use(column) for column in self.table.fields]
         self.amounts = Amounts(self.table, self.workbook, self.journal)
+        matching.match_former_names(self.uses, self.known, self.background.former_names, self.journal)
         matching.match_by_name(self.uses, self.known, self.journal)
+        self.constants = Constants(self.uses, self.background, self.amounts)
         assign_roles(self.uses, self.journal)
+        if self.known.factors:
+            self.constants.reconsider_unvaried()
         self._is_matched = matching.match_by_asking(self.uses, self.known, self.journal)
         self.known = matching.with_earlier_units(self.uses, self.known, self.journal)
         companions = find_companions(self.uses, self.amounts)
@@ -83,10 +90,17 @@ class Assembly:
         for use, column in new.items():
             # Two spellings, or a blank in a row without results, made it seem to vary.
             if is_settled and use in steady and len(steady) < len(new) and not use.is_fixed:
-                use.take("ignore", UNVARIED)
+                use.hold_constant()
             elif self._is_wanted(use, column):
                 columns.append(column)
                 self.factors[use] = column.factor
+        for use, column, before in self.constants.varied(self._measured):
+            columns.append(column)
+            self.factors[use], self.earlier[column.factor.name] = column.factor, before
+        if titled := self.constants.cultivar_in_title([column.factor for column in columns]):
+            columns.append(titled)
+            self.earlier[titled.factor.name] = self.background.cultivar
+        self.constants.settle(self._measured)
         return columns
 
     def _is_wanted(self, use: Use, column: SettingColumn) -> bool:
@@ -95,9 +109,10 @@ class Assembly:
             return True
         levels = sorted({setting for setting in column.settings if setting is not None})
         question = f'"{use.name}" is new. What was it in the earlier rounds?'
-        before = matching.ask_setting(column.factor, f"earlier:{use.name}", question, levels, self.journal)
+        likely = self.constants.likely_earlier(use, levels)
+        before = matching.ask_setting(column.factor, f"earlier:{use.name}", question, levels, self.journal, likely)
         if [before] == levels and use.reason != CHOSEN:
-            use.take("ignore", "it is the same in every round")
+            use.hold_constant(HELD)
             return False
         if before is not None:
             self.earlier[use.name] = before

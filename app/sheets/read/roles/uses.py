@@ -46,9 +46,9 @@ class Use:
     def take(self, role: Role, reason: str) -> None:
         self.role, self.reason = role, reason
 
-    def hold_constant(self) -> None:
+    def hold_constant(self, reason: str = UNVARIED) -> None:
         self.unvaried_role = self.role
-        self.take("ignore", UNVARIED)
+        self.take("ignore", reason)
 
 
 def fields_of(uses: list[Use], *roles: Role) -> list[Field]:

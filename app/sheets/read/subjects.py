@@ -1,0 +1,131 @@
+"""Guesses a file's crop, cultivar and stage. Where the signs disagree, that part is left empty."""
+
+import re
+import tomllib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from pathlib import PurePath
+from typing import Any, get_args
+
+from app.lab.trial import Trial
+from app.lab.trial.subject import Constant, Stage, Subject
+from app.sheets.read import words
+from app.sheets.read.files.cells import Workbook
+from app.sheets.read.headers import read_header
+from app.sheets.read.journal import Journal
+from app.sheets.read.table import Field
+
+LONGEST = 60
+_TITLE_ROWS, _TITLE_LENGTH = 10, 300
+_QUOTED = r"(?<!\w)['‘]([A-ZÀ-Þ][^'‘’]{0,40})['’](?!\w)"
+# A word with a capital, and at most two more or a number: Grand Naine, Gisela 5, MM.106.
+_NAME = r"([A-ZÀ-Þ][\w×-]*(?:\.\d+)?(?: [A-ZÀ-Þ\d][\w×-]*){0,2})"
+
+
+@cache
+def _knowledge() -> dict[str, Any]:
+    return tomllib.loads((words.DATA / "subjects.toml").read_text("utf-8"))
+
+
+@cache
+def _pattern(terms: str) -> str:
+    return r"\b(?:" + "|".join(words.collapse(term) for term in terms.split(",")).replace("*", r"\w*") + r")\b"
+
+
+def _says(text: str, group: str) -> bool:
+    return bool(re.search(_pattern(_knowledge()[group]), words.fold(text)))
+
+
+def _named_in(text: str, lists: Mapping[str, str]) -> set[str]:
+    """The lists with a term in the text. A term within a longer one, as in "sweet potato", doesn't count."""
+    folded = words.fold(text)
+    not_an_ingredient = f"(?! {_pattern(_knowledge()['ingredients'])})"
+    spans = {
+        match.span(): name
+        for name, terms in lists.items()
+        for match in re.finditer(_pattern(terms) + not_an_ingredient, folded)
+    }
+    return {
+        name
+        for (start, end), name in spans.items()
+        if not any(other != (start, end) and other[0] <= start and end <= other[1] for other in spans)
+    }
+
+
+def _first_sure(signs: Iterable[set[str]]) -> str:
+    """What the most trusted source that says anything says, if that is one thing."""
+    found = next(filter(None, signs), set())
+    return min(found)[:LONGEST] if len(found) == 1 else ""
+
+
+def names_cultivar(header: str) -> bool:
+    return _says(header, "cultivar_headers")
+
+
+def guess_subject(
+    workbook: Workbook, journal: Journal, fields: Sequence[Field], trial: Trial, constants: Sequence[Constant]
+) -> Subject:
+    """A column is trusted before the title lines, those before the sheet's name, and that before the file's."""
+    texts = _texts(workbook, journal)
+    steady = {field.name: next(iter(field.counts)) for field in fields if len(field.counts) == 1}
+
+    def under(group: str) -> list[str]:
+        return [text for name, text in steady.items() if re.fullmatch(_pattern(_knowledge()[group]), words.fold(name))]
+
+    def signs(lists: str, sources: Iterable[Iterable[str]]) -> list[set[str]]:
+        return [{name for text in source for name in _named_in(text, _knowledge()[lists])} for source in sources]
+
+    crops = [text for text in under("crop_headers") if not any(map(str.isdigit, text))]
+    crop = _first_sure([*signs("crops", [crops]), set(crops), *signs("crops", texts)])
+    cultivar = ""
+    if not any(factor.given for factor in trial.factors):
+        in_columns = {str(each.setting) for each in constants if names_cultivar(each.factor.name)}
+        cultivar = _first_sure([in_columns]) if in_columns else cultivar_in_titles(workbook, journal)
+    stage = _first_sure([*signs("stage_names", [under("stage_headers"), *texts]), _stages_by_columns(trial)])
+    return Subject(crop, cultivar, next((each for each in get_args(Stage) if each == stage), ""))
+
+
+def cultivar_in_titles(workbook: Workbook, journal: Journal) -> str:
+    return _first_sure({name for text in each for name in _cultivars_in(text)} for each in _texts(workbook, journal))
+
+
+def _texts(workbook: Workbook, journal: Journal) -> list[list[str]]:
+    """The lines above each table, the names of the sheets, and the file's name."""
+    titles = [
+        " ".join(filter(None, row))[:_TITLE_LENGTH]
+        for sheet in workbook.sheets
+        if sheet.name in journal.used_sheets
+        for row in sheet.rows[: journal.first_headers.get(sheet.name, 1) - 1][:_TITLE_ROWS]
+    ]
+    return [titles, sorted(journal.used_sheets), [PurePath(workbook.filename).stem.replace("_", " ")]]
+
+
+def _cultivars_in(text: str) -> set[str]:
+    """Names in single quotes, as botanists write them, or after "cv."."""
+    if quoted := re.findall(_QUOTED, text):
+        return set(quoted)
+    found = set()
+    for name in re.findall(rf"(?i:{_pattern(_knowledge()['cultivar_openers'])})[.:]? ?{_NAME}", text):
+        kept: list[str] = []
+        for word in name.split():
+            is_year = re.fullmatch(r"(19|20)\d\d", word)
+            if is_year or _named_in(word, _knowledge()["stage_names"]) or words.has(word, "round", "default_sheet"):
+                break
+            kept.append(word)
+        found.add(" ".join(kept))
+    return found - {""}
+
+
+def _stages_by_columns(trial: Trial) -> set[str]:
+    """A sterilant among the factors settles it. Otherwise it is the stage that most responses belong to."""
+    substances = (read_header(factor.name).substance for factor in trial.factors)
+    if any(substance and substance.washes for substance in substances):
+        return {"sterilisation"}
+    # Callus is watched, or unwanted, at every stage.
+    wanted = [r for r in trial.responses if r.goal == "maximize"]
+    counts = dict.fromkeys(_knowledge()["stage_responses"], 0)
+    for response in trial.responses:
+        for stage in _named_in(response.label, _knowledge()["stage_responses"]):
+            counts[stage] += response in wanted or stage == "sterilisation" or not wanted
+    most = max(counts.values())
+    return {stage for stage, count in counts.items() if count == most > 0}
