@@ -17,11 +17,12 @@ class BoxBehnken(Design):
     needs = "3 to 7 numeric factors, each with at least three settings"
 
     def sizes(self, choices: Sequence[int]) -> Sequence[int]:
+        # Without the centre, the squared terms can't be told from the intercept.
         edges = EDGE_RUNS.get(len(choices))
-        return [edges + 1, edges] if edges and min(choices) >= 3 else []
+        return [edges + 1] if edges and min(choices) >= 3 else []
 
     def points(self, choices: Sequence[int], runs: int, seed: int) -> Array:
         from pydoe import bbdesign  # Slow to import.
 
-        signs: Array = bbdesign(len(choices), center=runs - EDGE_RUNS[len(choices)])
+        signs: Array = bbdesign(len(choices), center=1)
         return (signs + 1) / 2

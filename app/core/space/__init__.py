@@ -1,1 +1,1 @@
-"""The search space: options, the allowed region within each, dispensable steps, and space-filling choices."""
+"""The search space as arrays: options, their domains, dose scales and steps, and space-filling choices."""

@@ -1,20 +1,21 @@
 """The allowed region: what may be proposed within one option, at one level of the given factors.
 
-The region is a lattice of dispensable settings. Optimisers search the unit cube and `decode` rounds each point onto
-the lattice before it is predicted, so no rounding afterwards can break a rule or spoil an optimum.
+A region is a domain's lattice of dispensable settings. Designs and optimisers work in the unit cube, which follows each
+factor's dose scale. `decode` rounds each point onto the lattice before it is predicted, so no rounding afterwards can
+break a rule or spoil an optimum.
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import combinations, product
 
 import numpy as np
 
 from app.core.arrays import Array, Indices, Mask
-from app.core.space.options import Option, find_links, without_odd_controls
-from app.core.space.steps import linked_doses
+from app.core.space.domain import SLACK, Box, Domain
+from app.core.space.lattice import Lattice
+from app.core.space.scales import DoseScale
 
-SLACK = 1e-9
 PAIRED_MOVES = 300
 
 
@@ -41,86 +42,92 @@ def excess(bounds: Sequence[Bound], x: Array) -> Array:
     return sum((bound.excess(bound.totals(x)) for bound in bounds), np.zeros(len(x)))
 
 
-@dataclass(frozen=True)
-class Tested:
-    """A trial's settings, and what the user allows."""
-
-    x: Array
-    """(treatments, factors). A category holds its level's number."""
-    levels: tuple[int, ...]
-    """For each factor, how many levels it has if it is a category, or else 0."""
-    same_unit: Sequence[tuple[int, ...]] = ()
-    steps: Mapping[int, float] = field(default_factory=dict)
-    limits: Sequence[Bound] = ()
-    between_two_levels: bool = True
-    """Whether a factor with only two tested levels may lie between them. They can't locate an optimum for a pick."""
+def windows(limits: Sequence[Bound]) -> dict[tuple[int, ...], tuple[float, float]]:
+    """The range that all the limits on one factor, or on one sum, leave between them."""
+    ranges: dict[tuple[int, ...], tuple[float, float]] = {}
+    for limit in limits:
+        factors = tuple(sorted(limit.factors))
+        low, high = ranges.get(factors, (-np.inf, np.inf))
+        ranges[factors] = max(low, limit.low), min(high, limit.high)
+    return ranges
 
 
 @dataclass(frozen=True)
-class _Ranges:
-    """Each is (levels of one category, factors)."""
+class _Boxes:
+    """The boxes of one category's levels. Each array is (levels, factors)."""
 
     low: Array
     high: Array
     gap: Array
-    """The top of the gap above zero that may not be entered, or 0."""
+    allowed: Mask
+    """(levels,)"""
 
     @classmethod
-    def of(cls, x: Array, labels: Indices, count: int) -> "_Ranges":
-        low, lowest_dose = np.full((2, count, x.shape[1]), np.inf)
-        high = -low
-        np.minimum.at(low, labels, x)
-        np.maximum.at(high, labels, x)
-        np.minimum.at(lowest_dose, labels, np.where(x > 0, x, np.inf))
-        return cls(low, high, np.where((low == 0) & (lowest_dose > high / 2 * (1 + SLACK)), lowest_dose, 0))
+    def of(cls, boxes: Mapping[int, Box], count: int, width: int) -> "_Boxes":
+        low, high, gap = np.full((count, width), np.inf), np.full((count, width), -np.inf), np.zeros((count, width))
+        for level, box in boxes.items():
+            low[level], high[level], gap[level] = box.low, box.high, box.gap
+        return cls(low, high, gap, np.isin(np.arange(count), list(boxes)))
 
     def allow(self, values: Array, labels: Indices, factors: Sequence[int]) -> Mask:
         """Whether values (rows or 1, doses, factors) lie in the ranges of each row's level: (rows, doses)."""
         low, high, gap = (ends[labels][:, None, factors] for ends in (self.low, self.high, self.gap))
-        return np.asarray(((values >= low) & (values <= high) & ~((values > 0) & (values < gap))).all(axis=2))
+        inside = ((values >= low) & (values <= high) & ~((values > 0) & (values < gap))).all(axis=2)
+        return np.asarray(inside & self.allowed[labels][:, None])
 
 
 class Region:
-    def __init__(self, tested: Tested, option: Option, rows: Indices) -> None:
-        """`rows` are the option's own treatments at one given level. Steps come from the whole option."""
-        rows = without_odd_controls(tested.x, option.factors, rows)
-        self.x = tested.x[rows]
-        self.limits = tested.limits
-        self._numbers = [factor for factor, count in enumerate(tested.levels) if not count]
-        self._categories = [factor for factor, count in enumerate(tested.levels) if count]
-        self._overall = _Ranges.of(self.x, np.zeros(len(rows), dtype=np.intp), 1)
-        self._by_level = [_Ranges.of(self.x, self.x[:, c].astype(np.intp), tested.levels[c]) for c in self._categories]
-        sums = [Bound(group).totals(self.x) for group in tested.same_unit]
-        self.totals = [Bound(group, s.min(), s.max()) for group, s in zip(tested.same_unit, sums, strict=True)]
+    def __init__(
+        self,
+        domain: Domain,
+        scales: Mapping[int, DoseScale] | None = None,
+        steps: Mapping[int, float] | None = None,
+        limits: Sequence[Bound] = (),
+        between_two_levels: bool = True,
+    ) -> None:
+        """Without `between_two_levels`, a factor with two tested levels stays on one: they can't locate an optimum."""
+        self.x, self.limits, self._domain = domain.tested, limits, domain
+        width, lattice = len(domain.levels), Lattice(scales or {}, steps or {}, windows(limits))
+        self._numbers = [factor for factor, count in enumerate(domain.levels) if not count]
+        self._categories = [factor for factor, count in enumerate(domain.levels) if count]
+        self._overall = _Boxes.of({0: domain.box}, 1, width)
+        self._by_level = [_Boxes.of(domain.by_level[c], domain.levels[c], width) for c in self._categories]
+        self.totals = [Bound(group, low, high) for group, (low, high) in domain.totals.items()]
 
-        # An axis is a category, or numeric factors that move as one. Its table has a full row for each choice.
-        whole = tested.x[option.rows]
-        linked = self.x if len(rows) > 2 else whole  # Any two treatments move as one.
-        self.links = find_links(linked, option.factors)
+        linked = {factor for link in domain.links for factor in link.factors}
+        self.links = sorted(
+            [list(link.factors) for link in domain.links] + [[f] for f in domain.factors if f not in linked]
+        )
+        """The numeric factors, in groups that move as one. A free factor is a group of one."""
+        self.held_to_two_levels: list[int] = []
+        # An axis is a category or a group. Its table has a full row for each choice.
         self._axes = [[category] for category in self._categories] + self.links
         self._tables: list[Array] = []
-        self.held_to_two_levels: list[int] = []
         for axis in self._axes:
             if axis[0] in self._categories:
-                values = np.unique(self.x[:, axis], axis=0)
-            elif not tested.between_two_levels and self._has_two_usable_levels(axis):
+                values = np.array(sorted(domain.by_level[axis[0]]), dtype=float)[:, None]
+            elif not between_two_levels and self._has_two_usable_levels(axis):
                 values = np.unique(self.x[:, axis], axis=0)
                 self.held_to_two_levels += axis
             else:
-                values = linked_doses(
-                    (linked if len(axis) > 1 else whole)[:, axis], [tested.steps.get(f) for f in axis]
-                )
-                values = np.unique(np.vstack([values, self.x[self.x[:, axis[0]].argsort()[[0, -1]]][:, axis]]), axis=0)
+                values = lattice.rows(domain, axis)
                 values = values[self._overall.allow(values[None], np.array([0]), axis)[0]]
-            self._tables.append(np.zeros((len(values), self.x.shape[1])))
+            self._tables.append(np.zeros((len(values), width)))
             self._tables[-1][:, axis] = values
         self._counts = np.array([len(table) for table in self._tables], dtype=np.intp)
         self._free = np.flatnonzero(self._counts > 1)
+        leads = {index: self._axes[index][0] for index in self._free}
+        self._edges = [lattice.edges(lead, self._tables[index][:, lead]) for index, lead in leads.items()]
 
     def _has_two_usable_levels(self, axis: list[int]) -> bool:
         """A user's limit that shuts out both leaves no choice but to go between them."""
         own_limits = [limit for limit in self.limits if set(limit.factors) <= set(axis)]
         return len(np.unique(self.x[:, axis], axis=0)) == 2 and not excess(own_limits, self.x).all()
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether a narrowed range has left nothing of it."""
+        return not self._counts.all()
 
     @property
     def size(self) -> int:
@@ -134,8 +141,9 @@ class Region:
 
     def choices(self, points: Array) -> Indices:
         """The lattice point that each point of the unit cube stands for, before any mending."""
-        counts = self._counts[self._free]
-        choices: Indices = np.minimum((points * counts).astype(np.intp), counts - 1)
+        choices = np.zeros(points.shape, dtype=np.intp)
+        for column, edges in enumerate(self._edges):
+            choices[:, column] = np.searchsorted(edges, points[:, column], side="right")
         return choices
 
     def decode(self, points: Array) -> Array:
@@ -167,11 +175,10 @@ class Region:
     def contains(self, x: Array) -> Mask:
         """Whether any settings, rounded or not, lie within what was tested."""
         inside: Mask = self.violation(x) == 0
-        for lead, *others in self.links:
-            pairs = self.x[self.x[:, lead].argsort()]
-            for other in others:
-                expected = np.interp(x[:, lead], pairs[:, lead], pairs[:, other])
-                inside &= np.abs(x[:, other] - expected) <= 0.02 * np.ptp(pairs[:, other]) + SLACK
+        for link in self._domain.links:
+            expected = link.at(link.factors[0], x[:, link.factors[0]])
+            near = np.abs(x[:, link.factors] - expected) <= 0.02 * np.ptp(link.knots, axis=0) + SLACK
+            inside &= near.all(axis=1)
         return inside
 
     def ends(self, x: Array) -> tuple[Array, Array]:
@@ -181,9 +188,8 @@ class Region:
 
     def _allow(self, values: Array, x: Array, factors: Sequence[int]) -> Mask:
         allowed = self._overall.allow(values, np.zeros(len(x), dtype=np.intp), factors)
-        for ranges, category in zip(self._by_level, self._categories, strict=True):
-            labels = x[:, category].astype(np.intp)
-            allowed &= ranges.allow(values, labels, factors) & np.isfinite(ranges.low[labels, category])[:, None]
+        for boxes, category in zip(self._by_level, self._categories, strict=True):
+            allowed &= boxes.allow(values, x[:, category].astype(np.intp), factors)
         return allowed
 
     def _mend(self, choices: Indices) -> Array:

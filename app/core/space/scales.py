@@ -27,10 +27,15 @@ class DoseScale:
         values = np.asarray(positions, dtype=float)
         return values if self.offset is None else np.sign(values) * np.expm1(np.abs(values)) * self.offset
 
+    def positions(self, doses: Array) -> Array:
+        """Like `position`, for all the doses of one range. Where none is zero, a ratio needs no offset."""
+        return np.log(doses) if self.by_ratio and doses.min() > 0 else self.position(doses)
+
     def between(self, low: float, high: float, shares: ArrayLike) -> Array:
         """The doses that lie these shares of the way from `low` to `high`."""
-        start, end = self.position([low, high])
-        return np.clip(self.dose(start + np.asarray(shares) * (end - start)), low, high)
+        start, end = self.positions(np.array([low, high]))
+        positions = start + np.asarray(shares) * (end - start)
+        return np.clip(np.exp(positions) if self.by_ratio and low > 0 else self.dose(positions), low, high)
 
 
 LINEAR = DoseScale()

@@ -3,9 +3,12 @@
 import numpy as np
 
 from app.core.arrays import Array
+from app.core.space.scales import LINEAR, DoseScale
 
 MOST_DOSES = 1000
 FEW_LEVELS = 12
+LADDER = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+"""The doses in each decade of a ratio scale: round numbers, each a fifth to a third above the last."""
 
 
 def nice_step(span: float) -> float:
@@ -20,37 +23,40 @@ def tidy(values: Array, digits: int = 10) -> Array:
     return np.array([float(f"{value:.{digits}g}") + 0.0 for value in values])
 
 
-def doses(tested: Array, step: float | None) -> Array:
-    """Every multiple of the step within the tested range, and the tested levels."""
+def ladder(low: float, high: float) -> Array:
+    """The rungs of the ladder from `low`, which is above zero, to `high`."""
+    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.floor(np.log10(high)) + 1)
+    rungs = tidy(np.outer(decades, LADDER).ravel())
+    return rungs[(rungs >= low) & (rungs <= high)]
+
+
+def worth_keeping(tested: Array) -> Array:
+    """The tested levels that stay on offer beside the round ones. Many, on no grid, would crowd those out."""
     levels = np.unique(tested)
+    return levels if len(levels) <= FEW_LEVELS else levels[[0, -1]]
+
+
+def doses(tested: Array, step: float | None, scale: DoseScale = LINEAR) -> Array:
+    """The tested levels, and the doses between them: multiples of the user's step, or else steps along the scale.
+
+    By ratio, a range that starts at zero goes from there straight to the scale's offset.
+    """
+    levels = worth_keeping(tested)
     low, high = levels[0], levels[-1]
     if low == high:
         return levels
-    step = step or nice_step(high - low)
-    step *= np.ceil((high - low) / step / MOST_DOSES)
-    multiples = tidy(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step)
-    # Where settings follow no grid, the tested levels would crowd out the round ones.
-    kept = levels if len(levels) <= FEW_LEVELS else levels[[0, -1]]
-    return np.union1d(multiples[(multiples > low) & (multiples < high)], kept)
+    if scale.offset and not step:
+        between = ladder(low or min(scale.offset, high), high)
+    else:
+        step = step or nice_step(high - low)
+        step *= np.ceil((high - low) / step / MOST_DOSES)
+        between = tidy(np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step)
+    return np.union1d(between[(between > low) & (between < high)], levels)
 
 
-def linked_doses(tested: Array, steps: list[float | None]) -> Array:
-    """The rows of doses for factors that moved as one. `tested` is (treatments, factors); the first factor leads."""
-    pairs = np.unique(tested, axis=0)
-    lead = doses(pairs[:, 0], steps[0])
-    if len(pairs) == 1 or pairs.shape[1] == 1:
-        return pairs if len(pairs) == 1 else lead[:, None]
-    if not on_a_line(pairs):
-        return pairs
-    rows = np.column_stack([lead, *(tidy(np.interp(lead, pairs[:, 0], other), 6) for other in pairs.T[1:])])
-    for column, step in enumerate(steps):
-        if step:
-            count = rows[:, column] / step
-            rows = rows[np.isclose(count, count.round(), rtol=0) | np.isin(rows[:, 0], pairs[:, 0])]
-    return rows
-
-
-def on_a_line(pairs: Array) -> bool:
-    """Whether sorted rows lie on one line, as a fixed ratio or a fixed sum does, give or take their rounding."""
-    share = (pairs - pairs[0]) / (pairs[-1] - pairs[0])
-    return bool(np.abs(share - share[:, :1]).max() < 0.02)
+def step_within(low: float, high: float) -> float:
+    """The largest power of ten of which some multiple lies from `low` to `high`."""
+    step = 10.0 ** np.ceil(np.log10(max(abs(low), abs(high), 1e-9)))
+    while step > 1e-9 and np.ceil(low / step - 1e-9) > np.floor(high / step + 1e-9):
+        step /= 10
+    return float(step)

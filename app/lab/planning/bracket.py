@@ -26,7 +26,7 @@ class Bracket:
         self._standing = leaders.rows[: 1 + leaders.ties * self._replicated]
         self._losers = len(leaders.rows) - len(self._standing)
         self.leaders = layout.x[self._standing[:MOST_LEADERS]]
-        self._ruler, self._numeric = Ruler.of(layout.x, layout.levels), np.array(layout.levels) == 0
+        self._ruler, self._numeric = Ruler.of(layout.x, layout.levels, layout.scales), np.array(layout.levels) == 0
         used = [set(np.flatnonzero(self._numeric & (row != 0))) for row in self.leaders]
         self._options = [option for option in layout.options if any(each <= set(option.factors) for each in used)]
         kept = {index for option in self._options for index in option.factors}

@@ -14,6 +14,9 @@ from app.lab.text.words import listed
 from app.lab.trial import Factor, Response, Setting, Settings
 from app.lab.trial.capacity import CAPACITY, check_capacity
 
+Fixed = dict[int, Setting]
+"""The settings that one option or given level holds still, by column."""
+
 
 @dataclass(frozen=True)
 class Brief:
@@ -34,7 +37,7 @@ class Brief:
         return tuple(each.factor for each in self.ranges)
 
     @cached_property
-    def options(self) -> list[dict[int, Setting]]:
+    def options(self) -> list[Fixed]:
         """For each way to take one alternative from every group, the others at zero."""
         groups: dict[str, list[int]] = {}
         for index, each in enumerate(self.ranges):
@@ -45,7 +48,7 @@ class Brief:
         return [{index: 0.0 for index in grouped if index not in taken} for taken in product(*groups.values())]
 
     @cached_property
-    def given(self) -> list[dict[int, Setting]]:
+    def given(self) -> list[Fixed]:
         return self.crossed([index for index, each in enumerate(self.ranges) if each.factor.given])
 
     @cached_property
@@ -54,7 +57,7 @@ class Brief:
         present = self.control
         return [tuple(level.get(i, v) for i, v in enumerate(present)) for level in self.given] if present else []
 
-    def crossed(self, categories: list[int]) -> list[dict[int, Setting]]:
+    def crossed(self, categories: list[int]) -> list[Fixed]:
         """Every combination of these categories' levels."""
         levels = [self.ranges[index].levels for index in categories]
         check_capacity("treatments", prod(map(len, levels)), "With every combination of levels")

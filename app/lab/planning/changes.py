@@ -7,6 +7,7 @@ from math import ceil, floor
 import numpy as np
 
 from app.core.space.options import in_use
+from app.core.space.scales import DoseScale
 from app.core.space.steps import nice_step, tidy
 from app.lab.planning.ranges import Range
 from app.lab.trial import Factor, Setting
@@ -69,8 +70,13 @@ def tested_ranges(layout: Layout) -> list[NewRange]:
     return [*ranges, *(NewRange(factor.name, 0.0, 0.0) for factor in unused)]
 
 
-def wider(tested: NewRange, factor: Factor, upwards: bool) -> NewRange:
-    """Half as far again, to a round number. An amount never falls below half its lowest, nor a percentage past 100."""
+def wider(tested: NewRange, factor: Factor, scale: DoseScale, upwards: bool) -> NewRange:
+    """A range half as wide again, to a round number; or by ratio, to double its highest dose or half its lowest.
+
+    An amount never falls below half its lowest, nor a percentage past 100.
+    """
+    if scale.by_ratio and factor.unit != "%" and tested.high > 0:
+        return replace(tested, high=2 * tested.high) if upwards else replace(tested, low=tested.low / 2)
     span = (tested.high - tested.low) or abs(tested.high) or 2.0
     step = nice_step(span)
     if upwards:

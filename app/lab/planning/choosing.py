@@ -8,12 +8,12 @@ import numpy as np
 from app.core.arrays import Array, Indices, Mask
 from app.core.search.acquisition import Batch, Pool, gather
 from app.core.search.region_search import Distance
-from app.core.space.maximin import Ruler, far_apart, survey
+from app.core.space.maximin import far_apart, survey
 from app.lab.planning.bracket import Bracket
 from app.lab.planning.differences import differences
-from app.lab.planning.extended_space import Frontier, Reach
+from app.lab.planning.extended_space import ExtendedSpace, Frontier
 from app.lab.planning.prospects import Outlook, Prospects
-from app.lab.planning.suggestion import Suggestion, control
+from app.lab.planning.suggestion import NEAR_TWINS, Suggestion, control
 from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.leaders import rank_tested
 from app.lab.text.words import counted, describe, listed
@@ -30,14 +30,17 @@ MOST_FRONTIERS = 6
 
 
 class Chooser:
-    def __init__(self, reach: Reach, criteria: Criteria | None, group: int, growing: Sequence[Settings], seed: int):
-        self.reach, self.criteria = reach, criteria
-        self.layout, self.regions = reach.layout, reach.regions(group)
-        self.rows: Indices = np.flatnonzero(reach.tested.groups == group)
+    def __init__(
+        self, extended: ExtendedSpace, criteria: Criteria | None, group: int, growing: Sequence[Settings], seed: int
+    ):
+        self.extended, self.criteria = extended, criteria
+        self.layout, self.regions = extended.layout, extended.regions(group)
+        self.rows: Indices = np.flatnonzero(extended.tested.groups == group)
         self.like = self.layout.treatments[self.rows[0]]
         level = self.layout.level_of(self.like)
-        self.growing = [each for each in map(reach.padded, growing) if self.layout.level_of(each) == level]
-        self.ruler = Ruler.of(self.layout.x, self.layout.levels)
+        self.growing = [each for each in map(extended.as_tested, growing) if self.layout.level_of(each) == level]
+        self.ruler = extended.space.ruler
+        self.separation = extended.space.separation
         self.rng = np.random.default_rng([seed, group])
         self.notes: list[str] = []
         self.outlook: Outlook | None = None
@@ -49,7 +52,8 @@ class Chooser:
         taken = self.layout.encode([*(self.layout.treatments[row] for row in self.rows), *self.growing, *tied])
         wanted = count - len(ties)
         scatter = self._scatter(len(taken) + wanted + (SCATTER if prospects else POOL) // max(len(self.regions), 1))
-        scatter = scatter[_absent(scatter, taken)]
+        untested = scatter[_absent(scatter, taken)]
+        scatter = untested[self.separation.apart(untested, self.layout.encode(tied))]
         if prospects and len(scatter):
             found = self._promising(wanted, scatter, taken, self.layout.encode(tied), prospects)
             new = sorted(found, key=lambda each: each.role != "best")
@@ -57,15 +61,17 @@ class Chooser:
             new = list(self._filling(wanted, scatter, taken))
         if len(new) == wanted:
             return [*new, *ties]
-        spare = [s for row in self._ranked if (s := self.layout.treatments[row]) not in tied][: wanted - len(new)]
+        in_round = self.layout.encode([*tied, *(each.settings for each in new)])
+        repeatable = self.separation.thinned(self.layout.x[self._ranked], in_round)
+        spare = map(self.layout.decode, repeatable[: wanted - len(new)])
         ties += [Suggestion(each, "repeat", "tested before; more replicates make its result surer.") for each in spare]
-        self._tell_exhausted(new, len(new) + len(ties), count)
+        self._tell_exhausted(new, len(new) + len(ties), count, has_twins=len(untested) > len(new))
         return [*new, *ties]
 
     @cached_property
     def _ranked(self) -> Indices:
         """The tested treatments that may be repeated, best first."""
-        rows = self.rows[self.reach.permits(self.layout.x[self.rows])]
+        rows = self.rows[self.extended.permits(self.layout.x[self.rows])]
         if self.criteria and len(rows):
             return rank_tested(self.criteria, rows, self.criteria.distance(self.rows)).rows
         return rows
@@ -82,8 +88,8 @@ class Chooser:
         """What ties this round to the earlier ones, for as long as that leaves room for something new."""
         settings = None
         if present and count > 2:
-            settings = self.reach.padded(present)
-            if self.reach.within_limits(self.layout.encode([settings]))[0]:
+            settings = self.extended.as_tested(present)
+            if self.extended.within_limits(self.layout.encode([settings]))[0]:
                 yield control(settings)
             else:
                 self.notes.append("The control is left out, because it breaks your limits.")
@@ -102,7 +108,7 @@ class Chooser:
         return np.unique(np.vstack([self.layout.x[:0], *found]), axis=0)
 
     def _filling(self, count: int, x: Array, taken: Array) -> Iterator[Suggestion]:
-        for row in far_apart(self.ruler, x, taken, count):
+        for row in far_apart(self.ruler, x, taken, count, self.separation):
             why = self._frontier_of(x[row]) or "it lies where least has been tested."
             yield Suggestion(self.layout.decode(x[row]), "fill", why)
 
@@ -113,7 +119,7 @@ class Chooser:
         if len(scatter) > MOST_SCATTERED:
             scatter = self.rng.permutation(scatter)[:MOST_SCATTERED]
         distance = prospects.distance(self.rows, scatter)
-        frontiers = self.reach.frontiers[:MOST_FRONTIERS]
+        frontiers = self.extended.frontiers[:MOST_FRONTIERS]
         losses = partial(self._losses, prospects, distance)
         pools = [Pool(scatter, losses(scatter)), gather(self.regions, losses, POOL, self.rng)]
         for frontier in frontiers:
@@ -124,7 +130,7 @@ class Chooser:
         observed = distance(prospects.criteria.costs(prospects.criteria.observed[self.rows]))
         rivals = np.union1d(self.rows[observed.argsort()[:MOST_RIVALS]], self._ranked[:MOST_RIVALS])
         known = prospects.losses(np.vstack([self.layout.x[rivals], taken[len(self.rows) :]]), distance)
-        fresh = _absent(x, taken)
+        fresh = _absent(x, taken) & self.separation.apart(x, tied)
         x, batch = x[fresh], Batch(np.vstack([pool.losses for pool in pools])[first[fresh]], known)
 
         opened = [inside for frontier in frontiers if (inside := frontier.holds(x)).any()]
@@ -133,17 +139,19 @@ class Chooser:
         bracketed = self._astray(x) == 0
         gaps = self._gaps(x, taken)
         chosen: list[int] = []
-        for turn in range(min(count, len(x))):
+        for turn in range(count):
+            if not batch.open.any():
+                break
             leads = not turn and not self._bracket and (count > 1 or not visits)
             if leads:
-                # Right beside the repeat it would be a second repeat. It may lie closer than the rest, to refine.
-                row = batch.take(-batch.losses[:, 0], familiar, self._gaps(x, tied) >= APART / 2)
+                row = batch.take(-batch.losses[:, 0], familiar)
             else:
                 apart = gaps >= min(APART, 0.7 * gaps[bracketed].max(initial=0))
                 sides = [self._bracket.other_side(x, chosen, bracketed & apart)] if self._bracket else []
                 row = batch.take(batch.gains(), *visits[:1], bracketed, apart, *sides)
                 del visits[:1]
             gaps = np.minimum(gaps, self._gaps(x, x[[row]]))
+            batch.open &= self.separation.apart(x, x[[row]])
             chosen.append(row)
             yield self._explained(x[row], x[chosen[0]], batch.losses[row, 0] <= known[: len(rivals), 0].min())
         # What lies beyond the tested ground can only be guessed at, so there is no forecast for it.
@@ -175,7 +183,7 @@ class Chooser:
         return Suggestion(settings, "explore", f"too uncertain to rule out. Beside the favourite, it has {changes}.")
 
     def _frontier_of(self, x: Array) -> str:
-        whys = listed(dict.fromkeys(each.why for each in self.reach.frontiers if each.holds(x[None])[0]), 4)
+        whys = listed(dict.fromkeys(each.why for each in self.extended.frontiers if each.holds(x[None])[0]), 4)
         return whys and f"it {whys}."
 
     def _gaps(self, x: Array, others: Array) -> Array:
@@ -183,20 +191,24 @@ class Chooser:
         gaps: Array = np.sqrt(self.ruler.squares(x, others).min(axis=1, initial=np.inf) / choices)
         return gaps
 
-    def _tell_exhausted(self, new: list[Suggestion], offered: int, count: int) -> None:
+    def _tell_exhausted(self, new: list[Suggestion], offered: int, count: int, has_twins: bool) -> None:
         name = self.layout.level_name(self.like)
         where = f" for {name}" if name else ""
         left = "; ".join(describe(self.layout.factors, each.settings, with_given=False) for each in new)
         some = "one untested combination is" if len(new) == 1 else f"{len(new)} untested combinations are"
         sentences = [
             f"Only {some} left{where}{f': {left}' * (len(new) <= 8)}." if new else f"Nothing untested is left{where}.",
-            "Repeats are offered too." * (offered > len(new)),
-            f"That makes {counted(offered, 'treatment')}, not {count}." * (offered < count),
-            "To find more, widen a range, use finer steps or add a factor.",
         ]
-        self.notes.append(" ".join(filter(None, sentences)))
+        if has_twins:
+            sentences = [f"There is room for only {counted(len(new), 'new treatment')}{where}.", NEAR_TWINS]
+        if offered > len(new):
+            sentences.append("Repeats are offered too.")
+        if offered < count:
+            sentences.append(f"That makes {counted(offered, 'treatment')}, not {count}.")
+        finer = "" if has_twins else ", use finer steps"
+        self.notes.append(" ".join([*sentences, f"To find more, widen a range{finer} or add a factor."]))
 
 
 def _absent(x: Array, taken: Array) -> Mask:
-    known = {row.tobytes() for row in taken + 0.0}
-    return np.array([row.tobytes() not in known for row in x + 0.0], dtype=bool)
+    known = set(map(tuple, taken.tolist()))
+    return np.array([tuple(row) not in known for row in x.tolist()], dtype=bool)

@@ -13,7 +13,8 @@ MOST_NAMED = 3
 def differences(layout: Layout, x: Array, other: Array) -> str:
     """Such as "GA3 0.5 mg/L, no NAA and higher BA", the largest change first. Empty if there is none."""
     numeric, settings = np.array(layout.levels) == 0, layout.decode(x)
-    sizes = np.where(numeric, np.abs(x - other) / Ruler.of(layout.x, layout.levels).spans, x != other)
+    ours, theirs = Ruler.of(layout.x, layout.levels, layout.scales).shares(np.array([x, other]))
+    sizes = np.where(numeric, np.abs(ours - theirs), x != other)
     # To add or leave out a substance says more than any change of dose.
     sizes = sizes + numeric * ((x == 0) != (other == 0))
     phrases = []

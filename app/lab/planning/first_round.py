@@ -7,7 +7,7 @@ from app.core.designs import DEFAULT, DESIGNS
 from app.errors import UserError
 from app.lab.planning.brief import Brief
 from app.lab.planning.runs import Runs, runs_of
-from app.lab.planning.suggestion import Suggestion, control
+from app.lab.planning.suggestion import NEAR_TWINS, Suggestion, control
 from app.lab.planning.vessels import MOST_VESSELS
 from app.lab.text.words import counted, listed
 
@@ -105,7 +105,7 @@ def _count(brief: Brief, runs: Runs) -> int:
         why = f"A round can have at most {near:,} treatments."
     else:
         why = f"These ranges and steps have only {near:,} distinct settings, not {brief.count:,}."
-        fix += " Finer steps give more."
+        fix += f" {NEAR_TWINS} Wider ranges, or another factor, give more."
     raise ImpossibleDesignError(why, fix, replace(brief, count=near))
 
 

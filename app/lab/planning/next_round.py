@@ -11,7 +11,7 @@ from app.lab.analysis.fitting import Analysis
 from app.lab.analysis.prediction import predict
 from app.lab.planning.changes import Changes, NewRange, tested_ranges
 from app.lab.planning.choosing import Chooser
-from app.lab.planning.extended_space import Reach
+from app.lab.planning.extended_space import ExtendedSpace
 from app.lab.planning.prospects import Outlook, Prospects
 from app.lab.planning.ranges import first_look
 from app.lab.planning.suggestion import Suggestion
@@ -64,14 +64,16 @@ def next_round(known: Analysis | Layout, request: Request) -> NextRound:
     if criteria is None and not (changes.ranges or changes.factors):
         changes = replace(changes, ranges=_around(tested))
         notes += _guessed(tested, changes.ranges)
-    reach = Reach(tested, request.goals, changes)
+    extended = ExtendedSpace(tested, request.goals, changes)
     way, approach = way_forward(criteria)
-    prospects = Prospects(criteria, reach.layout, request.seed) if criteria and way != "fill" else None
+    prospects = Prospects(criteria, extended, request.seed) if criteria and way != "fill" else None
     levels = int(tested.groups.max()) + 1
     treatments: list[Suggestion] = []
     outlooks: list[Outlook] = []
     for group in range(min(levels, request.count)):
-        chooser = Chooser(reach, criteria, group, [each.row(tested.factors) for each in request.growing], request.seed)
+        chooser = Chooser(
+            extended, criteria, group, [each.row(tested.factors) for each in request.growing], request.seed
+        )
         control = request.controls.at(tested.treatments[chooser.rows[0]]) if request.controls else None
         treatments += chooser.choose(len(range(group, request.count, levels)), control, prospects)
         notes += chooser.notes
@@ -81,10 +83,10 @@ def next_round(known: Analysis | Layout, request: Request) -> NextRound:
     if request.count < levels:
         notes.append(f"There are {levels} given levels, so it takes {levels} treatments to give each of them one.")
     if criteria and way == "model":
-        treatments = list(_with_predictions(criteria.analysis, reach, treatments))
+        treatments = list(_with_predictions(criteria.analysis, extended, treatments))
     if changes.combined:
         notes.append("Check that the factors you combine are safe to mix. Bleach with peroxide or acid is not.")
-    return NextRound(reach.factors, way, approach, treatments, list(dict.fromkeys(notes)), outlooks)
+    return NextRound(extended.factors, way, approach, treatments, list(dict.fromkeys(notes)), outlooks)
 
 
 def way_forward(criteria: Criteria | None) -> tuple[Way, str]:
@@ -125,9 +127,11 @@ def _guessed(tested: Layout, ranges: Sequence[NewRange]) -> list[str]:
     return [text] if spans else []
 
 
-def _with_predictions(analysis: Analysis, reach: Reach, treatments: list[Suggestion]) -> Iterator[Suggestion]:
+def _with_predictions(
+    analysis: Analysis, extended: ExtendedSpace, treatments: list[Suggestion]
+) -> Iterator[Suggestion]:
     """A prediction beyond what was tested would be a guess, so none is shown there."""
-    known = [Treatment.of(reach.factors, each.settings).row(analysis.factors) for each in treatments]
+    known = [Treatment.of(extended.factors, each.settings).row(analysis.factors) for each in treatments]
     inside = analysis.layout.within_tested(known)
     for each, settings, estimates, within in zip(treatments, known, predict(analysis, known), inside, strict=True):
-        yield replace(each, predicted=estimates) if within and reach.padded(settings) == each.settings else each
+        yield replace(each, predicted=estimates) if within and extended.as_tested(settings) == each.settings else each

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.lab.planning.changes import never_together
-from app.lab.planning.extended_space import Reach
+from app.lab.planning.extended_space import ExtendedSpace
 from app.lab.recommend.goals import Goals
 from app.lab.text.words import describe, listed
 from app.lab.trial.layout import Layout
@@ -15,7 +15,9 @@ def cautions_for_own(tested: Layout, goals: Goals, treatments: Sequence[Treatmen
     if not own:
         return []
     cautions, labels = [], {factor.name: factor.label for factor in tested.factors}
-    checks = zip(own, tested.within_tested(own), Reach(tested, goals).within_limits(tested.encode(own)), strict=True)
+    checks = zip(
+        own, tested.within_tested(own), ExtendedSpace(tested, goals).within_limits(tested.encode(own)), strict=True
+    )
     for settings, inside, within_limits in checks:
         used = {factor.name for factor, value in zip(tested.factors, settings, strict=True) if value}
         mixed = [f"{labels[a]} with {labels[b]}" for a, b in never_together(tested) if {a, b} <= used]

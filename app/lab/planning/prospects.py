@@ -10,8 +10,8 @@ from app.core.search.region_search import Distance
 from app.core.stats.cross_validation import on_scale
 from app.lab.analysis.fitting import ResponseFit
 from app.lab.analysis.prediction import expected
+from app.lab.planning.extended_space import ExtendedSpace
 from app.lab.recommend.criteria import Criteria
-from app.lab.trial.layout import Layout
 
 DRAWS = 128
 TRUST = 4
@@ -30,12 +30,13 @@ class Outlook:
 
 
 class Prospects:
-    def __init__(self, criteria: Criteria, layout: Layout, seed: int) -> None:
-        """`layout` begins with the analysis's own treatments and factors, and may have more of both."""
+    def __init__(self, criteria: Criteria, extended: ExtendedSpace, seed: int) -> None:
+        layout, extent = extended.layout, np.vstack([extended.layout.x, extended.space.extent])
+        self._analysed = [extended.columns[factor.name] for factor in criteria.analysis.factors]
         self.criteria, self.analysis = criteria, criteria.analysis
         rng = np.random.default_rng(seed)
         self._beliefs = [
-            Belief(fit.sample(layout), layout.x, criteria.goals.aim(fit.response).goal == "maximize", DRAWS, rng)
+            Belief(fit.sample(layout), extent, criteria.goals.aim(fit.response).goal == "maximize", DRAWS, rng)
             for fit in criteria.deciding
         ]
 
@@ -52,7 +53,7 @@ class Prospects:
         drawn = belief(x)
         if not len(x) or fit.verdict == "unreliable" or fit.assessment is None:
             return drawn
-        predicted = expected(self.analysis, fit, x[:, : len(self.analysis.factors)])[:, None]
+        predicted = expected(self.analysis, fit, x[:, self._analysed])[:, None]
         ratio = fit.assessment.held_out_scores.rmse / (belief.rmse or 1e-12)
         say, likely = 1 / (1 + ratio**TRUST), drawn[:, :1]
         doubts = (drawn[:, 1:] - likely) * np.clip(ratio, 0.5, 1)

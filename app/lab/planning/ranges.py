@@ -3,14 +3,18 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from app.core.arrays import Array
+from app.core.space.scales import DoseScale
+from app.core.space.separation import differ, spaced_out
 from app.core.space.steps import doses, nice_step
 from app.errors import UserError
 from app.lab.text.words import number
 from app.lab.trial import Factor, Setting
+from app.lab.trial.dose_scale import dose_scale
 
 
 @dataclass(frozen=True)
@@ -24,21 +28,37 @@ class Range:
     group: str = ""
     """Factors that share a group are alternatives: a treatment has one of them."""
 
-    @property
+    @cached_property
+    def scale(self) -> DoseScale:
+        return dose_scale(self.factor, (self.low, self.high))
+
+    @cached_property
     def doses(self) -> Array:
-        return doses(np.array([self.low, self.high]), self.step)
+        return doses(np.array([self.low, self.high]), self.step, self.scale)
+
+    @cached_property
+    def distinct_doses(self) -> Array:
+        """The most doses that one round can tell apart."""
+        return spaced_out(self.doses, self.scale)
 
     @property
     def choices(self) -> int:
-        return len(self.levels or self.doses)
+        return len(self.levels or self.distinct_doses)
 
-    def at(self, share: float) -> Setting:
-        """The setting that far along. Without the user's own step, a level is as exact as a balance can make it."""
+    def at(self, shares: Array) -> list[Setting]:
+        """The settings for one column of a design, from 0 for the low end to 1 for the high."""
         if self.levels:
-            return self.levels[round(share * (len(self.levels) - 1))]
-        exact = self.low + share * (self.high - self.low)
-        if self.step or not self.low < exact < self.high:
-            return float(self.doses[np.abs(self.doses - exact).argmin()])
+            return [self.levels[round(share * (len(self.levels) - 1))] for share in shares]
+        wanted, rows = np.unique(shares, return_inverse=True)
+        values = np.array([self._dispensable(exact) for exact in self.scale.between(self.low, self.high, wanted)])
+        if not differ(values[:-1], values[1:], self.scale, self.high - self.low).all():
+            values = self.distinct_doses[np.rint(wanted * (self.choices - 1)).astype(int)]
+        return [float(value) for value in values[rows]]
+
+    def _dispensable(self, exact: float) -> float:
+        """On a linear scale, and without the user's own step, a level is as exact as a balance can make it."""
+        if self.step or self.scale.by_ratio or not self.low < exact < self.high:
+            return float(self.doses[np.abs(self.scale.position(self.doses) - self.scale.position(exact)).argmin()])
         return round(float(exact), 1 - int(np.floor(np.log10(nice_step(self.high - self.low)))))
 
     def problems(self) -> Iterator[UserError]:
@@ -57,7 +77,9 @@ class Range:
         elif 0 < self.high - self.low < 1e-6 * max(abs(self.low), abs(self.high), 1e-3):
             yield UserError("The range is too narrow to dispense.", "Widen it, or use a smaller unit.", name)
         elif self.step is not None and self.step < 1e-9:
-            yield UserError("A step must be above 0.", "Leave it out to get about a twentieth of the range.", name)
+            yield UserError("A step must be above 0.", "Leave it out, and Explant chooses round doses.", name)
+        elif self.low < 0 and self.factor.scale == "ratio":
+            yield UserError("A range below zero has no ratios.", "Start it at 0, or make its scale linear.", name)
         elif self.group and not self.high:
             yield UserError("An alternative needs a dose above 0.", "Raise its highest setting.", name)
 

@@ -3,21 +3,21 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cache, cached_property
+from itertools import product
 from math import prod
 
 import numpy as np
 
+from app.core.arrays import Array
 from app.core.designs import DESIGNS
 from app.core.designs.base import MOST_RUNS
 from app.core.designs.space_filling import shrink_to_centre
-from app.core.space.maximin import Ruler, far_apart, survey
-from app.core.space.region import Region
-from app.lab.planning.brief import Brief
+from app.core.space.maximin import far_apart, survey
+from app.core.space.separation import Separation
+from app.lab.planning.brief import Brief, Fixed
+from app.lab.planning.declared_space import declared_space, planned_layout
 from app.lab.trial import Setting, Settings
-from app.lab.trial.layout import Layout
-
-Fixed = dict[int, Setting]
-"""The settings that one repeat of a design holds still, by factor."""
+from app.lab.trial.search_space import SearchSpace
 
 
 class Runs(ABC):
@@ -36,10 +36,6 @@ class Runs(ABC):
     def choices(self, fixed: Fixed) -> list[int]:
         return [self.brief.ranges[index].choices for index in self.columns(fixed)]
 
-    def settings(self, fixed: Fixed, shares: dict[int, float]) -> Settings:
-        ranges = enumerate(self.brief.ranges)
-        return tuple(fixed[index] if index in fixed else each.at(shares.get(index, 0)) for index, each in ranges)
-
     @property
     @abstractmethod
     def sizes(self) -> Sequence[int]:
@@ -50,7 +46,7 @@ class Runs(ABC):
         """Distinct treatments, for a count that is one of the sizes."""
 
 
-class Table(Runs):
+class TabledRuns(Runs):
     """A classical design. Its usual size is the first."""
 
     @cached_property
@@ -80,68 +76,70 @@ class Table(Runs):
         return self._laid_out(self._tables[count])
 
     def _laid_out(self, runs: int) -> list[Settings]:
-        rows = (
-            self.settings(fixed, dict(zip(self.columns(fixed), point, strict=True)))
-            for fixed in self.repeats
-            for point in self.design.points(self.choices(fixed), runs, self.brief.seed).tolist()
-        )
+        rows: list[Settings] = []
+        for fixed in self.repeats:
+            points = self.design.points(self.choices(fixed), runs, self.brief.seed)
+            shares = dict(zip(self.columns(fixed), points.T, strict=True))
+            columns = [
+                [fixed[index]] * len(points) if index in fixed else each.at(shares.get(index, np.zeros(len(points))))
+                for index, each in enumerate(self.brief.ranges)
+            ]
+            rows += zip(*columns, strict=True)
         return list(dict.fromkeys(rows))
 
 
-class Spread(Runs):
-    """A design of any size, over the allowed region of each option at each given level."""
+class SpaceFillingRuns(Runs):
+    """A design of any size, over the declared search space."""
 
     @cached_property
     def sizes(self) -> Sequence[int]:
+        """Up to the most treatments that can all be told apart."""
         distinct = sum(prod(self.choices(fixed)) for fixed in self.repeats)
         if distinct <= 2 * MOST_RUNS:
-            distinct = len(self._surveyed(2 * MOST_RUNS) - set(self.brief.controls))
+            every = {settings for fixed in self.repeats for settings in product(*self._distinct_settings(fixed))}
+            distinct = len(every - set(self.brief.controls))
         return range(min(len(self.repeats), distinct), min(distinct, MOST_RUNS - len(self.brief.controls)) + 1)
 
+    def _distinct_settings(self, fixed: Fixed) -> list[Sequence[Setting]]:
+        ranges = enumerate(self.brief.ranges)
+        return [[fixed[index]] if index in fixed else r.levels or r.distinct_doses.tolist() for index, r in ranges]
+
     def treatments(self, count: int) -> list[Settings]:
-        chosen = dict.fromkeys(self.brief.controls)
-        scatter = cache(self.design.points)
-        for index, (layout, region) in enumerate(self._regions):
+        space = declared_space(self.brief)
+        x = self._spread(space, space.separation, count)
+        if len(x) < count:
+            # So many fit only on the lattice whose doses all differ by enough, where it suffices to be distinct.
+            x = self._spread(declared_space(self.brief, coarse=True), Separation.of_any_size(len(space.factors)), count)
+        return sorted(map(planned_layout(self.brief).decode, x))
+
+    def _spread(self, space: SearchSpace, separation: Separation, count: int) -> Array:
+        """Up to `count` rows that differ from each other and from the controls."""
+        rng, points_of = np.random.default_rng(self.brief.seed), cache(self.design.points)
+        regions = [space.region(each) for each in space.subspaces]
+        chosen = controls = planned_layout(self.brief).x
+
+        def topped_up(chosen: Array, candidates: Array, missing: int) -> Array:
+            candidates = candidates[separation.apart(candidates, chosen)]
+            return np.vstack([chosen, candidates[far_apart(space.ruler, candidates, chosen, missing, separation)]])
+
+        for index, (subspace, region) in enumerate(zip(space.subspaces, regions, strict=True)):
             # Options take turns at each given level, so that a remainder favours no level.
-            level, option = divmod(index, len(self.brief.options))
-            runs = len(range(option * len(self.brief.given) + level, count, len(self.repeats)))
-            if runs:
-                points = scatter((MOST_RUNS,) * region.size, runs, self.brief.seed)
-                categories = sum(count > 1 for count in layout.levels)  # A region's categories come first.
-                points = np.hstack([points[:, :categories], shrink_to_centre(points[:, categories:])])
-                chosen |= dict.fromkeys(map(layout.decode, region.decode(points)))
-        # On a coarse lattice some runs round to the same settings.
-        if missing := count + len(self.brief.controls) - len(chosen):
-            spare = sorted(self._surveyed(2 * count + 200) - set(chosen))
-            both = Layout(self.brief.factors, [*spare, *chosen])
-            rows = far_apart(Ruler.of(both.x, both.levels), both.x[: len(spare)], both.x[len(spare) :], missing)
-            chosen |= dict.fromkeys(spare[row] for row in rows)
-        return sorted(set(chosen) - set(self.brief.controls))
-
-    def _surveyed(self, wanted: int) -> set[Settings]:
-        rng = np.random.default_rng(self.brief.seed)
-        return {layout.decode(row) for layout, region in self._regions for row in survey(region, wanted, rng)}
-
-    @cached_property
-    def _regions(self) -> list[tuple[Layout, Region]]:
-        steps = {index: each.step for index, each in enumerate(self.brief.ranges) if each.step}
-        layouts = [Layout(self.brief.factors, self._corners(fixed)) for fixed in self.repeats]
-        return [(layout, region) for layout in layouts for region in layout.regions(0, steps).values()]
-
-    def _corners(self, fixed: Fixed) -> list[Settings]:
-        """Treatments that, had they been tested, would allow just the planned ranges.
-
-        Each level of a category has both ends and the lowest dose, which leaves no gap above zero, and each numeric
-        factor rises once alone, which shows that it is tied to no other.
-        """
-        ranges, columns = self.brief.ranges, self.columns(fixed)
-        numeric = [index for index in columns if not ranges[index].levels]
-        levels = [{}, *({index: level} for index in columns for level in ranges[index].levels)]
-        ends: list[Fixed] = [{index: float(ranges[index].doses[at]) for index in numeric} for at in (0, 1, -1)]
-        alone: list[Fixed] = [{index: ranges[index].high} for index in numeric]
-        changes = [*alone, *(level | end for level in levels for end in ends)]
-        return sorted({self.settings(fixed | change, {}) for change in changes})
+            first = index % len(self.brief.options) * len(self.brief.given) + subspace.group
+            if runs := len(range(first, count, len(regions))):
+                points = points_of((MOST_RUNS,) * region.size, runs, self.brief.seed)
+                # A region's categories come first.
+                categories = sum(len(allowed) > 1 for allowed in subspace.domain.by_level.values())
+                doses = shrink_to_centre(points[:, categories:])
+                # Of two near twins the one at the end of a range stays, since nothing is recommended beyond that.
+                ends_first = np.argsort(-np.abs(doses - 0.5).max(axis=1, initial=0), kind="stable")
+                kept = separation.thinned(region.decode(np.hstack([points[:, :categories], doses])[ends_first]), chosen)
+                chosen = np.vstack([chosen, kept])
+                if len(kept) < runs:
+                    chosen = topped_up(chosen, survey(region, 2 * runs + 200, rng), runs - len(kept))
+        if missing := count + len(controls) - len(chosen):
+            chosen = topped_up(chosen, np.vstack([survey(each, 2 * count + 200, rng) for each in regions]), missing)
+        return chosen[len(controls) :]
 
 
 def runs_of(brief: Brief, kind: str) -> Runs:
-    return (Spread if DESIGNS[kind].any_size else Table)(brief, kind)
+    return (SpaceFillingRuns if DESIGNS[kind].any_size else TabledRuns)(brief, kind)

@@ -17,6 +17,7 @@ ROLES: dict[Role, str] = {
     "control": "Control",
     "own": "Your choice",
 }
+NEAR_TWINS = "Two treatments must differ by a quarter of a dose, or on a linear scale by a tenth of its range."
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,8 @@ class Controls:
 
     def at(self, like: Settings) -> Settings | None:
         """The control for the given level that `like` is at."""
+        if not self:
+            return None
         level = self._level(like)
         for each in self.own:
             if self._level(each.row(self.factors)) == level:

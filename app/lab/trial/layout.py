@@ -1,28 +1,36 @@
 """A trial's treatments as numbers, with its options and given levels."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from app.core.arrays import Array, Indices, Mask
+from app.core.space.domain import Domain
 from app.core.space.options import Option, find_options
-from app.core.space.region import Bound, Region, Tested
+from app.core.space.region import Bound, Region
+from app.core.space.scales import DoseScale
 from app.lab.text.words import amount, describe, listed, number
 from app.lab.trial import Factor, Settings
+from app.lab.trial.dose_scale import dose_scale
+from app.lab.trial.search_space import SearchSpace, Subspace
 
 
 @dataclass(frozen=True)
 class Layout:
     factors: Sequence[Factor]
     treatments: Sequence[Settings]
+    untested_levels: Mapping[int, Sequence[str]] = field(default_factory=dict)
+    """By column, a category's levels that are planned, and need a number too."""
 
     @cached_property
     def labels(self) -> list[list[str]]:
         """Each category's levels, sorted; empty for a number."""
         return [
-            sorted({str(settings[index]) for settings in self.treatments}) if factor.kind == "category" else []
+            sorted({*(str(settings[index]) for settings in self.treatments), *self.untested_levels.get(index, ())})
+            if factor.kind == "category"
+            else []
             for index, factor in enumerate(self.factors)
         ]
 
@@ -44,7 +52,8 @@ class Layout:
 
     @cached_property
     def options(self) -> list[Option]:
-        return find_options(self.x, self.levels)
+        sterilants = [i for i, f in enumerate(self.factors) if f.substance and f.substance.kind == "sterilant"]
+        return find_options(self.x, self.levels, sterilants)
 
     @cached_property
     def groups(self) -> Indices:
@@ -76,6 +85,7 @@ class Layout:
         if len(self.options) < 2:
             return ""
         common = set.intersection(*(set(other.factors) for other in self.options))
+        common -= {index for other in self.options for index in other.mixed}
         return " + ".join(self.factors[index].label for index in option.factors if index not in common)
 
     def option_ranges(self, option: Option) -> str:
@@ -87,6 +97,26 @@ class Layout:
             spans.append(f"{self.factors[index].label} {start}{amount(high, self.factors[index])}")
         return listed(spans, most=40)
 
+    @cached_property
+    def scales(self) -> tuple[DoseScale, ...]:
+        return tuple(map(dose_scale, self.factors, self.x.T))
+
+    @cached_property
+    def space(self) -> SearchSpace:
+        """The search space that these treatments span, if they were tested."""
+        units: dict[str, list[int]] = {}
+        for index, factor in enumerate(self.factors):
+            if factor.unit and factor.kind == "number":
+                units.setdefault(factor.unit, []).append(index)
+        same_unit = [tuple(indices) for indices in units.values() if len(indices) > 1]
+        subspaces = []
+        for option in self.options:
+            groups = self.groups[option.rows]
+            for group in np.unique(groups).tolist():
+                domain = Domain.inferred(self.x, self.levels, option, option.rows[groups == group], same_unit)
+                subspaces.append(Subspace(self.option_name(option), group, domain))
+        return SearchSpace(tuple(self.factors), self.scales, tuple(subspaces))
+
     def regions(
         self,
         group: int,
@@ -95,14 +125,7 @@ class Layout:
         between_two_levels: bool = True,
     ) -> dict[str, Region]:
         """The allowed region of each option that was tested at one given level, by the option's name."""
-        units: dict[str, list[int]] = {}
-        for index, factor in enumerate(self.factors):
-            if factor.unit and factor.kind == "number":
-                units.setdefault(factor.unit, []).append(index)
-        same_unit = [tuple(indices) for indices in units.values() if len(indices) > 1]
-        tested = Tested(self.x, self.levels, same_unit, steps or {}, limits, between_two_levels)
-        own = [(option, option.rows[self.groups[option.rows] == group]) for option in self.options]
-        return {self.option_name(option): Region(tested, option, rows) for option, rows in own if len(rows)}
+        return replace(self.space, steps=steps or {}).regions(group, limits, between_two_levels)
 
     def contains(self, x: Array) -> Mask:
         """Whether each row lies in some option's tested region."""

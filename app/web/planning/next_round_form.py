@@ -61,12 +61,13 @@ class Wishes:
         """Read `?widen=NAME`, which goes beyond the end at which a pick lies, for that pick's option."""
         result, ranges = self._footing.overview.result, list(self.tested)
         picks = [level.picks[0] for level in result.recommendations.levels] if result else []
+        scales = dict(zip(self.factors, self._footing.layout.scales, strict=True))
         for name in self._typed.all("widen"):
             own = [index for index, each in enumerate(self.tested) if each.name == name]
             edges = {(pick.option, pick.edges[name] == "highest") for pick in picks if name in pick.edges}
             for index in own:
                 for upwards in [up for option, up in edges if option == ranges[index].option] or [True] * (not edges):
-                    further = wider(self.tested[index], self.factors[name], upwards)
+                    further = wider(self.tested[index], self.factors[name], scales[name], upwards)
                     low, high = min(further.low, ranges[index].low), max(further.high, ranges[index].high)
                     ranges[index] = replace(further, low=low, high=high)
         return ranges

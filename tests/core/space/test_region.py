@@ -2,21 +2,21 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from app.core.space import region
+from app.core.space.domain import Domain
 from app.core.space.options import find_options
 from app.core.space.region import Bound, Region, excess
 from app.core.space.steps import doses, nice_step
 
 
-def proposals(x, levels=None, **rules):
+def proposals(x, levels=None, same_unit=(), **rules):
     """Everything that each option's region lets through, from many random points."""
     x = np.array(x, dtype=float)
-    tested = region.Tested(x, levels or (0,) * x.shape[1], **rules)
-    for option in find_options(x, tested.levels):
-        allowed = Region(tested, option, option.rows)
+    levels = levels or (0,) * x.shape[1]
+    for option in find_options(x, levels):
+        allowed = Region(Domain.inferred(x, levels, option, option.rows, same_unit), **rules)
         decoded = allowed.decode(np.random.default_rng(0).random((500, allowed.size)))
         yield option, allowed, decoded[allowed.violation(decoded) == 0]
 
@@ -58,7 +58,7 @@ trials = st.lists(st.tuples(*[st.sampled_from([0, 0, 0.25, 1, 3, 10])] * 4, st.i
 
 @given(trials)
 @settings(max_examples=80)
-def test_options_are_the_largest_cliques_that_have_treatments_of_their_own(rows):
+def test_unmixed_options_are_the_largest_cliques_that_have_treatments_of_their_own(rows):
     x = np.unique(np.array(rows, dtype=float), axis=0)
     used = [set(np.flatnonzero(row[:4]).tolist()) for row in x]
     subsets = [set(subset) for size in range(5) for subset in combinations(range(4), size)]
@@ -67,7 +67,9 @@ def test_options_are_the_largest_cliques_that_have_treatments_of_their_own(rows)
     own = {
         tuple(sorted(s)): [i for i, row in enumerate(used) if [t for t in largest if row <= t] == [s]] for s in largest
     }
-    found = {option.factors: option.rows.tolist() for option in find_options(x, (0, 0, 0, 0, 3))}
+    options = find_options(x, (0, 0, 0, 0, 3))
+    assume(not any(option.mixed for option in options))
+    found = {option.factors: option.rows.tolist() for option in options}
     assert found == {factors: rows for factors, rows in own.items() if rows}
 
 

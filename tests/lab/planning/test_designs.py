@@ -43,7 +43,9 @@ def test_box_behnken_gives_the_pear_papers_runs():
     published[published == 0.13] = 0.125  # The paper rounds IBA's middle level.
     ends = list(zip(published.min(axis=0), published.max(axis=0), strict=True))
 
-    ours = treatments(*(dose(name, *own) for name, own in zip(header, ends, strict=True)), kind="box-behnken")
+    # The paper spaces its hormones evenly.
+    factors = [replace(factor_named(name), scale="linear") for name in header]
+    ours = treatments(*(Range(factor, *own) for factor, own in zip(factors, ends, strict=True)), kind="box-behnken")
 
     assert len(published) == 48
     assert sorted(ours) == sorted([*map(tuple, published.tolist()), (1.25, 1.25, 1.5, 2.25, 1.75, 0.125)])
@@ -164,7 +166,8 @@ def test_the_vessels_set_the_treatments_and_replicates(vessels, size):
         (Brief(doses(14), kind="taguchi"), "2 to 13 factors"),
         (Brief(doses(12), kind="factorial"), "no Full factorial design"),
         (Brief((*doses(2), dose("Light", 0, 1, 1)), kind="central-composite"), "at least three settings"),
-        (Brief(doses(6), kind="box-behnken", count=54), "48 or 49 distinct"),
+        (Brief(doses(6), kind="box-behnken", count=54), "has 49 distinct"),
+        (Brief(doses(3), kind="box-behnken", count=12), "has 13 distinct"),
         (Brief(doses(6), kind="box-behnken", vessels=30), "there are 30"),
         (Brief(doses(2), vessels=24, count=12, blocks=3), "only 2 blocks"),
         (Brief((*doses(1), category("Clone", *"ABCDE", given=True)), count=3), "It takes 5"),

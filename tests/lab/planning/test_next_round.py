@@ -97,11 +97,11 @@ def test_one_clear_winner_is_bracketed_on_both_sides_and_repeated():
 
 
 def test_a_bracket_drops_an_option_that_clearly_lost():
-    means = {(1, 0): 2, (2, 0): 9, (3, 0): 1, (4, 0): 3, (0, 1): 1, (0, 2): 2, (0, 3): 1}
+    means = {(0.25, 0): 2, (1, 0): 9, (4, 0): 1, (16, 0): 3, (0, 1): 1, (0, 2): 2, (0, 3): 1}
     trial = make_trial(["BA", "TDZ"], [SHOOTS], [(*s, y + e) for s, y in means.items() for e in (-0.2, 0, 0.2)])
     found = next_round(fit(trial), Request(6))
     assert found.way == "bracket"
-    assert all(0.8 <= ba <= 3.2 and not tdz for ba, tdz in new(found))
+    assert all(0.25 < ba < 4 and not tdz for ba, tdz in new(found))
     assert any("TDZ" in note for note in found.notes)
 
 
@@ -195,9 +195,9 @@ def test_weights_and_limits_on_responses_move_the_suggestions():
 
 def test_each_given_level_gets_its_own_share_optimum_and_control():
     clone = Factor(name="Clone", kind="category", given=True)
-    peaks = {"A": 2.5, "B": 7.5}
-    rows = [(name, dose, 80 - (dose - peak) ** 2) for name, peak in peaks.items() for dose in range(11)]
-    trial = make_trial([clone, "BA"], [SHOOTS], rows)
+    peaks = {"A": 3, "B": 7}
+    rows = [(name, dose, 80 - (dose - peak) ** 2) for name, peak in peaks.items() for dose in range(0, 11, 2)]
+    trial = make_trial([clone, "Light"], [SHOOTS], rows)
     found = next_round(fit(trial), Request(8, controls=Controls.of(trial.factors, ("A", 5.0))))
     for name, peak in peaks.items():
         own = [each for each in found.treatments if each.settings[0] == name]

@@ -18,7 +18,7 @@ from app.lab.text.words import parse_number
 from app.lab.trial import Factor, Response
 from tests.support import make_trial
 
-BA, NAA, KIN = (Factor(name=name, unit="mg/L") for name in ("BA", "NAA", "Kinetin"))
+BA, NAA, KIN = (Factor(name=name, unit="mg/L", scale="linear") for name in ("BA", "NAA", "Kinetin"))
 BROWNING = Response(name="Browning", goal="minimize")
 
 
