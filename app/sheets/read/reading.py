@@ -20,7 +20,7 @@ class Column:
     name: str
     role: Role
     reason: str
-    """Why it has that role, in a few words."""
+    """Why it has that role, in a few words, unless its name says so."""
     samples: Sequence[str]
     """Its first few distinct values, as typed."""
     unit: str | None = None

@@ -11,10 +11,8 @@ from app.sheets.read import words
 from app.sheets.read.answers import Role
 from app.sheets.read.cells.values import Kind, Value, read_value
 from app.sheets.read.headers import Header, read_header
+from app.sheets.read.reasons import Reason, Why
 
-UNNAMED = "it has no name"
-SPLIT = "its parts are columns of their own"
-UNHEADED = "First rows"
 FEW = 50
 """The most distinct values that are worth listing or looking through."""
 
@@ -36,7 +34,7 @@ class Field:
     tiers: tuple[str, ...] = ()
     """The headers above it, outermost first."""
     role: Role | None = None
-    reason: str = ""
+    reason: Why = ""
     """The role that the layout implies, and why."""
     parent: str = ""
     """The column that it was split from."""
@@ -48,6 +46,8 @@ class Field:
     """A treatment code whose settings were typed."""
     is_heading: bool = False
     """Made from the names of sheets or of groups of rows, which may mean anything."""
+    has_unheaded_rows: bool = False
+    """Made from headings, and the first rows had none, so that their label is made up."""
 
     @cached_property
     def header(self) -> Header:
@@ -130,7 +130,7 @@ def rows_of(fields: Iterable[Field]) -> list[tuple[float | str, ...]]:
     return list(zip(*(field.levels for field in fields), strict=True))
 
 
-def added(name: str, cells: Sequence[str], role: Role | None = None, reason: str = "") -> Field:
+def added(name: str, cells: Sequence[str], role: Role | None = None, reason: Why = "") -> Field:
     """A column that was typed nowhere as one."""
     return Field(name, cells, [None] * len(cells), role=role, reason=reason)
 
@@ -177,7 +177,7 @@ def split(source: Field, parts: dict[str, dict[str, str]], blank: str = "") -> l
     ]
     reason = f'it is part of "{source.name}"'
     return [
-        replace(source, role="ignore", reason=SPLIT),
+        replace(source, role="ignore", reason=Reason.SPLIT),
         *(replace(part, role="factor", reason=reason) for part in made),
     ]
 

@@ -7,6 +7,7 @@ from app.sheets.read.cells.values import DITTO
 from app.sheets.read.files.cells import Sheet, Workbook
 from app.sheets.read.journal import Journal
 from app.sheets.read.reading import Column, GridRow, Mark, SheetView
+from app.sheets.read.reasons import Reason
 from app.sheets.read.roles.assembly import Assembly
 from app.sheets.read.roles.shares import PER_EXPLANT
 from app.sheets.read.roles.uses import Use
@@ -29,7 +30,7 @@ def column_view(use: Use, assembly: Assembly, unfiltered: dict[str, list[str]]) 
     return Column(
         name=use.name,
         role=use.role or "ignore",
-        reason=use.reason,
+        reason="" if use.reason is Reason.NAMED else str(use.reason),
         samples=[_cut(text) for text in levels[:_SAMPLES]],
         unit=unit,
         goal=result.response.goal if result and f"goal:{use.name}" not in assembly.journal.open_keys else None,

@@ -17,7 +17,8 @@ from app.sheets.read.layouts.headings import heading_column
 from app.sheets.read.layouts.regions import Region, Scanner
 from app.sheets.read.layouts.summaries import SUMMARIES
 from app.sheets.read.layouts.tiers import at, column_names, column_tiers, filled
-from app.sheets.read.table import UNHEADED, UNNAMED, Field, Origin, Table
+from app.sheets.read.reasons import Reason
+from app.sheets.read.table import Field, Origin, Table
 
 _SAMPLE = 300
 
@@ -95,7 +96,7 @@ def _cut(sheet: Sheet, rows: Sequence[Row], region: Region) -> Table:
             name = with_unit(name, dose.unit)
         if name or any(cells):
             label = name or f"Column {column_letters(j)}"
-            fields.append(Field(label, cells, [j] * len(cells), tiers[j], reason="" if name else UNNAMED))
+            fields.append(Field(label, cells, [j] * len(cells), tiers[j], reason="" if name else Reason.UNNAMED))
     origins = [Origin(sheet.name, i + 1) for i in region.body]
     return Table((), origins, sheet.name, region.title).having(fields)
 
@@ -105,7 +106,7 @@ def _check_widths(table: Table, rows: Sequence[Row], journal: Journal, delimiter
     last = table.fields[-1]
     if delimiter not in (",", " ") or journal.answer(last.name).role:
         return
-    if last.reason == UNNAMED and last.is_numeric and not any(len(field.tiers) > 1 for field in table.fields):
+    if last.reason is Reason.UNNAMED and last.is_numeric and not any(len(field.tiers) > 1 for field in table.fields):
         origin = next(origin for origin, cell in zip(table.origins, last.cells, strict=True) if cell)
         journal.problem(
             "This row has more cells than the header has names. A decimal comma or a space may have split a cell.",
@@ -124,6 +125,7 @@ def _check_widths(table: Table, rows: Sequence[Row], journal: Journal, delimiter
 def _with_sections(table: Table, region: Region, journal: Journal) -> Table:
     """Lone headings between the rows, such as each cultivar's name, become a column."""
     headings = {row: text for row, text in region.sections.items() if row < region.body[-1]}
+    has_unheaded_rows = False
     if headings and min(headings) > region.body[0]:
         first = headings[min(headings)]
         is_titled = region.repeats or words.fold(first).split()[:1] == words.fold(region.title).split()[:1]
@@ -137,7 +139,7 @@ def _with_sections(table: Table, region: Region, journal: Journal) -> Table:
         elif is_dosed and len(headings) > 1 and all(level == 0 or words.says(str(level), "control") for level in above):
             headings[-1] = "Control"
         elif starts_over or (is_dosed and len(headings) > 1) or words.has(first, "round", "given", "period", "block"):
-            headings[-1] = UNHEADED
+            headings[-1], has_unheaded_rows = "First rows", True
         else:
             return table
     starts = sorted(headings)
@@ -147,4 +149,5 @@ def _with_sections(table: Table, region: Region, journal: Journal) -> Table:
     for origin in (Origin(table.sheet, row + 1) for row in starts):
         journal.skipped.pop(origin, None)
         journal.taken_whole.add(origin)
-    return table.having([heading_column("Heading", cells), *table.fields])
+    heading = replace(heading_column("Heading", cells), has_unheaded_rows=has_unheaded_rows)
+    return table.having([heading, *table.fields])

@@ -6,7 +6,8 @@ from app.lab.chemistry import units
 from app.sheets.read import words
 from app.sheets.read.cells.values import DITTO, is_bare_number
 from app.sheets.read.headers import read_header
-from app.sheets.read.table import UNNAMED, Field, Table
+from app.sheets.read.reasons import Reason
+from app.sheets.read.table import Field, Table
 
 
 def join_fragments(table: Table) -> Table:
@@ -16,7 +17,7 @@ def join_fragments(table: Table) -> Table:
             fields.pop()
             pairs = zip(fields[-1].cells, field.cells, strict=True)
             fields[-1] = replace(fields[-1], cells=[f"{mean} ± {se}" if mean and se else mean for mean, se in pairs])
-        elif fields and field.reason == fields[-1].reason == UNNAMED and (name := _side_label(fields[-1])):
+        elif fields and field.reason is fields[-1].reason is Reason.UNNAMED and (name := _side_label(fields[-1])):
             fields[-1] = replace(field, name=name, tiers=(name,), reason="")
         elif fields and field.tiers in (("%",), ("(%)",)) and fields[-1].is_count and not fields[-1].header.sounds_set:
             fields.append(replace(field, name=f"{fields[-1].name} (%)", tiers=(fields[-1].name, "%")))

@@ -111,7 +111,8 @@ def _stacked(parts: list[Field | None], tables: list[Table], journal: Journal) -
         cells += part.cells if part else [absent] * len(table)
         sources += part.sources if part else [None] * len(table)
     is_unsure = any(part and part.blanks == "unsure" for part in parts)
-    return replace(first, cells=cells, sources=sources, blanks="unsure" if is_unsure else first.blanks)
+    whole = replace(first, cells=cells, sources=sources, blanks="unsure" if is_unsure else first.blanks)
+    return replace(whole, has_unheaded_rows=any(part and part.has_unheaded_rows for part in parts))
 
 
 def _headings(tables: list[Table], journal: Journal) -> list[str]:

@@ -4,6 +4,7 @@ from collections import Counter
 
 from app.sheets.read import words
 from app.sheets.read.journal import Journal, quoted
+from app.sheets.read.reasons import Reason
 from app.sheets.read.table import Field, Table, added, rows_of
 
 
@@ -24,7 +25,7 @@ def spread_tallies(table: Table, journal: Journal) -> Table:
     rows = sorted({group: i for i, group in enumerate(groups)}.values())
     made = [
         added(
-            fate, [f"{tallies.get((groups[i], fate)) or 0}/{totals[groups[i]]}" for i in rows], "response", "its name"
+            fate, [f"{tallies.get((groups[i], fate)) or 0}/{totals[groups[i]]}" for i in rows], "response", Reason.NAMED
         )
         for fate in fates.counts
     ]

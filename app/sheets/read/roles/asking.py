@@ -4,7 +4,8 @@ from typing import cast
 
 from app.sheets.read.answers import Role
 from app.sheets.read.journal import Journal, quoted
-from app.sheets.read.roles.uses import CHOSEN, FACTOR_ROLES, Use
+from app.sheets.read.reasons import Reason
+from app.sheets.read.roles.uses import FACTOR_ROLES, Use
 
 _CHOICES: dict[Role, str] = {
     "factor": "Something that was set",
@@ -50,4 +51,4 @@ def ask_role(
     )
     role = cast("Role", reply or guess)
     is_chosen = reply is not None and reply != default
-    use.take(role, CHOSEN if is_chosen else "a guess")
+    use.take(role, Reason.CHOSEN if is_chosen else "a guess")

@@ -15,6 +15,7 @@ from app.sheets.read.cells.results import ResultColumn, read_results
 from app.sheets.read.cells.settings import SettingColumn, read_settings
 from app.sheets.read.files.cells import Workbook
 from app.sheets.read.journal import Journal, quoted, rows_with
+from app.sheets.read.reasons import Reason, Why
 from app.sheets.read.roles import matching
 from app.sheets.read.roles.companions import find_companions
 from app.sheets.read.roles.constants import HELD, Constants
@@ -22,9 +23,9 @@ from app.sheets.read.roles.naming import BLOCK_PREFIX
 from app.sheets.read.roles.restated import watch_restated
 from app.sheets.read.roles.roles import assign_roles
 from app.sheets.read.roles.scorings import read_scorings
-from app.sheets.read.roles.uses import CHOSEN, Use, fields_of
+from app.sheets.read.roles.uses import Use, fields_of
 from app.sheets.read.roles.vessels import labels, vessel_names
-from app.sheets.read.table import SPLIT, Origin, Table, unique
+from app.sheets.read.table import Origin, Table, unique
 
 NOTHING = Trial((), ())
 
@@ -111,7 +112,7 @@ class Assembly:
         question = f'"{use.name}" is new. What was it in the earlier rounds?'
         likely = self.constants.likely_earlier(use, levels)
         before = matching.ask_setting(column.factor, f"earlier:{use.name}", question, levels, self.journal, likely)
-        if [before] == levels and use.reason != CHOSEN:
+        if [before] == levels and use.reason is not Reason.CHOSEN:
             use.hold_constant(HELD)
             return False
         if before is not None:
@@ -192,9 +193,9 @@ class Assembly:
 
     def _report(self) -> None:
         journal, trial = self.journal, self.trial
-        unused: dict[str, list[str]] = defaultdict(list)
+        unused: dict[Why, list[str]] = defaultdict(list)
         for use in self.uses:
-            if use.role == "ignore" and use.reason not in (CHOSEN, SPLIT):
+            if use.role == "ignore" and use.reason not in (Reason.CHOSEN, Reason.SPLIT):
                 unused[use.reason].append(use.name)
         for reason, names in unused.items():
             journal.note(f"Not used, as {reason}: {quoted(names, 10)}.")

@@ -2,8 +2,9 @@
 
 from app.sheets.read import structure, words
 from app.sheets.read.journal import Journal
+from app.sheets.read.reasons import Reason
 from app.sheets.read.roles.asking import ask_role
-from app.sheets.read.roles.uses import UNVARIED, Use, fields_of
+from app.sheets.read.roles.uses import Use, fields_of
 from app.sheets.read.table import Field
 
 
@@ -16,7 +17,7 @@ def settle_code(use: Use, uses: list[Use], journal: Journal) -> None:
     is_unique = len(field.counts) == len(field.cells)
     is_label = structure.has_labels(field)
     if len(field.counts) == 1 and (given or fields_of(uses, "factor", "category")):
-        use.take("ignore", UNVARIED)
+        use.take("ignore", Reason.UNVARIED)
         if any(map(words.substance, field.sample)):  # A medium, and not a mere code.
             use.unvaried_role = "category"
     elif not varied and not (given and (structure.determine(given, [field]) or (is_serial and is_unique))):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from app.sheets.read import words
 from app.sheets.read.cells.amounts import Amounts
 from app.sheets.read.cells.values import read_value
+from app.sheets.read.reasons import Reason
 from app.sheets.read.roles.naming import partner
-from app.sheets.read.roles.uses import CHOSEN, Use
+from app.sheets.read.roles.uses import Use
 from app.sheets.read.structure import number_pairs
 
 Numbers = list[float | None]
@@ -63,7 +64,13 @@ def _count_out_of_n(by_response: dict[Use, Companions], amounts: Amounts) -> Non
     """A column called n holds the replicates behind a mean, or else what a count is out of."""
     for use, companions in by_response.items():
         n, field = companions.n, use.field
-        if not n or companions.total or companions.spread or n.reason == CHOSEN or not could_be_count(use, n, amounts):
+        if (
+            not n
+            or companions.total
+            or companions.spread
+            or n.reason is Reason.CHOSEN
+            or not could_be_count(use, n, amounts)
+        ):
             continue
         if words.has(field.header.short, "share"):
             reply: str | None = "total"

@@ -8,7 +8,6 @@ from app.sheets.read.headers import read_header
 from app.sheets.read.journal import Journal, quoted
 from app.sheets.read.roles.asking import ask_role
 from app.sheets.read.roles.uses import FACTOR_ROLES, Use, fields_of
-from app.sheets.read.table import UNHEADED
 
 
 def settle_headings(uses: list[Use], journal: Journal) -> None:
@@ -31,7 +30,7 @@ def settle_headings(uses: list[Use], journal: Journal) -> None:
                 all(len(name.split()) <= 4 and not read_header(name).is_familiar for name in names)
                 and not any(words.has(name, "occasion") for name in names)
                 and not _are_numbered(names)
-                and UNHEADED not in names
+                and not use.field.has_unheaded_rows
                 and not use.field.is_numeric
             )
             default: Role | None = "round" if is_plain else "given" if is_named else None

@@ -12,9 +12,9 @@ from app.sheets.read.answers import Answers, Role
 from app.sheets.read.cells.values import clean, read_value
 from app.sheets.read.headers import identity, read_header
 from app.sheets.read.journal import Journal
+from app.sheets.read.reasons import Reason
 from app.sheets.read.roles.naming import BLOCK_PREFIX
 from app.sheets.read.roles.uses import FACTOR_ROLES, Use
-from app.sheets.read.table import SPLIT
 
 _MATCHED = "as in earlier rounds"
 _Known = TypeVar("_Known", Factor, Response)
@@ -87,7 +87,7 @@ def match_by_name(uses: list[Use], known: Trial, journal: Journal) -> None:
                 candidates = [
                     use for use in free if identity(use.name) == identity(quantity.name) and _fits(use, quantity)
                 ]
-            if len(candidates) == 1 and candidates[0].field.reason != SPLIT:
+            if len(candidates) == 1 and candidates[0].field.reason is not Reason.SPLIT:
                 join(candidates[0], quantity, journal)
     for use in uses:
         name = use.name.removeprefix(BLOCK_PREFIX)

@@ -7,8 +7,8 @@ from typing import Literal
 
 from app.sheets.read import words
 from app.sheets.read.answers import Role
+from app.sheets.read.reasons import Reason, Why
 from app.sheets.read.roles.totals import bounds_a_count
-from app.sheets.read.roles.uses import DERIVED
 from app.sheets.read.structure import has_labels, has_result_cells, holds_results, holds_unknown_words, is_yes_no
 from app.sheets.read.table import Field
 
@@ -18,19 +18,19 @@ BLOCK_PREFIX = "Block: "
 _SPREADS: tuple[Role, ...] = ("se", "sd")
 
 
-def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, str] | None:
+def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, Why] | None:
     name = field.header.short
     if not field.counts:
         return "ignore", "it is empty"
     if field.name.casefold().startswith(BLOCK_PREFIX.casefold()):
-        return "block", "its name"
+        return "block", Reason.NAMED
     if words.has(name, "note") and not field.is_numeric:
         return "ignore", "it holds notes"
     if words.names(name, "bookkeeping"):
         return "ignore", "it belongs to the design's bookkeeping"
     before = fields[: fields.index(field)]
     if words.has(name, "transformed") and _has_original(field, fields):
-        return "ignore", DERIVED
+        return "ignore", Reason.DERIVED
     if before and _holds_significance_letters(field, before[-1]):
         return "ignore", "it holds significance letters"
     if field.is_numeric and (statistic := _statistic(field, before)):
@@ -98,28 +98,28 @@ def partner(field: Field, others: Sequence[Field], *groups: str) -> Field | None
     return named[min(matches)[1]][1] if matches else None
 
 
-def _statistic(field: Field, before: Sequence[Field]) -> tuple[Role, str] | None:
+def _statistic(field: Field, before: Sequence[Field]) -> tuple[Role, Why] | None:
     """An error, an n or a total. SE may also be somatic embryos and Min minutes, but not after a result."""
     name = re.sub(r" #\d+$", "", field.header.short)
     follows_result = any(other.is_numeric and not other.header.is_plainly_set for other in before)
     if follows_result and name == "±":
-        return "se", "its name"
+        return "se", Reason.NAMED
     for role in _SPREADS if follows_result else ():
         if words.names(words.without(name, "mean"), role) or (words.has(name, role) and partner(field, before, role)):
-            return role, "its name"
+            return role, Reason.NAMED
     if words.names(name, "derived") and any(holds_results(other) for other in before):
-        return "ignore", DERIVED
+        return "ignore", Reason.DERIVED
     if not field.is_whole:
         return None
     if field.name.endswith((" n", "_n", ".n")) and partner(field, before, "n"):
-        return "n", "its name"
+        return "n", Reason.NAMED
     if field.name.casefold().endswith(" out of") and partner(field, before, "total"):
         return "total", "what counts are out of"
     if field.header.unit:
         return None
     is_n = bool(before) if name.casefold() == "n" else words.names(name, "n") and not _counts_up(field)
     if is_n and field.numbers[-1] > 0:
-        return "n", "its name"
+        return "n", Reason.NAMED
     if _is_total(name) or (words.names(name, "explant") and len(field.numbers) == 1 and field.numbers[0] > 1):
         return "total", "what counts are out of"
     return None
@@ -142,18 +142,18 @@ def _names_occasions(field: Field) -> bool:
     return all(words.has(text, "period") or re.fullmatch(r"[Tt]\d", text) for text in field.counts)
 
 
-def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[Role | Lead, str] | None:
+def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[Role | Lead, Why] | None:
     name = field.header.short
     if words.has(name, "period", "scoring") and not words.without(name, "scoring", "period", "start", "time", "filler"):
-        return "period", "its name"
+        return "period", Reason.NAMED
     if words.names(name, "time") and (field.header.unit in ("days", "weeks", "months") or _names_occasions(field)):
-        return "period", "its name"
+        return "period", Reason.NAMED
     if field.header.unit:
         return None
     if words.names(name, "block"):
         return "block", "it is allowed for, and never chosen"
     if words.names(name, "round") and (field.is_whole or not field.is_numeric):
-        return "round", "its name"
+        return "round", Reason.NAMED
     if words.names(name, "replicate") or (
         (name in "Rr" or words.names(name, "n")) and field.is_whole and _counts_up(field)
     ):
@@ -165,10 +165,10 @@ def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[Role | Lead,
     # Codes are not numbered 0, 25, 50.
     is_dosed = field.numbers[:1] == [0] and field.numbers[-1] >= 2 * len(field.numbers)
     if words.names(name, "code") and (has_labels(field) or not field.is_numeric) and not is_dosed:
-        return "code", "its name"
+        return "code", Reason.NAMED
     # "Number" or "Index" after the settings is a result, unless no two rows share it.
     is_serial = words.names(name, "serial", "filler")
     is_placed = len(field.counts) == len(field.cells) > 6 or not any(other.header.sounds_set for other in before)
     if is_serial and is_placed and has_labels(field) and (name != "N" or _counts_up(field)):
-        return "code", "its name"
+        return "code", Reason.NAMED
     return None

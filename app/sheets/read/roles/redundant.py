@@ -6,7 +6,8 @@ from app.lab.chemistry import units
 from app.sheets.read import structure, words
 from app.sheets.read.headers import identity
 from app.sheets.read.journal import Journal
-from app.sheets.read.roles.uses import DERIVED, FACTOR_ROLES, Use, fields_of
+from app.sheets.read.reasons import Reason
+from app.sheets.read.roles.uses import FACTOR_ROLES, Use, fields_of
 from app.sheets.read.table import Field, rows_of
 
 
@@ -24,7 +25,7 @@ def drop_redundant(uses: list[Use]) -> None:
             results = fields_of(uses[: uses.index(use)], "response")
             varied = [other for other in results if not structure.determine(factors, [other])]
             if factors and any(structure.holds_means([*factors, use.field], [*factors, other]) for other in varied):
-                use.take("ignore", DERIVED)
+                use.take("ignore", Reason.DERIVED)
 
 
 def count_once(uses: list[Use], journal: Journal) -> None:

@@ -3,10 +3,11 @@
 from app.sheets.read import structure, words
 from app.sheets.read.headers import RESULT_WORDS
 from app.sheets.read.journal import Journal, quoted
+from app.sheets.read.reasons import Reason
 from app.sheets.read.roles.asking import ask_role
 from app.sheets.read.roles.times import grows_with
 from app.sheets.read.roles.totals import bounds_a_count, is_steady
-from app.sheets.read.roles.uses import FACTOR_ROLES, UNVARIED, Use, fields_of
+from app.sheets.read.roles.uses import FACTOR_ROLES, Use, fields_of
 from app.sheets.read.table import Field
 
 _LONGEST_SYMBOL = 3
@@ -74,7 +75,7 @@ def _could_be_total(use: Use, uses: list[Use]) -> bool:
         is_first = use.field is fields_of(uses, "response")[0]
         is_per_jar = len(use.field.numbers) > 2 and fields_of(uses, "vessel", "explant")
         return is_steady(use.field) or (is_first and not is_per_jar)
-    return use.reason == UNVARIED or (use.role == "factor" and words.has(use.name, "count", "units_counted"))
+    return use.reason is Reason.UNVARIED or (use.role == "factor" and words.has(use.name, "count", "units_counted"))
 
 
 def _doubt_total(use: Use, uses: list[Use], journal: Journal) -> None:
@@ -95,7 +96,7 @@ def _doubt_total(use: Use, uses: list[Use], journal: Journal) -> None:
     if has_shares:
         ask_role(use, journal, "total", roles=("total", "response", "ignore"))
     else:
-        use.take("response", "its name")
+        use.take("response", Reason.NAMED)
 
 
 def _doubt_given(use: Use, uses: list[Use], journal: Journal) -> None:

@@ -5,6 +5,7 @@ from itertools import pairwise
 from app.lab.chemistry import units
 from app.sheets.read import structure, words
 from app.sheets.read.journal import Journal
+from app.sheets.read.reasons import Reason
 from app.sheets.read.roles.asking import ask_role
 from app.sheets.read.roles.codes import settle_code
 from app.sheets.read.roles.design import check_against_design, settle_kinds
@@ -13,8 +14,8 @@ from app.sheets.read.roles.naming import Lead, by_name
 from app.sheets.read.roles.redundant import count_once, drop_redundant
 from app.sheets.read.roles.role_checks import doubt_names
 from app.sheets.read.roles.times import settle_recurring, settle_time
-from app.sheets.read.roles.uses import CHOSEN, FACTOR_ROLES, Use, fields_of
-from app.sheets.read.table import FEW, SPLIT, UNNAMED, Field
+from app.sheets.read.roles.uses import FACTOR_ROLES, Use, fields_of
+from app.sheets.read.table import FEW, Field
 
 
 def assign_roles(uses: list[Use], journal: Journal) -> None:
@@ -49,18 +50,18 @@ def _from_names(uses: list[Use], journal: Journal) -> dict[Use, Lead]:
         field = use.field
         chosen = journal.answer(use.name).role
         inherited = journal.answer(field.parent).role if field.parent else None
-        if field.reason == SPLIT and chosen in (None, "factor"):
+        if field.reason is Reason.SPLIT and chosen in (None, "factor"):
             use.take("ignore", field.reason)
         elif chosen and not use.known:
-            use.take(chosen, CHOSEN)
+            use.take(chosen, Reason.CHOSEN)
         elif use.role:
             continue
         elif inherited == "ignore":
-            use.take("ignore", CHOSEN)
+            use.take("ignore", Reason.CHOSEN)
         elif field.role:
             use.take(field.role, field.reason)
         elif journal.answer(use.name).goal or journal.answer(use.name).successes:
-            use.take("response", CHOSEN)
+            use.take("response", Reason.CHOSEN)
         elif not field.is_heading and (guess := by_name(field, fields)):
             if guess[0] in ("code", "period", "date"):
                 leads[use] = guess[0]
@@ -82,7 +83,7 @@ def _from_values(uses: list[Use], journal: Journal) -> None:
     """Settings are typed to the left of results, so a column is judged by its side of the first result."""
     for use in uses:
         if use.role is None and structure.holds_results(use.field):
-            use.take("response", "its name" if use.field.header.sounds_measured else "its values")
+            use.take("response", Reason.NAMED if use.field.header.sounds_measured else "its values")
     first = _first_result(uses)
     for side in (uses[:first], uses[first:]):
         # Names are surer than patterns, and patterns are judged against what the names gave.
@@ -114,7 +115,7 @@ def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -
     before = uses[: uses.index(use)]
     if not designed and _follows_replicate(use, uses) and not _is_set_per_treatment(field, factors):
         is_left = False
-    if field.reason == UNNAMED:
+    if field.reason is Reason.UNNAMED:
         if structure.has_labels(field) and not before and len(field.counts) == len(field.cells):
             use.take("ignore", "it numbers the rows")
         else:
@@ -129,7 +130,7 @@ def _judge_numbers(use: Use, uses: list[Use], journal: Journal, is_left: bool) -
         is_assayed = len(field.counts) > max(0.6 * len(field.cells), 6) and all(map(structure.is_designed, set_before))
         is_orderly = designed or len(field.counts) == 1 or _is_set_per_treatment(field, factors)
         if (is_left and not is_assayed) or is_orderly or not set_before:
-            use.take("factor", "its name")
+            use.take("factor", Reason.NAMED)
         else:
             ask_role(use, journal, "response")
     elif header.sounds_set:
@@ -191,7 +192,7 @@ def _judge_words(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> 
     others = [other.field for other in uses if other.is_factor or (other.role is None and other.field.header.is_dose)]
     after_replicate = _follows_replicate(use, uses)
     if field.header.is_plainly_set and (is_left or designed or len(field.counts) == 1 or not others):
-        use.take("factor" if header.is_dose and field.numbers else "category", "its name")
+        use.take("factor" if header.is_dose and field.numbers else "category", Reason.NAMED)
     elif structure.is_yes_no(field) or structure.holds_outcomes(field):
         if is_left and designed and not after_replicate:
             ask_role(use, journal, "category")
@@ -200,12 +201,12 @@ def _judge_words(use: Use, uses: list[Use], journal: Journal, is_left: bool) -> 
     elif header.sounds_measured and header.sounds_set and others and is_left and not designed:
         ask_role(use, journal, "category")
     elif after_replicate and others and not header.sounds_set and words.has(header.short, "share"):
-        use.take("response", "its name")
+        use.take("response", Reason.NAMED)
     elif header.sounds_measured and others and not (is_left and designed):
         if has_results or len(field.counts) > FEW:
             use.take("ignore", "it describes the cultures in words")
         else:
-            use.take("response", "its name")
+            use.take("response", Reason.NAMED)
     elif not is_left:
         if designed and field.counts.total() == len(field.cells):
             ask_role(use, journal, "category")

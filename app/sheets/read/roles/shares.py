@@ -3,8 +3,9 @@
 from app.sheets.read import words
 from app.sheets.read.cells.amounts import Amounts
 from app.sheets.read.cells.values import Value, read_value, typed
+from app.sheets.read.reasons import Reason
 from app.sheets.read.roles.companions import Companions, Numbers, could_be_count, is_bare_count, read_numbers
-from app.sheets.read.roles.uses import CHOSEN, Use
+from app.sheets.read.roles.uses import Use
 
 PER_EXPLANT = "per explant"
 
@@ -31,7 +32,7 @@ def read_totals(
             is_counted = True
         elif is_share:
             # A "Survival rate" of 20, beside 30 explants, may be a count or a percentage.
-            is_counted = not is_rate or total.reason == CHOSEN or _ask_if_counted(use, total, amounts)
+            is_counted = not is_rate or total.reason is Reason.CHOSEN or _ask_if_counted(use, total, amounts)
         else:
             is_counted = _is_counted_out_of(use, total, amounts)
         if is_counted:
@@ -75,7 +76,7 @@ def _is_counted_out_of(use: Use, total: Use, amounts: Amounts) -> bool:
     if words.has(use.name, "score", "size") or not could_be_count(use, total, amounts):
         return False
     is_sized = words.has(use.name, "higher") and not words.has(use.name, "starters", "plants")
-    if total.reason == CHOSEN:
+    if total.reason is Reason.CHOSEN:
         return not is_sized or sum(field.header.sounds_measured for field in amounts.table.fields) == 1
     return not is_sized and _ask_if_counted(use, total, amounts)
 

@@ -7,8 +7,9 @@ from itertools import pairwise
 from app.sheets.read import structure, words
 from app.sheets.read.answers import Role
 from app.sheets.read.journal import Journal
+from app.sheets.read.reasons import Reason
 from app.sheets.read.roles.asking import ask_role
-from app.sheets.read.roles.uses import FACTOR_ROLES, UNVARIED, Use, fields_of
+from app.sheets.read.roles.uses import FACTOR_ROLES, Use, fields_of
 from app.sheets.read.table import Field, rows_of
 
 
@@ -23,7 +24,7 @@ def settle_time(use: Use, uses: list[Use], journal: Journal, is_date: bool) -> N
     roles: tuple[Role, ...] = ("scoring", "block", "factor", "response", "ignore")
     says_so = words.has(field.name, "scoring")
     if len(field.counts) == 1:
-        use.take("scoring" if says_so or not is_date else "ignore", UNVARIED)
+        use.take("scoring" if says_so or not is_date else "ignore", Reason.UNVARIED)
     elif is_date and words.has(field.name, "start") and not says_so:
         use.take("block", "it is the date of setting up")
     elif fields_of(uses, "scoring"):

@@ -4,19 +4,17 @@ from dataclasses import dataclass
 
 from app.lab.trial import Factor, Response
 from app.sheets.read.answers import Role
+from app.sheets.read.reasons import Reason, Why
 from app.sheets.read.table import Field
 
 FACTOR_ROLES: tuple[Role, ...] = ("factor", "category", "given")
-UNVARIED = "it is the same in every row"
-DERIVED = "it is worked out from other columns"
-CHOSEN = "you chose this"
 
 
 @dataclass(eq=False)
 class Use:
     field: Field
     role: Role | None = None
-    reason: str = ""
+    reason: Why = ""
     known: Factor | Response | None = None
     """What it is in the experiment that the file joins."""
     block: str = ""
@@ -41,12 +39,12 @@ class Use:
     @property
     def is_fixed(self) -> bool:
         """Whether a person or an earlier round has settled its role."""
-        return self.reason == CHOSEN or self.known is not None or bool(self.block)
+        return self.reason is Reason.CHOSEN or self.known is not None or bool(self.block)
 
-    def take(self, role: Role, reason: str) -> None:
+    def take(self, role: Role, reason: Why) -> None:
         self.role, self.reason = role, reason
 
-    def hold_constant(self, reason: str = UNVARIED) -> None:
+    def hold_constant(self, reason: Why = Reason.UNVARIED) -> None:
         self.unvaried_role = self.role
         self.take("ignore", reason)
 
