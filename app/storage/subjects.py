@@ -19,11 +19,12 @@ def subject(experiment: Experiment) -> Subject:
 
 def constants(experiment: Experiment) -> tuple[Constant, ...]:
     """Those that have not become factors. They stay stored, for when the round that varied them is undone."""
-    varied = {name for each in experiment.all_factors if not each.unused for name in (each.name, *each.former_names)}
+    factors = [factor for factor in experiment.all_factors if not factor.unused]
+    varied = {name.casefold() for each in factors for name in (each.name, each.short, *each.former_names) if name}
     return tuple(
         Constant(Factor(name=name, **{field: stored[field] for field in _DESCRIPTION}), stored["setting"])
         for name, stored in experiment.constants.items()
-        if name not in varied
+        if varied.isdisjoint([name.casefold(), stored["short"].casefold()])
     )
 
 

@@ -15,6 +15,14 @@ def test_read_keeps_to_its_contract(explant):
     assert document["factors"][0] == {"name": "NaOCl (%)", "kind": "number", "unit": "%", "given": False}
     assert [response["goal"] for response in document["responses"]] == ["minimize", "maximize"]
     assert (len(document["treatments"]), document["questions"]) == (77, [])
+    assert (document["crop"], document["cultivar"], document["stage"]) == ("Chrysanthemum", None, "sterilisation")
+
+
+def test_read_gives_constants_a_key_of_their_own(explant, tmp_path):
+    (file := tmp_path / "trial.csv").write_text("Sucrose (g/L),BA,Shoots\n30,0,1\n30,1,2")
+    _, document, _ = explant("read", file, "--json")
+    assert document["constants"] == [{"name": "Sucrose (g/L)", "value": 30, "unit": "g/L"}]
+    assert [each["settings"] for each in document["treatments"]] == [{"BA": 0}, {"BA": 1}]
 
 
 @pytest.mark.slow

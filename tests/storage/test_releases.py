@@ -177,6 +177,18 @@ def test_the_first_release_keeps_its_history_and_its_queued_job(way, tmp_path, n
 
 
 @pytest.mark.parametrize("way", WAYS)
+def test_the_first_release_regains_its_constant_cultivar(way, tmp_path, new_installation):
+    with opened(EVERY_RECORD, way, tmp_path, new_installation) as client:
+        experiment = fetch(client, "/api/experiments/1").json()
+        assert experiment["constants"] == [{"name": "Cultivar", "value": "Gala", "unit": None}]
+        assert experiment["cultivar"] == "Gala"
+        check = client.upload(
+            "Cultivar,BA (mg/L),NAA (mg/L),GA3 (mg/L),Shoots\nFuji,1,0,0,4\n", "/experiments/1/uploads"
+        )
+        assert "The earlier rounds all had Cultivar Gala" in check.text
+
+
+@pytest.mark.parametrize("way", WAYS)
 def test_a_lab_keeps_its_other_records_and_goes_on_with_its_work(way, tmp_path, new_installation):
     with opened(EVERY_RECORD, way, tmp_path, new_installation) as client:
         kept = {

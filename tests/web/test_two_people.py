@@ -14,7 +14,7 @@ ROW, GOALS = f"{HOME}/rows/1", f"{HOME}/trade-offs"
 
 
 def first_row(client):
-    row = results.trial.__wrapped__(client.workspace, 1, 0).observations[0]
+    row = results.every_scoring.__wrapped__(client.workspace, 1, 0).counted.observations[0]
     return {name: (result.value, result.excluded) for name, result in row.results.items()}
 
 

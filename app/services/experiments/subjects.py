@@ -14,7 +14,7 @@ from app.services.experiments.history import Action
 from app.services.workspace import Workspace, get
 from app.sheets import Answers, Reading
 from app.storage import subjects
-from app.storage.tables import Experiment, Round, Upload
+from app.storage.tables import Experiment, Upload
 
 LONGEST = 100
 
@@ -68,9 +68,10 @@ def recover(workspace: Workspace, experiment_id: int) -> None:
         experiment = get(db, Experiment, experiment_id)
         if not experiment.needs_rereading:
             return
-        own = select(Round.upload_id).filter_by(experiment_id=experiment_id, deleted_at=None)
-        query = select(Upload.content, Upload.filename, Upload.answers).where(Upload.id.in_(own)).order_by(Upload.id)
-        files = db.execute(query).all()
+        first = next((each.upload_id for each in experiment.standing_rounds if each.upload_id), None)
+        query = select(Upload.content, Upload.filename, Upload.answers).order_by(Upload.id != first, Upload.id)
+        query = query.filter_by(experiment_id=experiment_id, deleted_at=None).where(Upload.accepted_at.is_not(None))
+        files = db.execute(query).all() if first else []
         taken = {name for column in experiment.all_columns for name in (column.name, *column.former_names)}
     try:
         readings = [
@@ -83,8 +84,8 @@ def recover(workspace: Workspace, experiment_id: int) -> None:
     subject = _shared_subject(readings, constants)
     with workspace.session.begin() as db:
         # Not through the usual lock, which would move the experiment to the top of Home.
-        first = update(Experiment).filter_by(id=experiment_id, needs_rereading=True).values(needs_rereading=False)
-        if db.connection().execute(first).rowcount:
+        claim = update(Experiment).filter_by(id=experiment_id, needs_rereading=True).values(needs_rereading=False)
+        if db.connection().execute(claim).rowcount:
             experiment = get(db, Experiment, experiment_id)
             experiment.constants = subjects.constants_to(constants) | experiment.constants
             for name, guess in asdict(subject).items():

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import PurePath
@@ -121,11 +122,12 @@ def _stages_by_columns(trial: Trial) -> set[str]:
     substances = (read_header(factor.name).substance for factor in trial.factors)
     if any(substance and substance.washes for substance in substances):
         return {"sterilisation"}
-    # Callus is watched, or unwanted, at every stage.
-    wanted = [r for r in trial.responses if r.goal == "maximize"]
-    counts = dict.fromkeys(_knowledge()["stage_responses"], 0)
-    for response in trial.responses:
-        for stage in _named_in(response.label, _knowledge()["stage_responses"]):
-            counts[stage] += response in wanted or stage == "sterilisation" or not wanted
-    most = max(counts.values())
-    return {stage for stage, count in counts.items() if count == most > 0}
+    # Callus may be unwanted, and contamination is watched at every stage, so what is wanted speaks first.
+    wanted = [response for response in trial.responses if response.goal == "maximize"]
+    for responses in (wanted, trial.responses):
+        counts = Counter(
+            stage for each in responses for stage in _named_in(each.label, _knowledge()["stage_responses"])
+        )
+        if counts:
+            return {stage for stage, count in counts.items() if count == max(counts.values())}
+    return set()

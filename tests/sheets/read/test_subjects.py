@@ -41,6 +41,7 @@ def test_a_column_is_trusted_before_the_names_of_the_sheet_and_the_file():
     ("header", "stage"),
     [
         ("IBA (mg/L)|Rooting (%)|Root length (cm)|Shoot length (cm)", "rooting"),
+        ("BA (mg/L)|Shoots|Contamination (%)", "multiplication"),
         ("NaOCl (%)|Shoots", "sterilisation"),
         ("BA (mg/L)|Shoots|Roots", ""),
         ("BA (mg/L)|Fresh weight (g)", ""),

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from app.lab.trial import Factor, Setting
 from app.lab.trial.background import Background
+from app.lab.trial.capacity import MAX_NAME
 from app.lab.trial.subject import Constant
 from app.sheets.read import words
 from app.sheets.read.cells.amounts import Amounts
@@ -21,6 +22,8 @@ HELD = "it is the same in every round"
 
 def _read_constant(use: Use, amounts: Amounts, needed: Sequence[bool]) -> Constant | None:
     """The setting of a column that was set aside for not varying. It asks nothing: what is no amount is a label."""
+    if any(len(text) > MAX_NAME for text in (use.name, *use.field.counts)):
+        return None
     as_factor = Use(use.field, use.unvaried_role)
     settle_kinds([as_factor])
     for attempt in (as_factor, replace(as_factor, role="category")):
