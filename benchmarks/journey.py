@@ -164,19 +164,19 @@ def without_a_trial(watch: Stopwatch) -> None:
         "/health",
         "/api",
         "/import",
-        "/shelf",
-        "/shelf/download",
+        "/stocks",
+        "/stocks/download",
         "/template.xlsx",
         plotly[0] if plotly else "",
     ):
         watch.request("GET", path)
     proposal = watch.post("/plan", watch.get("/plan?template=rooting").form("/plan"))
     watch.post("/plan", proposal.form("/plan") | {"action": "start"})
-    watch.post("/shelf/stocks", watch.get("/shelf/stocks").form("") | {"name": "IBA", "strength": 1})
-    watch.post("/shelf/stocks/remove", {"name": "indole-3-butyric acid"})
-    watch.post("/shelf/limits", {"smallest-mg": 5, "smallest-ul": 10})
-    watch.post("/shelf/hydrates")
-    watch.post("/shelf/check", watch.get("/shelf/check?name=DKW").form("/check"))
+    watch.post("/stocks/stocks", watch.get("/stocks/stocks").form("") | {"name": "IBA", "strength": 1})
+    watch.post("/stocks/stocks/remove", {"name": "indole-3-butyric acid"})
+    watch.post("/stocks/limits", {"smallest-mg": 5, "smallest-ul": 10})
+    watch.post("/stocks/hydrates")
+    watch.post("/stocks/check", watch.get("/stocks/check?name=DKW").form("/check"))
     watch.wait(watch.api("GET", watch.post("/examples/chrysanthemum").path)["job"]["id"], "Job: analyse chrysanthemum")
 
 

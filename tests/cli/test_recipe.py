@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from app.lab.recipes.stocks import Powder
-from tests.lab.recipes.helpers import shelf_with
+from tests.lab.recipes.helpers import inventory_with
 from tests.support import COMMAND
 from tests.web.recipes.flows import DOSES
 
@@ -28,9 +28,9 @@ def test_recipe_lists_every_component_as_json():
     assert len(components) == 19 + len(["sucrose", "agar", "BA"])
 
 
-def test_recipe_uses_the_flags_and_the_shelfs_file(tmp_path):
+def test_recipe_uses_the_flags_and_the_stocks_file(tmp_path):
     file = tmp_path / "shelf.json"
-    file.write_text(shelf_with(Powder(name="Our MS", basal="MS", vitamins=True, g_per_l=4.4)).model_dump_json())
+    file.write_text(inventory_with(Powder(name="Our MS", basal="MS", vitamins=True, g_per_l=4.4)).model_dump_json())
     flags = ["--shelf", file, "--stock", "IAA=0.1", "--vessels", 20, "--ml-each", 25, "--condition", "Shaker"]
     text = explant("recipe", "--set", "IAA=1 mg/L", "--set", "Shaker=2", *flags).stdout
     assert all(words in text for words in ("2.2 g  Our MS", "5 mL  IAA stock", "Make up to 495 mL", "Shaker: 2"))

@@ -34,7 +34,7 @@ def join(client, name, role):
 @pytest.fixture
 def routes(client):
     found = sorted(set(every_route(client.app.routes)))
-    assert {("POST", "/experiments/1/choices"), ("GET", "/api/openapi.json"), ("GET", "/plan"), ("GET", "/shelf")} <= {
+    assert {("POST", "/experiments/1/choices"), ("GET", "/api/openapi.json"), ("GET", "/plan"), ("GET", "/stocks")} <= {
         *found
     }
     return found

@@ -260,8 +260,8 @@ class Lab(RuleBasedStateMachine):
             if page.path.endswith("/setup"):
                 assert self.client.post(*page.forms[0]).status == 200
             _, vessels = recipes.round_vessels(self.client.workspace, self.id, number)
-            pack = recipes.pack(recipes.desk(self.client.workspace, self.id), vessels, 30, 100)
-            technician = Technician(pack.shelf)
+            pack = recipes.pack(recipes.review_setup(self.client.workspace, self.id), vessels, 30, 100)
+            technician = Technician(pack.inventory)
             technician.prepare(pack.preparations)
             if pack.common:
                 technician.keep("Common mix", *technician.follow(pack.common_steps))

@@ -115,15 +115,15 @@ def api(lab):
 
 def stocks(lab):
     for strength in ("1", "2"):
-        submit(lab, "/shelf/stocks", name="IBA", strength=strength)
+        submit(lab, "/stocks/stocks", name="IBA", strength=strength)
     for percent in ("5", "8"):
-        submit(lab, "/shelf/bottles", name="sodium hypochlorite", strength=percent, unit="%")
-    submit(lab, "/shelf", "/bottles/use")
-    submit(lab, "/shelf", "/limits", smallest_mg="7")
-    submit(lab, "/shelf", "/hydrates")
-    submit(lab, "/shelf/check?name=DKW", "/check")
-    submit(lab, "/shelf", "/stocks/remove")
-    submit(lab, "/shelf", "/put-back")
+        submit(lab, "/stocks/bottles", name="sodium hypochlorite", strength=percent, unit="%")
+    submit(lab, "/stocks", "/bottles/use")
+    submit(lab, "/stocks", "/limits", smallest_mg="7")
+    submit(lab, "/stocks", "/hydrates")
+    submit(lab, "/stocks/check?name=DKW", "/check")
+    submit(lab, "/stocks", "/stocks/remove")
+    submit(lab, "/stocks", "/put-back")
 
 
 def installation(lab):

@@ -41,11 +41,11 @@ def test_goals_keep_the_firsts_change_through_the_seconds_form_error(client, ana
 
 
 def test_the_limits_of_the_stocks_keep_the_firsts_change_through_the_seconds_form_error(client):
-    second = client.get("/shelf").form("/limits")
-    submit(client, "/shelf", "/limits", smallest_mg="7")
-    refused = client.post("/shelf/limits", second | {"smallest-ul": "x"})
-    client.post("/shelf/limits", refused.form("/limits") | {"smallest-ul": "30"})
-    stocks = stock_keeping.shelf(client.workspace)
+    second = client.get("/stocks").form("/limits")
+    submit(client, "/stocks", "/limits", smallest_mg="7")
+    refused = client.post("/stocks/limits", second | {"smallest-ul": "x"})
+    client.post("/stocks/limits", refused.form("/limits") | {"smallest-ul": "30"})
+    stocks = stock_keeping.inventory(client.workspace)
     assert (stocks.smallest_mg, stocks.smallest_ul) == (7, 30)
 
 

@@ -32,16 +32,16 @@ def recipe(
     hydrate: Annotated[Texts, flag("FORM", 'One that you own, such as "CaCl2 anhydrous".')] = None,
     stock: Annotated[Texts, flag("NAME=MG_PER_ML", 'A stock that you have, such as "IAA=0.1".')] = None,
     condition: Annotated[Texts, flag("NAME", "A setting that is not weighed or pipetted.")] = None,
-    shelf: Annotated[Path | None, flag("FILE", "The file that the Shelf page downloads.")] = None,
+    shelf: Annotated[Path | None, flag("FILE", "The file that the Stocks page downloads.")] = None,
     seed: Annotated[int, typer.Option(help="Accepted like the other commands; a recipe has nothing random.")] = 0,
     json: AsJson = False,
 ) -> None:
     """Say what to weigh and pipette for a treatment."""
     from app.cli import recipes
 
-    owned = recipes.shelf_from(shelf, bottle or [], hydrate or [], stock or [])
+    owned = recipes.inventory_from(shelf, bottle or [], hydrate or [], stock or [])
     if confirm_basal:
         owned = owned.changed(checked=[medium.name for medium in owned.all_media])
     base = {"strength": strength, "gel_g_per_l": agar, "ph": ph} | ({} if sucrose is None else {"sucrose": sucrose})
-    bench, values = recipes.bench_from(owned, settings or [], condition or [], basal, base)
-    recipes.show(bench, values, litres, vessels, ml_each, json)
+    inputs, values = recipes.inputs_from(owned, settings or [], condition or [], basal, base)
+    recipes.show(inputs, values, litres, vessels, ml_each, json)

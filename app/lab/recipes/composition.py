@@ -9,7 +9,7 @@ from app.lab.chemistry.substances import ORDER_OF_WORK, Form, Substance
 from app.lab.recipes import ions
 from app.lab.recipes.doses import MILLIMOLAR, TIMES, basal_in, check_unit, is_multiple, per_litre
 from app.lab.recipes.setup import SCOPES, Base, Scope, in_scope
-from app.lab.recipes.stocks import Amounts, Shelf
+from app.lab.recipes.stocks import Amounts, Inventory
 from app.lab.recipes.treatment import Meaning, about, check_own_formula
 from app.lab.text.words import listed, number
 
@@ -40,12 +40,12 @@ class Composition:
         return {self.forms[each]: amount * self.forms[each].heavier for each, amount in self.amounts.items()}
 
 
-def compose(shelf: Shelf, base: Base, meanings: Sequence[Meaning]) -> Composition | None:
-    """None for a sterilisation alone."""
+def compose(inventory: Inventory, base: Base, meanings: Sequence[Meaning]) -> Composition | None:
+    """Work out a treatment's medium. None for a sterilisation alone."""
     in_medium = [each for each in meanings if each.role not in ("sterilant", "time")]
     basal = next((each.target for each in in_medium if each.role == "basal" and each.target), base.basal)
     if basal is not None:
-        return _Composer(shelf, base, shelf.basal(basal).name, in_medium).run()
+        return _Composer(inventory, base, inventory.basal(basal).name, in_medium).run()
     if in_medium:
         raise UserError(
             "This belongs in a medium, and there is none.", "Choose a basal medium.", in_medium[0].factor.name
@@ -53,19 +53,22 @@ def compose(shelf: Shelf, base: Base, meanings: Sequence[Meaning]) -> Compositio
     return None
 
 
-def with_own_iron(shelf: Shelf, amounts: Amounts) -> Amounts:
+def with_own_iron(inventory: Inventory, amounts: Amounts) -> Amounts:
     """Swap ferrous sulfate and EDTA for FeNaEDTA if the lab uses that, and they are there mole for mole."""
-    pair = [shelf.substance(name) for name in IRON_PAIR]
+    pair = [inventory.substance(name) for name in IRON_PAIR]
     iron, edta = (amounts.get(each, 0.0) / (each.molar_mass or 1) for each in pair)
-    if not shelf.chelated_iron or not iron or abs(edta / iron - 1) > 0.01:
+    if not inventory.chelated_iron or not iron or abs(edta / iron - 1) > 0.01:
         return amounts
-    chelate = shelf.substance(_CHELATE)
+    chelate = inventory.substance(_CHELATE)
     rest = {each: mg for each, mg in amounts.items() if each not in pair}
     return rest | {chelate: amounts.get(chelate, 0.0) + iron * (chelate.molar_mass or 0)}
 
 
 def is_sugar_alcohol(substance: Substance) -> bool:
-    """Most plants can't live on one, so it is as often an osmoticum as a source of carbon."""
+    """Whether it is a sugar alcohol.
+
+    Most plants can't live on one, so it is as often an osmoticum as a source of carbon.
+    """
     entry = catalogue.substance(substance.name)
     return entry is not None and entry.kind == "sugar alcohol"
 
@@ -75,8 +78,8 @@ def _summed(first: Amounts, second: Amounts) -> Amounts:
 
 
 class _Composer:
-    def __init__(self, shelf: Shelf, base: Base, basal: str, meanings: Sequence[Meaning]) -> None:
-        self.shelf, self.base, self.meanings = shelf, base, meanings
+    def __init__(self, inventory: Inventory, base: Base, basal: str, meanings: Sequence[Meaning]) -> None:
+        self.inventory, self.base, self.meanings = inventory, base, meanings
         self.made = Composition(basal, base.ph)
         self.set_by: dict[object, Meaning] = {}
         self.wanted_ions: dict[str, float] = {}
@@ -84,7 +87,7 @@ class _Composer:
         self.on_top: Amounts = {}
 
     def run(self) -> Composition:
-        made, shelf = self.made, self.shelf
+        made, inventory = self.made, self.inventory
         self._start()
         steps = {"substance": self._dose, "group": self._multiple, "ion": self._ion, "ph": self._ph}
         for each in self.meanings:
@@ -101,24 +104,24 @@ class _Composer:
             self._solve()
         self._check_solids()
         self._check_sugar()
-        order = sorted(shelf.all_substances, key=lambda each: ORDER_OF_WORK.index(each.kind))
+        order = sorted(inventory.all_substances, key=lambda each: ORDER_OF_WORK.index(each.kind))
         made.amounts = {each: made.amounts[each] for each in order if made.amounts.get(each)}
-        made.forms = {each: shelf.owned(each, made.forms.get(each)) for each in made.amounts}
+        made.forms = {each: inventory.owned(each, made.forms.get(each)) for each in made.amounts}
         for substance in made.amounts:
-            check_own_formula(shelf, substance)
+            check_own_formula(inventory, substance)
         return made
 
     def _table(self, basal: str) -> Amounts:
-        self.made.media.add(self.shelf.basal(basal).name)
-        self.made.forms = {form.substance: form for form in self.shelf.contents(basal)} | self.made.forms
-        return self.shelf.amounts(basal)
+        self.made.media.add(self.inventory.basal(basal).name)
+        self.made.forms = {form.substance: form for form in self.inventory.contents(basal)} | self.made.forms
+        return self.inventory.amounts(basal)
 
     def _claim(self, what: object, name: str, meaning: Meaning) -> None:
         if (other := self.set_by.setdefault(what, meaning)) is not meaning:
             raise UserError(f"This and {other.factor.name} both set {name}.", "Change what one of them stands for.")
 
     def _start(self) -> None:
-        base, made, shelf = self.base, self.made, self.shelf
+        base, made, inventory = self.base, self.made, self.inventory
         strength, scope = self._strength()
         table = self._table(made.basal)
         made.amounts = {each: mg * (strength if in_scope(each.kind, scope) else 1) for each, mg in table.items()}
@@ -130,12 +133,12 @@ class _Composer:
         doses = [("sucrose", base.sucrose, "g/L", made.amounts), (base.gel, base.gel_g_per_l, "g/L", made.amounts)]
         for name, amount, unit, into in doses + [(e.substance, e.amount, e.unit, self.extras) for e in base.extras]:
             with about(f"{name} in the base medium"):
-                substance = shelf.substance(name)
-                into[substance] = into.get(substance, 0.0) + per_litre(shelf, name, amount, unit)
+                substance = inventory.substance(name)
+                into[substance] = into.get(substance, 0.0) + per_litre(inventory, name, amount, unit)
                 self._note_form(name)
 
     def _note_form(self, name: str) -> None:
-        if form := self.shelf.stated(name):
+        if form := self.inventory.stated(name):
             self.made.forms[form.substance] = form
 
     def _strength(self) -> tuple[float, Scope]:
@@ -159,16 +162,16 @@ class _Composer:
         scope = next((key for key in SCOPES if key == meaning.target), self.base.scope)
         strength = meaning.value / (100 if check_unit(unit, [TIMES, "%", "g/L"]) == "%" else 1)
         if unit == "g/L":
-            powders = [each for each in self.shelf.powders if each.basal == basal]
+            powders = [each for each in self.inventory.powders if each.basal == basal]
             if len(powders) != 1:
-                raise UserError("It is not known which powder was weighed.", f"Have one {basal} powder on the shelf.")
+                raise UserError("It is not known which powder was weighed.", f"Have one {basal} powder in your stocks.")
             strength, scope = meaning.value / powders[0].g_per_l, "all" if powders[0].vitamins else "salts"
         if strength > 10:
             raise UserError(f"A strength of {number(strength)} × can't be meant.", "Check the unit.")
         return strength, scope
 
     def _basal_of(self, meaning: Meaning) -> str:
-        return self.shelf.basal(basal_in(meaning.match.unit) or self.made.basal).name
+        return self.inventory.basal(basal_in(meaning.match.unit) or self.made.basal).name
 
     def _dose(self, meaning: Meaning) -> None:
         if not meaning.target:
@@ -176,8 +179,8 @@ class _Composer:
         if is_multiple(meaning.match.unit):
             self._multiple(meaning)
             return
-        substance = self.shelf.substance(meaning.target)
-        amount = per_litre(self.shelf, meaning.target, meaning.value, meaning.match.unit)
+        substance = self.inventory.substance(meaning.target)
+        amount = per_litre(self.inventory, meaning.target, meaning.value, meaning.match.unit)
         self._note_form(meaning.target)
         if self.made.amounts.get(substance) or (meaning.match.on_top and self.extras.get(substance)):
             how = "is added to" if meaning.match.on_top else "replaces"
@@ -200,11 +203,11 @@ class _Composer:
     def _multiple(self, meaning: Meaning) -> None:
         if not is_multiple(meaning.match.unit):
             check_unit(meaning.match.unit, [f"{TIMES} {self.made.basal}"])
-        shelf, basal, is_group = self.shelf, self._basal_of(meaning), meaning.role == "group"
+        inventory, basal, is_group = self.inventory, self._basal_of(meaning), meaning.role == "group"
         table = self._table(basal)
-        members = shelf.members(meaning.target) if is_group else [shelf.substance(meaning.target)]
+        members = inventory.members(meaning.target) if is_group else [inventory.substance(meaning.target)]
         absent = [each for each in members if each not in table]
-        if absent and (absent == members or shelf.group(meaning.target).is_sum):
+        if absent and (absent == members or inventory.group(meaning.target).is_sum):
             raise UserError(
                 f"{basal} has no {listed((each.label for each in absent), last='or')} to multiply.",
                 "Give the amount in mg/L, or use a basal medium that has it.",
@@ -222,7 +225,7 @@ class _Composer:
         """A tested sugar, gel or iron chelate replaces the base medium's. A category replaces all its levels'."""
         if meaning.role != "substance" or meaning.match.on_top or is_multiple(meaning.match.unit):
             return
-        tested = [self.shelf.substance(name) for name in meaning.rivals or filter(None, [meaning.target])]
+        tested = [self.inventory.substance(name) for name in meaning.rivals or filter(None, [meaning.target])]
         for rival in tested:
             self._drop_extra(rival, meaning)
         kinds = {each.kind for each in tested if each.name not in IRON_PAIR} & {"sugar", "gel", "iron"}
@@ -249,7 +252,7 @@ class _Composer:
     def _solve(self) -> None:
         made, before = self.made, ions.totals(self.made.amounts)
         held = [each for each in made.amounts if each in self.set_by or each in self.extras or each in self.on_top]
-        made.amounts = ions.solve(self.shelf, made.amounts, self.wanted_ions, held)
+        made.amounts = ions.solve(self.inventory, made.amounts, self.wanted_ions, held)
         moved = [
             f"{ion} goes from {number(before[ion], 1)} to {number(mm, 1)} mM"
             for ion, mm in ions.totals(made.amounts).items()
@@ -271,12 +274,14 @@ class _Composer:
             )
         if not sources:
             made.cautions.append("This medium has no iron.")
-        tested = (self.shelf.find(each.target) for each in self.meanings if each.role == "substance" and each.target)
+        tested = (
+            self.inventory.find(each.target) for each in self.meanings if each.role == "substance" and each.target
+        )
         if any(each and each.name in IRON_PAIR for each in tested):
             return
-        if (swapped := with_own_iron(self.shelf, made.amounts)) != made.amounts:
+        if (swapped := with_own_iron(self.inventory, made.amounts)) != made.amounts:
             made.amounts, made.is_chelated = swapped, True
-            made.notes.append("The iron is FeNaEDTA, as on your shelf, in place of ferrous sulfate and disodium EDTA.")
+            made.notes.append("The iron is FeNaEDTA, as in your stocks, in place of ferrous sulfate and disodium EDTA.")
 
     def _check_sugar(self) -> None:
         sugars = [each for each, amount in self.made.amounts.items() if amount and each.kind == "sugar"]

@@ -12,7 +12,7 @@ from app.lab.recipes.measures import Measure, Source, significant
 from app.lab.recipes.preparations import Preparation
 from app.lab.recipes.steps import Batch
 from app.lab.recipes.sterilising import Sterilisation
-from app.lab.recipes.stocks import Amounts, Shelf
+from app.lab.recipes.stocks import Amounts, Inventory
 from app.lab.recipes.treatment import Meaning
 from app.lab.text.words import number
 
@@ -44,10 +44,10 @@ class Solutions:
         return dict(flask)
 
     def _contents(self, source: Source) -> Amounts:
-        """In one mg or mL."""
+        """What one mg or mL of a source holds."""
         if source in self._made:
             return self._made[source]
-        if source.tenfold or not source.on_shelf:
+        if source.tenfold or not source.in_stock:
             return {}  # The recipe never says how to make it.
         if source.holds or not source.form:
             return dict(source.holds)
@@ -55,11 +55,11 @@ class Solutions:
 
 
 def check_medium(
-    shelf: Shelf, meanings: Sequence[Meaning], composition: Composition, batch: Batch, solutions: Solutions
+    inventory: Inventory, meanings: Sequence[Meaning], composition: Composition, batch: Batch, solutions: Solutions
 ) -> None:
-    """Each factor's substance must end at its dose, and everything else as in the composition."""
+    """Refuse a batch unless each factor's substance ends at its dose, and everything else as in the composition."""
     flask = solutions.per_litre(batch.measures, batch.ml)
-    dosed = _dosed(shelf, meanings, composition)
+    dosed = _dosed(inventory, meanings, composition)
     for substance in [*dosed, *composition.amounts, *flask]:
         wanted = dosed.get(substance, composition.amounts.get(substance, 0.0))
         _compare(substance.name, flask.get(substance, 0.0), wanted, "mL/L" if substance.liquid else "mg/L")
@@ -74,37 +74,39 @@ def check_medium(
             _compare("the pH", batch.ph, each.value, "", 0)
 
 
-def _dosed(shelf: Shelf, meanings: Sequence[Meaning], composition: Composition) -> Amounts:
+def _dosed(inventory: Inventory, meanings: Sequence[Meaning], composition: Composition) -> Amounts:
     """What the settings alone say of each substance that they name."""
     dosed: Amounts = {}
     for each in sorted(meanings, key=lambda each: each.match.on_top):
-        for substance, amount in _amounts(shelf, each, composition.basal).items():
+        for substance, amount in _amounts(inventory, each, composition.basal).items():
             beneath = dosed.get(substance, composition.beneath.get(substance, 0.0)) if each.match.on_top else 0.0
             dosed[substance] = beneath + amount
     if composition.is_chelated:
-        return {each: mg for each, mg in with_own_iron(shelf, dosed).items() if each.name not in IRON_PAIR}
+        return {each: mg for each, mg in with_own_iron(inventory, dosed).items() if each.name not in IRON_PAIR}
     return dosed
 
 
-def _amounts(shelf: Shelf, meaning: Meaning, basal: str) -> Amounts:
+def _amounts(inventory: Inventory, meaning: Meaning, basal: str) -> Amounts:
     if meaning.role not in ("substance", "group") or not meaning.target:
         return {}
     unit = meaning.match.unit
     if not doses.is_multiple(unit):
-        return {shelf.substance(meaning.target): doses.per_litre(shelf, meaning.target, meaning.value, unit)}
-    table = shelf.amounts(doses.basal_in(unit) or basal)
-    members = shelf.members(meaning.target) if meaning.role == "group" else [shelf.substance(meaning.target)]
+        return {inventory.substance(meaning.target): doses.per_litre(inventory, meaning.target, meaning.value, unit)}
+    table = inventory.amounts(doses.basal_in(unit) or basal)
+    members = inventory.members(meaning.target) if meaning.role == "group" else [inventory.substance(meaning.target)]
     return {each: table[each] * meaning.value for each in members if each in table}
 
 
 def check_sterilisation(
-    shelf: Shelf, meanings: Sequence[Meaning], sterilisation: Sterilisation, solutions: Solutions
+    inventory: Inventory, meanings: Sequence[Meaning], sterilisation: Sterilisation, solutions: Solutions
 ) -> None:
-    """Each sterilant that explants spend any time in must be at its strength."""
+    """Refuse a sterilisation unless each sterilant that explants spend any time in is at its strength."""
     baths: Amounts = {}
     for measure in sterilisation.measures:
         baths |= solutions.per_litre([measure], sterilisation.ml)
-    times = {shelf.find(each.target) if each.target else None: each.value for each in meanings if each.role == "time"}
+    times = {
+        inventory.find(each.target) if each.target else None: each.value for each in meanings if each.role == "time"
+    }
     wanted: dict[Substance, float] = {}
     for each in sorted(meanings, key=lambda each: each.role == "sterilant"):
         if each.role == "sterilant" and each.target:
@@ -113,9 +115,9 @@ def check_sterilisation(
             value, unit = each.match.dose.amount, each.match.dose.unit
         else:
             continue
-        substance = shelf.substance(each.target)
+        substance = inventory.substance(each.target)
         is_used = value and times.get(substance, times.get(None)) != 0
-        wanted[substance] = doses.sterilant_mg_per_l(shelf, each.target, value, unit) if is_used else 0.0
+        wanted[substance] = doses.sterilant_mg_per_l(inventory, each.target, value, unit) if is_used else 0.0
     for substance in [*wanted, *baths]:
         unit = "µL/L" if substance.name == doses.ETHANOL else "mg/L"
         _compare(substance.name, baths.get(substance, 0.0), wanted.get(substance, 0.0), unit)

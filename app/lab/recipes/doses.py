@@ -4,7 +4,7 @@ from app.errors import UserError
 from app.lab.chemistry import units
 from app.lab.chemistry.formulas import molar_mass
 from app.lab.chemistry.substances import Substance
-from app.lab.recipes.stocks import Bottle, Shelf
+from app.lab.recipes.stocks import Bottle, Inventory
 from app.lab.text.words import listed, number
 
 MG_PER_L = units.sizes("mg/L", "mass_concentration", "percentage")
@@ -42,9 +42,9 @@ def check_unit(unit: str | None, allowed: list[str]) -> str:
     return unit
 
 
-def known_units(shelf: Shelf) -> list[str]:
+def known_units(inventory: Inventory) -> list[str]:
     """Every unit that some factor's setting can be in."""
-    multiples = [TIMES, *(f"{TIMES} {basal.name}" for basal in shelf.all_media)]
+    multiples = [TIMES, *(f"{TIMES} {basal.name}" for basal in inventory.all_media)]
     return [*DOSE_UNITS, OF_BOTTLE, AS_CHLORINE, *multiples, *MINUTES]
 
 
@@ -61,24 +61,24 @@ def basal_in(unit: str | None) -> str:
     return unit.removeprefix(TIMES).strip() if unit and is_multiple(unit) else ""
 
 
-def per_litre(shelf: Shelf, name: str, value: float, unit: str | None) -> float:
+def per_litre(inventory: Inventory, name: str, value: float, unit: str | None) -> float:
     """mg of the anhydrous solid, or mL of the liquid, in a litre of medium."""
-    substance = shelf.substance(name)
+    substance = inventory.substance(name)
     if substance.liquid and substance.washes:
         raise UserError(f"Explant has {substance.name} only as a sterilant.", "Match it as one, or as a condition.")
     if substance.liquid:
         return value * ML_PER_L[check_unit(unit, [*ML_PER_L])]
-    return _mg_per_l(shelf, name, value, unit)
+    return _mg_per_l(inventory, name, value, unit)
 
 
-def _mg_per_l(shelf: Shelf, name: str, value: float, unit: str | None) -> float:
-    substance = shelf.substance(name)
+def _mg_per_l(inventory: Inventory, name: str, value: float, unit: str | None) -> float:
+    substance = inventory.substance(name)
     if unit in MILLIMOLAR and not substance.molar_mass:
         raise UserError(f"The molar mass of {substance.name} is not known.", "Give the dose by mass, such as mg/L.")
     unit = check_unit(unit, [*MG_PER_L, *MILLIMOLAR])
     if unit in MILLIMOLAR:
         return value * MILLIMOLAR[unit] * (substance.molar_mass or 0)
-    return value * MG_PER_L[unit] / shelf.weighed(name).heavier
+    return value * MG_PER_L[unit] / inventory.weighed(name).heavier
 
 
 def chlorine_share(substance: Substance) -> float:
@@ -94,21 +94,21 @@ def is_of_bottle(substance: Substance, unit: str | None) -> bool:
     return unit == OF_BOTTLE or (substance.liquid and units.dimension(unit) == "volume_concentration")
 
 
-def sterilant_mg_per_l(shelf: Shelf, name: str, value: float, unit: str | None) -> float:
+def sterilant_mg_per_l(inventory: Inventory, name: str, value: float, unit: str | None) -> float:
     """A sterilant's strength; for ethanol, in µL/L."""
-    substance = shelf.substance(name)
+    substance = inventory.substance(name)
     if is_of_bottle(substance, unit):
         ml_per_l = value * ML_PER_L.get(unit or "", ML_PER_L["%"])
-        return ml_per_l / 1000 * bottle_mg_per_l(substance, bottles_of(shelf, substance)[0])
+        return ml_per_l / 1000 * bottle_mg_per_l(substance, bottles_of(inventory, substance)[0])
     if substance.name == ETHANOL:
         check_unit(unit, ["%"])
     if unit == AS_CHLORINE:
         return value * MG_PER_L["%"] / chlorine_share(substance)
-    return _mg_per_l(shelf, name, value, unit)
+    return _mg_per_l(inventory, name, value, unit)
 
 
-def bottles_of(shelf: Shelf, substance: Substance) -> list[Bottle]:
-    if bottles := shelf.bottles_of(substance):
+def bottles_of(inventory: Inventory, substance: Substance) -> list[Bottle]:
+    if bottles := inventory.bottles_of(substance):
         return bottles
     raise NoBottleError("The strength of your bottle is not known.", "Enter it from the label.", substance.name)
 

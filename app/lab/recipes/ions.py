@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 
 from app.errors import UserError
 from app.lab.chemistry.substances import Substance
-from app.lab.recipes.stocks import Amounts, Shelf
+from app.lab.recipes.stocks import Amounts, Inventory
 from app.lab.text.words import listed, number
 
 IONS = ("NH4", "NO3", "K", "Ca", "Mg", "PO4", "SO4", "Cl", "Na", "Fe")
@@ -30,29 +30,29 @@ _NEW_SALT, _OWN_SALT = 5.0, 0.01
 
 
 def totals(amounts: Amounts) -> dict[str, float]:
-    """In mM. The chloride in vitamins is not counted."""
-    found = dict.fromkeys(IONS, 0.0)
+    """Each ion's total, in mM. The chloride in vitamins is not counted."""
+    millimolar = dict.fromkeys(IONS, 0.0)
     for substance, mg in amounts.items():
         for ion in substance.ions:
-            found[ion] += mg / (substance.molar_mass or 1)
-    return found
+            millimolar[ion] += mg / (substance.molar_mass or 1)
+    return millimolar
 
 
 def profile(amounts: Amounts) -> dict[str, float | None]:
     """The totals, with total nitrogen and the ratio of its two forms."""
-    found = totals(amounts)
-    ratio = found["NH4"] / found["NO3"] if found["NO3"] else None
-    return {**found, NITROGEN: found["NH4"] + found["NO3"], RATIO: ratio}
+    millimolar = totals(amounts)
+    ratio = millimolar["NH4"] / millimolar["NO3"] if millimolar["NO3"] else None
+    return {**millimolar, NITROGEN: millimolar["NH4"] + millimolar["NO3"], RATIO: ratio}
 
 
-def solve(shelf: Shelf, amounts: Amounts, wanted: Mapping[str, float], held: Collection[Substance]) -> Amounts:
+def solve(inventory: Inventory, amounts: Amounts, wanted: Mapping[str, float], held: Collection[Substance]) -> Amounts:
     """Change the macro salts, other than those `held`, as little as gives the `wanted` totals."""
     import numpy as np
     from scipy.optimize import linprog  # Slow to import, and few recipes need it.
 
     before = totals(amounts)
     targets = before | _nitrogen_resolved(wanted, before)
-    salts = [each for each in shelf.all_substances if each.kind == "macro" and each.ions and each not in held]
+    salts = [each for each in inventory.all_substances if each.kind == "macro" and each.ions and each not in held]
     masses = np.array([salt.molar_mass for salt in salts])
     start = np.array([amounts.get(salt, 0.0) for salt in salts]) / masses
     loose = [ion for ion in _GIVE_WAY if ion not in wanted]
@@ -61,14 +61,14 @@ def solve(shelf: Shelf, amounts: Amounts, wanted: Mapping[str, float], held: Col
     slack = np.array([[ion == other for other in loose] for ion in IONS], dtype=float)
     costs = [_OWN_SALT if mm else _NEW_SALT for mm in start] + [_OWN_SALT] * len(salts)
     costs += [_GIVE_WAY[ion][side] for side in (0, 1) for ion in loose]
-    found = linprog(
+    solution = linprog(
         costs,
         A_eq=np.hstack([content, -content, -slack, slack]),
         b_eq=[targets[ion] - before[ion] for ion in IONS],
         bounds=[(0, None)] * len(salts) + [(0, mm) for mm in start] + [(0, None)] * 2 * len(loose),
     )
-    if found.success:
-        after = start + found.x[: len(salts)] - found.x[len(salts) : 2 * len(salts)]
+    if solution.success:
+        after = start + solution.x[: len(salts)] - solution.x[len(salts) : 2 * len(salts)]
         solved = amounts | dict(zip(salts, (np.where(after > 1e-9, after, 0) * masses).tolist(), strict=True))
         # The solver's tolerance is absolute, which is not enough for a trace.
         if all(abs(mm - targets[ion]) <= 1e-4 * targets[ion] for ion, mm in totals(solved).items() if ion not in loose):
@@ -81,7 +81,10 @@ def solve(shelf: Shelf, amounts: Amounts, wanted: Mapping[str, float], held: Col
 
 
 def _nitrogen_resolved(wanted: Mapping[str, float], before: Mapping[str, float]) -> dict[str, float]:
-    """Any two of NH4, NO3, their total and their ratio fix the rest. With one, the base medium gives the other."""
+    """Resolve the wanted nitrogen totals.
+
+    Any two of NH4, NO3, their total and their ratio fix the rest. With one, the base medium gives the other.
+    """
     ammonium, nitrate, total, ratio = (wanted.get(key) for key in ("NH4", "NO3", NITROGEN, RATIO))
     plain = {ion: value for ion, value in wanted.items() if ion in IONS}
     if total is None and ratio is None:

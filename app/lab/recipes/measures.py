@@ -5,7 +5,7 @@ from math import ceil, floor, log10
 
 from app.errors import UserError
 from app.lab.chemistry.substances import Form, Kind, Substance
-from app.lab.recipes.stocks import Shelf, Stock
+from app.lab.recipes.stocks import Inventory, Stock
 from app.lab.text.words import number
 
 MOST_STOCK = 0.1
@@ -25,7 +25,7 @@ class Source:
     """None for a powder or stock of several substances."""
     mg_per_ml: float | None = None
     """Of `form`, in a stock before any dilution."""
-    on_shelf: bool = True
+    in_stock: bool = True
     """False for a stock that has to be made."""
     tenfold: int = 0
     """How many times it is diluted tenfold."""
@@ -34,7 +34,7 @@ class Source:
 
     @property
     def name(self) -> str:
-        if self.mg_per_ml and (self.tenfold or not self.on_shelf) and self.form:
+        if self.mg_per_ml and (self.tenfold or not self.in_stock) and self.form:
             return f"{self.form.label} stock, {number(self.mg_per_ml / 10**self.tenfold)} mg/mL"
         return f"{self.title}, diluted 1 in {10**self.tenfold:,}" if self.tenfold else self.title
 
@@ -97,70 +97,70 @@ def jar(form: Form) -> Source:
     return Source(form.name, form.substance.kind, form.substance.liquid, form)
 
 
-def weigh(shelf: Shelf, source: Source, mg: float) -> Measure | None:
-    """None if it is too little. The digits are enough for 0.5%, and no more than a balance shows."""
+def weigh(inventory: Inventory, source: Source, mg: float) -> Measure | None:
+    """Measure a solid by mass, or None if it is too little. The digits give 0.5%, and no more than a balance shows."""
     written = significant(mg, 4 if mg >= 100 else 3)
-    return Measure(source, written) if written >= shelf.smallest_mg else None
+    return Measure(source, written) if written >= inventory.smallest_mg else None
 
 
-def pipette(shelf: Shelf, source: Source, ml: float) -> Measure:
-    """From the source, or from the first tenfold dilution of it that gives enough to pipette."""
+def pipette(inventory: Inventory, source: Source, ml: float) -> Measure:
+    """Measure a volume from the source, or from its first tenfold dilution that gives enough to pipette."""
     for tenfold in range(MOST_DILUTIONS + 1):
         written = significant(ml * 10**tenfold, 3)
-        if written * 1000 >= shelf.smallest_ul * (1 - 1e-12):
+        if written * 1000 >= inventory.smallest_ul * (1 - 1e-12):
             return Measure(replace(source, tenfold=tenfold), written)
     raise UserError(f"The amount of {source.title} is too small to make by dilution.", "Check its unit.")
 
 
-def own_stock(shelf: Shelf, stock: Stock) -> Source:
-    substance = shelf.substance(stock.name)
+def own_stock(inventory: Inventory, stock: Stock) -> Source:
+    substance = inventory.substance(stock.name)
     if substance.liquid or substance.kind == "gel":
         raise UserError(f"There can be no stock of {substance.name}.", "A sterilant's bottle has its own list.")
     if stock.unit == "mg/mL":
-        form, mg_per_ml = shelf.weighed(stock.name), stock.strength
+        form, mg_per_ml = inventory.weighed(stock.name), stock.strength
     elif substance.molar_mass:
-        form = shelf.stated(stock.name) or shelf.owned(substance)
+        form = inventory.stated(stock.name) or inventory.owned(substance)
         mg_per_ml = stock.strength * substance.molar_mass * form.heavier / 1000
     else:
         raise UserError(f"The molar mass of {substance.name} is not known.", "Give the stock in mg/mL.")
     return Source(f"{form.label} stock, {number(stock.strength)} {stock.unit}", substance.kind, True, form, mg_per_ml)
 
 
-def from_stock(shelf: Shelf, source: Source, per_litre: float, ml: float) -> Measure | None:
-    """From this very stock or dilution. None if that takes too little to pipette, or too much of the medium."""
+def from_stock(inventory: Inventory, source: Source, per_litre: float, ml: float) -> Measure | None:
+    """Pipette from this very stock or dilution. None if that is too little to pipette, or too much of the medium."""
     assert source.form
     needed = per_litre * ml / 1000 * source.form.heavier / (source.mg_per_ml or 1) * 10**source.tenfold
     written = significant(needed, 3)
-    return Measure(source, written) if shelf.smallest_ul / 1000 <= written <= MOST_STOCK * ml else None
+    return Measure(source, written) if inventory.smallest_ul / 1000 <= written <= MOST_STOCK * ml else None
 
 
-def measure(shelf: Shelf, form: Form, per_litre: float, ml: float, filtering: bool = True) -> Measure:
+def measure(inventory: Inventory, form: Form, per_litre: float, ml: float, filtering: bool = True) -> Measure:
     """How to get one substance into `ml`. `per_litre` is in mg of the anhydrous solid, or mL of the liquid."""
     substance, amount = form.substance, per_litre * ml / 1000
     if substance.liquid:
-        return pipette(shelf, jar(form), amount)
-    if pipetted := _from_own_stock(shelf, substance, amount, ml):
+        return pipette(inventory, jar(form), amount)
+    if pipetted := _from_own_stock(inventory, substance, amount, ml):
         return pipetted
     mg = amount * form.heavier
-    weighed = weigh(shelf, jar(form), mg)
+    weighed = weigh(inventory, jar(form), mg)
     is_usually_a_stock = substance.stock_mg_per_ml and mg / substance.stock_mg_per_ml <= MOST_STOCK / 2 * ml
     if weighed and not (substance.filtered and filtering) and not is_usually_a_stock:
         return weighed
     if substance.kind == "gel":
         raise UserError(f"{volume(ml)} takes too little {substance.name} to weigh.", "Make more.")
     mg_per_ml = _strength(substance, mg / ml)
-    return pipette(shelf, Source(form.name, substance.kind, True, form, mg_per_ml, on_shelf=False), mg / mg_per_ml)
+    return pipette(inventory, Source(form.name, substance.kind, True, form, mg_per_ml, in_stock=False), mg / mg_per_ml)
 
 
-def _from_own_stock(shelf: Shelf, substance: Substance, mg: float, ml: float) -> Measure | None:
-    """Of the lab's stocks that fit in the medium, from the one that needs least diluting, and then the strongest."""
+def _from_own_stock(inventory: Inventory, substance: Substance, mg: float, ml: float) -> Measure | None:
+    """Pipette from one of the lab's stocks that fit: the one that needs least diluting, then the strongest."""
     measures = []
-    for stock in shelf.stocks_of(substance):
-        source = own_stock(shelf, stock)
+    for stock in inventory.stocks_of(substance):
+        source = own_stock(inventory, stock)
         assert source.form
         needed = mg * source.form.heavier / (source.mg_per_ml or 1)
         if needed <= MOST_STOCK * ml:
-            measures.append(pipette(shelf, source, needed))
+            measures.append(pipette(inventory, source, needed))
     return min(measures, key=lambda each: (each.source.tenfold, each.amount), default=None)
 
 

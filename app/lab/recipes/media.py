@@ -31,7 +31,7 @@ class Group(Stored):
 
     @property
     def is_sum(self) -> bool:
-        """A name that lists its members promises every one of them."""
+        """Whether its name lists its members, and so promises every one of them."""
         return "+" in self.name
 
 

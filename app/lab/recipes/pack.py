@@ -15,10 +15,10 @@ from app.lab.recipes.dose_check import Solutions, check_medium, check_sterilisat
 from app.lab.recipes.measures import Measure, Source, from_stock, measure, rounded_up, significant, volume
 from app.lab.recipes.premixes import Portions, measure_all, portions
 from app.lab.recipes.preparations import Preparation, preparations, total_by_source
-from app.lab.recipes.recipe import Bench, check_volume, hazards
+from app.lab.recipes.recipe import RecipeInputs, check_volume, hazards
 from app.lab.recipes.steps import Batch, NoRoomError, Step
 from app.lab.recipes.sterilising import Sterilisation
-from app.lab.recipes.stocks import Shelf
+from app.lab.recipes.stocks import Inventory
 from app.lab.recipes.treatment import about
 from app.lab.text.words import number
 from app.lab.trial import Settings
@@ -64,7 +64,7 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Pack:
-    shelf: Shelf
+    inventory: Inventory
     vessels: Sequence[Vessel]
     ml_each: float
     treatments: list[Packed]
@@ -80,7 +80,7 @@ class Pack:
 
     @cached_property
     def preparations(self) -> list[Preparation]:
-        return preparations(self.shelf, self.measures)
+        return preparations(self.inventory, self.measures)
 
     @property
     def common_steps(self) -> list[Step]:
@@ -88,9 +88,9 @@ class Pack:
 
     @property
     def totals(self) -> list[Measure]:
-        """All that is taken from the shelf, stocks to be made included."""
+        """All that is taken from the inventory, and what the preparations take."""
         taken = total_by_source([*self.measures, *(each.takes for each in self.preparations)])
-        own = [Measure(s, significant(total, 4)) for s, total in taken.items() if s.on_shelf and not s.tenfold]
+        own = [Measure(s, significant(total, 4)) for s, total in taken.items() if s.in_stock and not s.tenfold]
         return sorted(own, key=lambda each: _place(each.source))
 
     @property
@@ -107,7 +107,10 @@ COMMON_MIX = Source("Common mix", "macro", liquid=True)
 
 
 def additions(media: Sequence[Medium]) -> list[Row]:
-    """In the order of work. A stock and its dilution have a row each, so that no cell needs a footnote."""
+    """The table of additions.
+
+    In the order of work. A stock and its dilution have a row each, so that no cell needs a footnote.
+    """
     batches = [medium.batch for medium in media]
 
     def rows(stage: str, measures: Sequence[Sequence[Measure]]) -> list[Row]:
@@ -129,51 +132,51 @@ def additions(media: Sequence[Medium]) -> list[Row]:
 
 
 def _place(source: Source) -> tuple[int, int, str, float]:
-    """By kind, with premixes first, and the ways to measure one substance together."""
+    """A sort key: by kind, with premixes first, and the ways to measure one substance together."""
     substance, known = source.form.substance if source.form else None, built_in_substances()
     rank = -1 if substance is None else known.index(substance) if substance in known else len(known)
     return ORDER_OF_WORK.index(source.kind), rank, substance.name if substance else "", source.tenfold
 
 
-def make_pack(bench: Bench, vessels: Sequence[Vessel], ml_each: float, soak_ml: float) -> Pack:
-    """The pack, once it has been checked against each treatment."""
+def make_pack(inputs: RecipeInputs, vessels: Sequence[Vessel], ml_each: float, soak_ml: float) -> Pack:
+    """Work out a round's pack, and check it against each treatment."""
     by_treatment: dict[int, list[Vessel]] = {}
     for vessel in sorted(vessels, key=lambda each: each.treatment):
         by_treatment.setdefault(vessel.treatment, []).append(vessel)
-    names = _media_names(bench, [own[0] for own in by_treatment.values()])
+    names = _media_names(inputs, [own[0] for own in by_treatment.values()])
     compositions: dict[str, Composition] = {}
     treatments = []
     for place, own in by_treatment.items():
         settings, name = own[0].settings, ""
         with about(f"Treatment {place}"):
-            if composition := bench.composition(settings):
-                bench.check_media(composition)
+            if composition := inputs.composition(settings):
+                inputs.check_media(composition)
                 name = names[place]
                 compositions[name] = composition
-            sterilisation = bench.sterilisation(settings, soak_ml)
-        title, conditions, codes = bench.describe(settings), bench.conditions(settings), [each.code for each in own]
+            sterilisation = inputs.sterilisation(settings, soak_ml)
+        title, conditions, codes = inputs.describe(settings), inputs.conditions(settings), [each.code for each in own]
         treatments.append(Packed(place, settings, title, name, sterilisation, conditions, codes))
 
     counts = {name: sum(len(each.codes) for each in treatments if each.medium == name) for name in compositions}
     volumes = {name: check_volume(rounded_up(count * ml_each * SPARE)) for name, count in counts.items()}
-    wanted = {name: portions(bench.shelf, each, volumes[name]) for name, each in compositions.items()}
-    common, batches = _split(bench.shelf, compositions, {name: pair[0] for name, pair in wanted.items()}, volumes)
+    wanted = {name: portions(inputs.inventory, each, volumes[name]) for name, each in compositions.items()}
+    common, batches = _split(inputs.inventory, compositions, {name: pair[0] for name, pair in wanted.items()}, volumes)
     media = [Medium(name, each, counts[name], batches[name]) for name, each in compositions.items()]
     notes = _said_of({name: each.notes + wanted[name][1] for name, each in compositions.items()})
-    cautions = bench.cautions + _said_of({name: each.cautions for name, each in compositions.items()})
+    cautions = inputs.cautions + _said_of({name: each.cautions for name, each in compositions.items()})
     sterilisations = [each.sterilisation for each in treatments if each.sterilisation]
     cautions += dict.fromkeys(text for each in sterilisations for text in each.cautions())
-    pack = Pack(bench.shelf, vessels, ml_each, treatments, common, media, notes, cautions)
-    _check(bench, pack)
+    pack = Pack(inputs.inventory, vessels, ml_each, treatments, common, media, notes, cautions)
+    _check(inputs, pack)
     return pack
 
 
-def _media_names(bench: Bench, one_of_each: Sequence[Vessel]) -> dict[int, str]:
-    """By treatment. They follow the plan, so that changing one treatment never makes another's labels wrong."""
+def _media_names(inputs: RecipeInputs, one_of_each: Sequence[Vessel]) -> dict[int, str]:
+    """The name of each treatment's medium. Names follow the plan, so that a change never makes other labels wrong."""
 
     def medium(settings: Settings) -> object:
         try:
-            composition = bench.composition(settings)
+            composition = inputs.composition(settings)
         except UserError:  # That it can't be made may be why it was changed.
             return settings
         return composition and (composition.ph, *composition.amounts.items())
@@ -189,17 +192,17 @@ def _media_names(bench: Bench, one_of_each: Sequence[Vessel]) -> dict[int, str]:
     return names
 
 
-def _check(bench: Bench, pack: Pack) -> None:
+def _check(inputs: RecipeInputs, pack: Pack) -> None:
     solutions, media = Solutions(pack.preparations), {medium.name: medium for medium in pack.media}
     if pack.common:
         solutions.make(COMMON_MIX, pack.common.measures, pack.common.ml)
     for each in pack.treatments:
-        meanings = bench.meanings(each.settings)
+        meanings = inputs.meanings(each.settings)
         with about(f"Treatment {each.number}"):
-            if composition := bench.composition(each.settings):
-                check_medium(bench.shelf, meanings, composition, media[each.medium].batch, solutions)
+            if composition := inputs.composition(each.settings):
+                check_medium(inputs.inventory, meanings, composition, media[each.medium].batch, solutions)
             if each.sterilisation:
-                check_sterilisation(bench.shelf, meanings, each.sterilisation, solutions)
+                check_sterilisation(inputs.inventory, meanings, each.sterilisation, solutions)
 
 
 def _said_of(texts: dict[str, list[str]]) -> list[str]:
@@ -212,18 +215,18 @@ def _said_of(texts: dict[str, list[str]]) -> list[str]:
 
 
 def _split(
-    shelf: Shelf, compositions: dict[str, Composition], wanted: dict[str, Portions], volumes: dict[str, float]
+    inventory: Inventory, compositions: dict[str, Composition], wanted: dict[str, Portions], volumes: dict[str, float]
 ) -> tuple[Batch | None, dict[str, Batch]]:
     def batch(name: str, shared: Portions, share: float) -> Batch:
         own = {what: amount for what, amount in wanted[name].items() if what not in shared}
         mix = [Measure(COMMON_MIX, significant(volumes[name] * share, 6))] if shared else []
-        return Batch(volumes[name], compositions[name].ph, mix + measure_all(shelf, own, volumes[name], stocks))
+        return Batch(volumes[name], compositions[name].ph, mix + measure_all(inventory, own, volumes[name], stocks))
 
-    shared, stocks = _shared(list(wanted.values())), _one_stock_each(shelf, wanted, volumes)
+    shared, stocks = _shared(list(wanted.values())), _one_stock_each(inventory, wanted, volumes)
     for share in _SHARES if shared else ():
         ml = rounded_up(sum(volumes.values()) * share * 1.03)
         try:
-            common = Batch(ml, 0, measure_all(shelf, {what: each / share for what, each in shared.items()}, ml))
+            common = Batch(ml, 0, measure_all(inventory, {what: each / share for what, each in shared.items()}, ml))
             return common, {name: batch(name, shared, share) for name in wanted}
         except NoRoomError:
             continue
@@ -234,7 +237,7 @@ def _split(
         raise NoRoomError(f"The liquids to add don't fit in a batch of {least}.", error.fix) from None
 
 
-def _one_stock_each(shelf: Shelf, wanted: dict[str, Portions], volumes: dict[str, float]) -> dict[Form, Source]:
+def _one_stock_each(inventory: Inventory, wanted: dict[str, Portions], volumes: dict[str, float]) -> dict[Form, Source]:
     """The stock of each substance that serves most media. Two bottles that differ tenfold are easily mixed up."""
     uses: dict[Form, list[tuple[float, float]]] = {}
     for name, own in wanted.items():
@@ -243,8 +246,8 @@ def _one_stock_each(shelf: Shelf, wanted: dict[str, Portions], volumes: dict[str
                 uses.setdefault(what, []).append((per_litre, volumes[name]))
     chosen = {}
     for form, own_uses in uses.items():
-        sources = dict.fromkeys(measure(shelf, form, *use).source for use in own_uses)
-        served = {s: sum(bool(from_stock(shelf, s, *use)) for use in own_uses) for s in sources if s.mg_per_ml}
+        sources = dict.fromkeys(measure(inventory, form, *use).source for use in own_uses)
+        served = {s: sum(bool(from_stock(inventory, s, *use)) for use in own_uses) for s in sources if s.mg_per_ml}
         if served:
             chosen[form] = max(served, key=served.__getitem__)
     return chosen

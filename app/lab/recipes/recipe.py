@@ -16,7 +16,7 @@ from app.lab.recipes.questions import left_out
 from app.lab.recipes.setup import Factors, Setup
 from app.lab.recipes.steps import Batch, Step
 from app.lab.recipes.sterilising import Sterilisation, sterilise
-from app.lab.recipes.stocks import Shelf
+from app.lab.recipes.stocks import Inventory
 from app.lab.recipes.treatment import Meaning, conditions, meanings
 from app.lab.text.words import amount, counted, describe, listed
 from app.lab.trial import Settings
@@ -31,10 +31,10 @@ class UncheckedBasalError(UserError):
 
 
 @dataclass(frozen=True)
-class Bench:
+class RecipeInputs:
     """All that an experiment's recipes are worked out from."""
 
-    shelf: Shelf
+    inventory: Inventory
     setup: Setup
     factors: Factors
 
@@ -42,30 +42,30 @@ class Bench:
         return describe(list(self.factors.values()), settings)
 
     def meanings(self, settings: Settings) -> list[Meaning]:
-        return meanings(self.shelf, self.setup, self.factors, settings)
+        return meanings(self.inventory, self.setup, self.factors, settings)
 
     def composition(self, settings: Settings) -> Composition | None:
-        return compose(self.shelf, self.setup.base, self.meanings(settings))
+        return compose(self.inventory, self.setup.base, self.meanings(settings))
 
     def sterilisation(self, settings: Settings, ml: float) -> Sterilisation | None:
-        return sterilise(self.shelf, self.setup.base, self.meanings(settings), check_volume(ml))
+        return sterilise(self.inventory, self.setup.base, self.meanings(settings), check_volume(ml))
 
     def conditions(self, settings: Settings) -> list[tuple[str, str]]:
         return [(f.label, amount(value, f)) for f, value in conditions(self.setup, self.factors, settings)]
 
     @property
     def cautions(self) -> list[str]:
-        return left_out(self.shelf, self.setup, self.factors)
+        return left_out(self.inventory, self.setup, self.factors)
 
     def check_media(self, composition: Composition) -> None:
         for name in sorted(composition.media):
-            if not self.shelf.is_checked(self.shelf.basal(name)):
+            if not self.inventory.is_checked(self.inventory.basal(name)):
                 raise UncheckedBasalError("Its amounts are unconfirmed.", "Check them against the label.", name)
 
 
 @dataclass(frozen=True)
 class Recipe:
-    shelf: Shelf
+    inventory: Inventory
     title: str
     composition: Composition | None
     batch: Batch | None
@@ -82,7 +82,7 @@ class Recipe:
 
     @cached_property
     def preparations(self) -> list[Preparation]:
-        return preparations(self.shelf, self.measures)
+        return preparations(self.inventory, self.measures)
 
     @property
     def steps(self) -> list[Step]:
@@ -97,7 +97,7 @@ class Recipe:
 
     @property
     def components(self) -> dict[Form, float]:
-        """Per litre of the medium, or of the sterilant's solution where there is no medium."""
+        """The amounts in a litre of the medium, or of the sterilant's solution where there is no medium."""
         if self.composition:
             return self.composition.components
         soaks = self.sterilisation.soaks if self.sterilisation else ()
@@ -105,18 +105,18 @@ class Recipe:
 
     @property
     def ions(self) -> dict[str, dict[str, float | None]]:
-        """By medium, this one first."""
+        """The ion totals of this medium, and of the standard media to compare it with."""
         if not self.composition:
             return {}
-        others = {name: ions.profile(self.shelf.amounts(name)) for name in COMPARED_WITH}
+        others = {name: ions.profile(self.inventory.amounts(name)) for name in COMPARED_WITH}
         return {"This medium": ions.profile(self.composition.amounts), **others}
 
     @property
     def ions_note(self) -> str:
         """What the totals leave out."""
         amounts = self.composition.amounts if self.composition else {}
-        unknown = [s.name for s in amounts if s in self.shelf.substances or (s.kind == "iron" and not s.formula)]
-        unsure = [name for name in COMPARED_WITH if not self.shelf.is_checked(self.shelf.basal(name))]
+        unknown = [s.name for s in amounts if s in self.inventory.substances or (s.kind == "iron" and not s.formula)]
+        unsure = [name for name in COMPARED_WITH if not self.inventory.is_checked(self.inventory.basal(name))]
         left_out = listed(["what water, gel and setting the pH bring", *unknown], 12)
         return f"The totals leave out {left_out}." + (
             f" The table for {listed(unsure)} is unconfirmed." if unsure else ""
@@ -139,24 +139,28 @@ def check_volume(ml: float) -> float:
 
 
 def make_recipe(
-    bench: Bench, settings: Settings, ml: float, soak_ml: float = SOAK_ML, vessels: tuple[int, float] | None = None
+    inputs: RecipeInputs,
+    settings: Settings,
+    ml: float,
+    soak_ml: float = SOAK_ML,
+    vessels: tuple[int, float] | None = None,
 ) -> Recipe:
-    """The recipe, once it has been checked against the treatment."""
-    shelf, composition = bench.shelf, bench.composition(settings)
-    batch, notes, cautions = None, list[str](), bench.cautions
+    """Work out a treatment's recipe, and check it against the treatment."""
+    inventory, composition = inputs.inventory, inputs.composition(settings)
+    batch, notes, cautions = None, list[str](), inputs.cautions
     if composition:
-        bench.check_media(composition)
-        wanted, notes = portions(shelf, composition, check_volume(ml))
-        batch = Batch(ml, composition.ph, measure_all(shelf, wanted, ml))
+        inputs.check_media(composition)
+        wanted, notes = portions(inventory, composition, check_volume(ml))
+        batch = Batch(ml, composition.ph, measure_all(inventory, wanted, ml))
         notes, cautions = composition.notes + notes, cautions + composition.cautions
-    if sterilisation := bench.sterilisation(settings, soak_ml):
+    if sterilisation := inputs.sterilisation(settings, soak_ml):
         notes, cautions = notes + sterilisation.notes(), cautions + sterilisation.cautions()
-    title, listing = bench.describe(settings), bench.conditions(settings)
-    recipe = Recipe(shelf, title, composition, batch, vessels, sterilisation, listing, notes, cautions)
+    title, listing = inputs.describe(settings), inputs.conditions(settings)
+    recipe = Recipe(inventory, title, composition, batch, vessels, sterilisation, listing, notes, cautions)
 
     solutions = Solutions(recipe.preparations)
     if composition and batch:
-        check_medium(shelf, bench.meanings(settings), composition, batch, solutions)
+        check_medium(inventory, inputs.meanings(settings), composition, batch, solutions)
     if sterilisation:
-        check_sterilisation(shelf, bench.meanings(settings), sterilisation, solutions)
+        check_sterilisation(inventory, inputs.meanings(settings), sterilisation, solutions)
     return recipe

@@ -12,7 +12,7 @@ from app.lab.trial import Factor
 Factors = Mapping[str, Factor]
 """In their order, by a key that outlives a rename."""
 
-Role = Literal[
+MatchRole = Literal[
     "substance", "group", "ion", "strength", "ph", "sterilant", "time", "named", "basal", "substances", "sterilants",
     "condition",
 ]  # fmt: skip
@@ -53,7 +53,7 @@ class Base(Stored):
     rinses: int = Field(3, ge=0, le=20)
 
 
-class Level(Stored):
+class LabelMatch(Stored):
     """What one label of a category stands for."""
 
     target: str = ""
@@ -65,7 +65,7 @@ class Level(Stored):
 
 
 class Match(Stored):
-    role: Role | None = None
+    role: MatchRole | None = None
     """None until someone says."""
     target: str = ""
     """The substance, group or ion; the scope of a strength; the key of the category for `named`."""
@@ -76,7 +76,7 @@ class Match(Stored):
     """Added to what the base medium has, and not in its place."""
     instead: bool = False
     """Someone has said that this sugar takes the place of the base medium's sucrose."""
-    levels: dict[str, Level] = Field(default_factory=dict)
+    levels: dict[str, LabelMatch] = Field(default_factory=dict)
     dose: Dose | None = None
     """For the time in one sterilant: that sterilant's strength, where no factor gives it."""
     column: str = ""

@@ -9,7 +9,7 @@ from app.lab.recipes import doses
 from app.lab.recipes.measures import Measure, Source, measure, pipette, significant, volume, weigh
 from app.lab.recipes.setup import Base, Dose
 from app.lab.recipes.steps import NoRoomError, Step
-from app.lab.recipes.stocks import Bottle, Shelf
+from app.lab.recipes.stocks import Bottle, Inventory
 from app.lab.recipes.treatment import Meaning, about, check_own_formula
 from app.lab.text.words import counted, number
 
@@ -83,8 +83,8 @@ class Sterilisation:
         return ([several] if len(self.soaks) > 1 else []) + [soak.caution for soak in self.soaks if soak.caution]
 
 
-def sterilise(shelf: Shelf, base: Base, meanings: Sequence[Meaning], ml: float) -> Sterilisation | None:
-    """None where no factor is about sterilising."""
+def sterilise(inventory: Inventory, base: Base, meanings: Sequence[Meaning], ml: float) -> Sterilisation | None:
+    """Work out a treatment's sterilisation. None where no factor is about sterilising."""
     own = [each for each in meanings if each.role in ("sterilant", "time")]
     if not own:
         return None
@@ -92,7 +92,7 @@ def sterilise(shelf: Shelf, base: Base, meanings: Sequence[Meaning], ml: float) 
     times: dict[Substance | None, float] = {}
     for each in sorted(own, key=lambda each: each.role == "time"):
         with about(each.factor.name):
-            substance = shelf.substance(each.target) if each.target else None
+            substance = inventory.substance(each.target) if each.target else None
             if substance in (times if each.role == "time" else wanted):
                 raise UserError("Another factor stands for the same thing.", "Change what one of them stands for.")
             if each.role == "time":
@@ -112,23 +112,26 @@ def sterilise(shelf: Shelf, base: Base, meanings: Sequence[Meaning], ml: float) 
             if dose is None:
                 raise UserError(f"The strength of the {substance.name} is not known.", "Enter it beside the time.")
             if dose.amount and times.get(substance, usual) != 0:
-                soaks.append(_soak(shelf, dose, times.get(substance, usual), ml))
+                soaks.append(_soak(inventory, dose, times.get(substance, usual), ml))
     # A dip in ethanol wets the surface for what follows.
     soaks.sort(key=lambda soak: soak.form is None or soak.form.name != doses.ETHANOL)
     return Sterilisation(tuple(soaks or ([Soak(None, "sterile water", usual)] if usual else [])), ml, base.rinses)
 
 
-def _soak(shelf: Shelf, dose: Dose, minutes: float | None, ml: float) -> Soak:
-    substance = shelf.substance(dose.substance)
-    check_own_formula(shelf, substance)
-    form, mg_per_l = shelf.owned(substance), doses.sterilant_mg_per_l(shelf, dose.substance, dose.amount, dose.unit)
+def _soak(inventory: Inventory, dose: Dose, minutes: float | None, ml: float) -> Soak:
+    substance = inventory.substance(dose.substance)
+    check_own_formula(inventory, substance)
+    form, mg_per_l = (
+        inventory.owned(substance),
+        doses.sterilant_mg_per_l(inventory, dose.substance, dose.amount, dose.unit),
+    )
     strength = doses.written(dose.amount, dose.unit)
     name = f"{strength} {form.name}" if " " not in dose.unit else f"{form.name} at {strength}"
     if not substance.liquid and mg_per_l > 300_000:
         raise UserError(f"{name} won't dissolve.", "Check its unit.")
     caution = ""
-    if substance.liquid or shelf.bottles_of(substance):
-        bottles = doses.bottles_of(shelf, substance)
+    if substance.liquid or inventory.bottles_of(substance):
+        bottles = doses.bottles_of(inventory, substance)
         strong = (each for each in bottles if doses.bottle_mg_per_l(substance, each) >= mg_per_l * (1 - 1e-9))
         bottle = next(strong, None)
         # A dilution of the bottle in use is of no other bottle.
@@ -138,12 +141,12 @@ def _soak(shelf: Shelf, dose: Dose, minutes: float | None, ml: float) -> Soak:
                 "Use a stronger one, or check whether the trial meant a percentage of the bottle.",
                 substance.name,
             )
-        taken = _from_bottle(shelf, form, bottle, mg_per_l * ml / 1000)
+        taken = _from_bottle(inventory, form, bottle, mg_per_l * ml / 1000)
         if len(bottles) > 1:
-            caution = f"The shelf has {len(bottles)} bottles of {substance.name}. Use the {_label(bottle)} one."
+            caution = f"Your stocks have {len(bottles)} bottles of {substance.name}. Use the {_label(bottle)} one."
             caution += "" if bottle is bottles[0] else f" The {_label(bottles[0])} one is too weak for {name}."
     else:
-        taken = measure(shelf, form, mg_per_l, ml, filtering=False)
+        taken = measure(inventory, form, mg_per_l, ml, filtering=False)
     if taken.ml > ml * 1.005:
         raise NoRoomError(f"{volume(ml)} of {name} is too little to measure.", "Make more.")
     return Soak(form, name, minutes, mg_per_l * form.heavier, taken, caution)
@@ -153,14 +156,14 @@ def _label(bottle: Bottle) -> str:
     return doses.written(bottle.strength, bottle.unit)
 
 
-def _from_bottle(shelf: Shelf, form: Form, bottle: Bottle, mg: float) -> Measure:
-    """`mg` of the sterilant itself, allowing for the strength of the solution or powder."""
+def _from_bottle(inventory: Inventory, form: Form, bottle: Bottle, mg: float) -> Measure:
+    """Measure `mg` of the sterilant itself, allowing for the strength of the solution or powder."""
     substance, strength = form.substance, doses.bottle_mg_per_l(form.substance, bottle)
     if not doses.is_powder(substance, bottle):
         title, mg_per_ml = f"{form.name}, from the {_label(bottle)} bottle", strength / 1000
         source = Source(title, "sterilant", True, form, holds=((substance, mg_per_ml),))
-        return pipette(shelf, source, mg / mg_per_ml)
+        return pipette(inventory, source, mg / mg_per_ml)
     title, purity = f"{form.name}, from the {_label(bottle)} powder", strength / 1e6
-    if weighed := weigh(shelf, Source(title, "sterilant", False, form, holds=((substance, purity),)), mg / purity):
+    if weighed := weigh(inventory, Source(title, "sterilant", False, form, holds=((substance, purity),)), mg / purity):
         return weighed
     raise UserError(f"This takes too little {form.name} to weigh.", "Make more of the solution.")

@@ -1,4 +1,4 @@
-"""Changing a shelf, so that it never holds an entry that no recipe could use."""
+"""Changing the inventory, so that it never holds an entry that no recipe could use."""
 
 from typing import Any, TypeVar
 
@@ -11,7 +11,7 @@ from app.lab.recipes.doses import bottle_mg_per_l, written
 from app.lab.recipes.measures import own_stock
 from app.lab.recipes.media import Basal, Group
 from app.lab.recipes.premixes import from_mixed_stock, from_powder
-from app.lab.recipes.stocks import Bottle, MixedStock, Powder, Removed, Section, Shelf, Stock, merged
+from app.lab.recipes.stocks import Bottle, Inventory, MixedStock, Powder, Removed, Section, Stock, merged
 from app.lab.recipes.treatment import about
 from app.lab.stored import Stored
 from app.lab.text.words import number
@@ -52,34 +52,36 @@ def title(item: Item) -> str:
     return f"{item.name} ({number(item.fold)} ×)" if isinstance(item, MixedStock) else item.name
 
 
-def put(shelf: Shelf, item: Item, in_place_of: Item | None = None) -> Shelf:
+def put(inventory: Inventory, item: Item, in_place_of: Item | None = None) -> Inventory:
     """Add an entry. A substance, medium or group changes the one of its name; any other changes only `in_place_of`."""
     section = SECTIONS[type(item)]
-    entries = list(getattr(shelf, section))
+    entries = list(getattr(inventory, section))
     if isinstance(item, Substance):
-        _check_names(shelf, item)
+        _check_names(inventory, item)
     if isinstance(item, Substance | Basal | Group):
-        return check_shelf(shelf.changed(**{section: merged(entries, [item])}))
+        return check_inventory(inventory.changed(**{section: merged(entries, [item])}))
     if isinstance(item, Stock | Bottle):
-        item = item.model_copy(update={"name": (shelf.stated(item.name) or shelf.substance(item.name)).name})
+        item = item.model_copy(update={"name": (inventory.stated(item.name) or inventory.substance(item.name)).name})
     if any(title(each) == title(item) and each not in (item, in_place_of) for each in entries):
-        raise UserError(f'The shelf already has another "{title(item)}".', "Change that one, or name this differently.")
+        raise UserError(
+            f'Your stocks already have another "{title(item)}".', "Change that one, or name this differently."
+        )
     entries = [item if each == in_place_of else each for each in entries]
-    return check_shelf(shelf.changed(**{section: list(dict.fromkeys([*entries, item]))}))
+    return check_inventory(inventory.changed(**{section: list(dict.fromkeys([*entries, item]))}))
 
 
-def use_first(shelf: Shelf, bottle: Bottle) -> Shelf:
+def use_first(inventory: Inventory, bottle: Bottle) -> Inventory:
     """Make this the bottle that recipes take its sterilant from."""
-    return shelf.changed(bottles=list(dict.fromkeys([bottle, *shelf.bottles])))
+    return inventory.changed(bottles=list(dict.fromkeys([bottle, *inventory.bottles])))
 
 
-def remove(shelf: Shelf, item: Item) -> Shelf:
+def remove(inventory: Inventory, item: Item) -> Inventory:
     """Take an entry off, so that it can be put back. A built-in one that had been changed goes back to how it was."""
     section = SECTIONS[type(item)]
-    entries = getattr(shelf, section)
+    entries = getattr(inventory, section)
     if item not in entries:
-        return shelf
-    was_checked = isinstance(item, Basal) and item.name in shelf.checked
+        return inventory
+    was_checked = isinstance(item, Basal) and item.name in inventory.checked
     record = Removed(
         section=section,
         title=title(item),
@@ -87,30 +89,32 @@ def remove(shelf: Shelf, item: Item) -> Shelf:
         place=entries.index(item),
         was_checked=was_checked,
     )
-    smaller = shelf.changed(
+    smaller = inventory.changed(
         **{section: [each for each in entries if each != item]},
-        checked=[name for name in shelf.checked if not (was_checked and name == item.name)],
-        removed=[*(each for each in shelf.removed if each.key != record.key), record],
+        checked=[name for name in inventory.checked if not (was_checked and name == item.name)],
+        removed=[*(each for each in inventory.removed if each.key != record.key), record],
     )
     try:
-        return check_shelf(smaller)
+        return check_inventory(smaller)
     except UserError as error:
-        raise UserError(f'"{error.where}" on the shelf needs "{item.name}".', "Change or remove that first.") from None
+        raise UserError(
+            f'"{error.where}" in your stocks needs "{item.name}".', "Change or remove that first."
+        ) from None
 
 
-def put_back(shelf: Shelf, record: Removed) -> Shelf:
+def put_back(inventory: Inventory, record: Removed) -> Inventory:
     """Undo a removal, unless another entry has taken the name since."""
     item = next(kind for kind, section in SECTIONS.items() if section == record.section).model_validate(record.entry)
-    entries = [each for each in getattr(shelf, record.section) if each != item]
+    entries = [each for each in getattr(inventory, record.section) if each != item]
     if any(_clash(each, item) for each in entries):
-        raise UserError(f'The shelf has another "{record.title}" now.', "Remove that first.")
+        raise UserError(f'Your stocks have another "{record.title}" now.', "Remove that first.")
     entries.insert(record.place, item)
-    restored = shelf.changed(
+    restored = inventory.changed(
         **{record.section: entries},
-        checked=sorted({*shelf.checked, item.name}) if record.was_checked else shelf.checked,
-        removed=[each for each in shelf.removed if each != record],
+        checked=sorted({*inventory.checked, item.name}) if record.was_checked else inventory.checked,
+        removed=[each for each in inventory.removed if each != record],
     )
-    return check_shelf(restored)
+    return check_inventory(restored)
 
 
 def _clash(first: Item, second: Item) -> bool:
@@ -120,38 +124,40 @@ def _clash(first: Item, second: Item) -> bool:
     return bool(names[0] & names[1])
 
 
-def check_shelf(shelf: Shelf) -> Shelf:
+def check_inventory(inventory: Inventory) -> Inventory:
     for section in SECTIONS.values():
-        for item in getattr(shelf, section):
+        for item in getattr(inventory, section):
             with about(item.name):
-                _check(shelf, item)
-    return shelf
+                _check(inventory, item)
+    return inventory
 
 
-def _check(shelf: Shelf, item: Item) -> None:
+def _check(inventory: Inventory, item: Item) -> None:
     if isinstance(item, Substance):
         _check_substance(item)
     elif isinstance(item, Basal):
-        if len(shelf.amounts(item.name)) < len(item.ingredients):
+        if len(inventory.amounts(item.name)) < len(item.ingredients):
             raise UserError("A substance is listed twice.", "Give it one row.")
-        for substance in shelf.amounts(item.name):
+        for substance in inventory.amounts(item.name):
             if substance.liquid or substance.kind in ("sugar", "gel", "sterilant"):
                 raise UserError(
                     f"A basal medium can't hold {substance.name}.", "Put it in the experiment's base medium."
                 )
     elif isinstance(item, Group):
-        if len(set(shelf.members(item.name))) < len(item.members):
+        if len(set(inventory.members(item.name))) < len(item.members):
             raise UserError("A substance is listed twice.", "Name it once.")
-        if shelf.group(item.name) != item:
-            raise UserError(f'That is another name for "{shelf.group(item.name).name}".', "Change that group instead.")
+        if inventory.group(item.name) != item:
+            raise UserError(
+                f'That is another name for "{inventory.group(item.name).name}".', "Change that group instead."
+            )
     elif isinstance(item, Stock):
-        own_stock(shelf, item)
+        own_stock(inventory, item)
     elif isinstance(item, MixedStock):
-        from_mixed_stock(shelf, item)
+        from_mixed_stock(inventory, item)
     elif isinstance(item, Powder):
-        from_powder(shelf, item)
+        from_powder(inventory, item)
     else:
-        bottle_mg_per_l(shelf.substance(item.name), item)
+        bottle_mg_per_l(inventory.substance(item.name), item)
 
 
 def _check_substance(substance: Substance) -> None:
@@ -162,8 +168,8 @@ def _check_substance(substance: Substance) -> None:
         raise UserError("A gelling agent is a solid that is autoclaved.", "Change its kind.")
 
 
-def _check_names(shelf: Shelf, new: Substance) -> None:
-    """A substance of the lab's own may be changed, but no name may come to mean two things."""
-    for other in filter(None, map(shelf.find, (new.name, *new.aliases))):
-        if other not in shelf.substances or spelling(other.name) != spelling(new.name):
+def _check_names(inventory: Inventory, new: Substance) -> None:
+    """Refuse a name that would mean two things. A substance of the lab's own may be changed."""
+    for other in filter(None, map(inventory.find, (new.name, *new.aliases))):
+        if other not in inventory.substances or spelling(other.name) != spelling(new.name):
             raise UserError(f"That name already stands for {other.name}.", "Use that, or choose another name.")

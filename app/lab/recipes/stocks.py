@@ -46,7 +46,7 @@ class Powder(Stored):
 
 
 class MixedStock(Stored):
-    """Such as MS vitamins at 1000 ×."""
+    """A concentrate of one group of a basal medium, such as MS vitamins at 1000 ×."""
 
     name: str = Field(min_length=1)
     basal: str
@@ -67,7 +67,7 @@ class Bottle(Stored):
 
 
 class Removed(Stored):
-    """An entry that was taken off the shelf, with all that is needed to put it back."""
+    """An entry that was removed from the inventory, with all that is needed to put it back."""
 
     section: Section
     title: str
@@ -77,11 +77,13 @@ class Removed(Stored):
 
     @property
     def key(self) -> str:
-        """Tells it from an earlier removal under the same title."""
+        """A digest that tells it from an earlier removal under the same title."""
         return sha256(json.dumps(self.entry, sort_keys=True).encode()).hexdigest()[:16]
 
 
-class Shelf(Stored):
+class Inventory(Stored):
+    """All that the Stocks page holds: the lab's solutions, powders and bottles, and its own definitions."""
+
     smallest_mg: float = Field(10.0, ge=0.01, le=10_000)
     smallest_ul: float = Field(20.0, ge=0.1, le=10_000)
     chelated_iron: bool = False
@@ -100,7 +102,7 @@ class Shelf(Stored):
     """The latest last."""
 
     def changed(self, **fields: Any) -> Self:
-        """A copy, which is validated and shares no cached index."""
+        """A copy with these fields changed, which is validated and shares no cached index."""
         return self.model_validate({name: getattr(self, name) for name in type(self).model_fields} | fields)
 
     @cached_property
@@ -123,13 +125,13 @@ class Shelf(Stored):
         return index | own | {spelling(each.name): (each, None) for each in self.substances}
 
     def find(self, text: str) -> Substance | None:
-        found = self._index.get(spelling(text))
-        return found[0] if found else None
+        entry = self._index.get(spelling(text))
+        return entry[0] if entry else None
 
     def substance(self, text: str) -> Substance:
-        if found := self.find(text):
-            return found
-        raise UserError(f'"{text}" is not a known substance.', "Check its spelling, or add it to the shelf.")
+        if substance := self.find(text):
+            return substance
+        raise UserError(f'"{text}" is not a known substance.', "Check its spelling, or add it on the Stocks page.")
 
     def owned(self, substance: Substance, otherwise: Form | None = None) -> Form:
         """The hydrate that the lab has."""
@@ -156,10 +158,10 @@ class Shelf(Stored):
         return next((basal for basal in self.all_media if spelling(basal.name) == spelling(name)), None)
 
     def basal(self, name: str) -> Basal:
-        if found := self.find_basal(name):
-            return found
+        if medium := self.find_basal(name):
+            return medium
         known = listed((basal.name for basal in self.all_media), 20, "or")
-        raise UserError(f'"{name}" is not a known basal medium.', f"Choose {known}, or add it to the shelf.")
+        raise UserError(f'"{name}" is not a known basal medium.', f"Choose {known}, or add it on the Stocks page.")
 
     def is_checked(self, basal: Basal) -> bool:
         return basal.confirmed or basal.name in self.checked
@@ -180,9 +182,9 @@ class Shelf(Stored):
         return Group(name=name, members=parts) if len(parts) > 1 and all(map(self.find, parts)) else None
 
     def group(self, name: str) -> Group:
-        if found := self.find_group(name):
-            return found
-        raise UserError(f'"{name}" is not a known group of salts.', "Choose another, or add it to the shelf.")
+        if group := self.find_group(name):
+            return group
+        raise UserError(f'"{name}" is not a known group of salts.', "Choose another, or add it on the Stocks page.")
 
     def members(self, group: str) -> list[Substance]:
         return [self.substance(member) for member in self.group(group).members]
@@ -191,10 +193,10 @@ class Shelf(Stored):
         return [stock for stock in self.stocks if self.find(stock.name) == substance]
 
     def bottles_of(self, substance: Substance) -> list[Bottle]:
-        """The one in use first."""
+        """The bottles of a sterilant, the one in use first."""
         return [bottle for bottle in self.bottles if self.find(bottle.name) == substance]
 
 
 def merged(old: Iterable[Entry], new: Iterable[Entry]) -> list[Entry]:
-    """Both, with a new entry taking the place of an old one of its name."""
+    """Both lists, with a new entry taking the place of an old one of its name."""
     return list({spelling(entry.name): entry for entry in (*old, *new)}.values())

@@ -9,8 +9,8 @@ from app.lab.chemistry.formulas import check_characters
 from app.lab.chemistry.substances import Substance
 from app.lab.recipes.doses import is_percentage
 from app.lab.recipes.questions import open_question
-from app.lab.recipes.setup import Factors, Level, Match, Role, Setup
-from app.lab.recipes.stocks import Shelf
+from app.lab.recipes.setup import Factors, LabelMatch, Match, MatchRole, Setup
+from app.lab.recipes.stocks import Inventory
 from app.lab.trial import Factor, Setting, Settings
 
 
@@ -20,7 +20,7 @@ class Meaning:
 
     factor: Factor
     match: Match
-    role: Role
+    role: MatchRole
     target: str
     value: float
     rivals: tuple[str, ...] = ()
@@ -40,19 +40,22 @@ def about(where: str) -> Iterator[None]:
         raise type(error)(error.why, error.fix, error.where or where) from None
 
 
-def check_own_formula(shelf: Shelf, substance: Substance) -> None:
-    """A shelf from an earlier release may hold a mistyped formula, and with it a wrong molar mass."""
-    if substance in shelf.substances:
-        with about(f"{substance.name} on the shelf"):
+def check_own_formula(inventory: Inventory, substance: Substance) -> None:
+    """Refuse a substance of the lab's own whose formula is mistyped.
+
+    An inventory from an earlier release may hold a mistyped formula, and with it a wrong molar mass.
+    """
+    if substance in inventory.substances:
+        with about(f"{substance.name} in your stocks"):
             check_characters(substance.formula)
 
 
-def meanings(shelf: Shelf, setup: Setup, factors: Factors, settings: Settings) -> list[Meaning]:
-    """Everything but the conditions, in the factors' order."""
+def meanings(inventory: Inventory, setup: Setup, factors: Factors, settings: Settings) -> list[Meaning]:
+    """What each setting means, in the factors' order, leaving out the conditions."""
     values = dict(zip(factors, settings, strict=True))
     for key, factor in factors.items():
         labels = [str(values[key])] if factor.kind == "category" else []
-        if question := open_question(shelf, setup, key, factor, labels):
+        if question := open_question(inventory, setup, key, factor, labels):
             raise question
     meant = []
     for key, factor in factors.items():
@@ -90,9 +93,9 @@ def _meaning(setup: Setup, key: str, factor: Factor, values: dict[str, Setting])
     return _named(factor, match, category, category.levels[str(values[match.target])], value)
 
 
-def _named(factor: Factor, match: Match, category: Match, level: Level, value: float) -> Meaning:
+def _named(factor: Factor, match: Match, category: Match, level: LabelMatch, value: float) -> Meaning:
     rivals = tuple(each.target for each in category.levels.values() if each.target)
-    role: Role = "substance" if category.role == "substances" else "sterilant"
+    role: MatchRole = "substance" if category.role == "substances" else "sterilant"
     if level.unit and not is_percentage(match.unit):
         raise UserError("A kind of percentage is chosen, and the doses are not in %.", "Make the two agree.")
     match = match.model_copy(update={"on_top": match.on_top or category.on_top, "unit": level.unit or match.unit})

@@ -13,7 +13,7 @@ from app.lab.compare.model_comparison import Importance, ModelRow
 from app.lab.compare.optimizer_comparison import OptimizerRow
 from app.lab.recipes.setup import Setup
 from app.lab.recipes.stock_transfer import adopt
-from app.lab.recipes.stocks import Shelf
+from app.lab.recipes.stocks import Inventory
 from app.lab.trial.background import Background
 from app.lab.trial.replicates import plain_means
 from app.reports.report import report
@@ -26,7 +26,7 @@ from app.storage import archive, controls, scratch, snapshots, subjects, trials
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, ComparisonRecord, Experiment, RecommendationRecord, Upload
 
-MOST_SHELF_ENTRIES = 300
+MOST_INVENTORY_ENTRIES = 300
 """Far more than one experiment's recipes name. The web process adds them one by one."""
 _BACKGROUND = TypeAdapter(Background)
 _COMPARISONS: dict[str, type[BaseModel]] = {"model": ModelRow, "importance": Importance, "optimizer": OptimizerRow}
@@ -49,10 +49,10 @@ def try_out(database: Path) -> None:
 
 def _recipes(db: Session, experiment: Experiment) -> None:
     brought = stock_keeping.load(db)
-    if len(brought.substances) + len(brought.media) + len(brought.groups) > MOST_SHELF_ENTRIES:
+    if len(brought.substances) + len(brought.media) + len(brought.groups) > MOST_INVENTORY_ENTRIES:
         raise archive.damaged()
     if record := stored_setup(db, experiment.id):
-        adopt(Shelf(), brought, Setup.model_validate(record.content))
+        adopt(Inventory(), brought, Setup.model_validate(record.content))
 
 
 def _columns(experiment: Experiment) -> None:

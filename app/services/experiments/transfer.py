@@ -14,7 +14,7 @@ from app import capped
 from app.errors import TooLargeError, UserError
 from app.lab.recipes.setup import Setup
 from app.lab.recipes.stock_transfer import adopt, definitions
-from app.lab.recipes.stocks import Shelf
+from app.lab.recipes.stocks import Inventory
 from app.services.experiments.import_check import try_out
 from app.services.experiments.scoring_recovery import recover_scorings
 from app.services.recipes import stock_keeping
@@ -37,10 +37,10 @@ def export(workspace: Workspace, experiment_id: int) -> tuple[IO[bytes], str]:
         else:
             db.connection(execution_options={"isolation_level": "REPEATABLE READ"})
         name, record = get(db, Experiment, experiment_id).name, stored_setup(db, experiment_id)
-        brought = definitions(stock_keeping.load(db), Setup.model_validate(record.content)) if record else Shelf()
-        shelf = brought.model_dump(mode="json", include={"substances", "media", "groups"})
+        brought = definitions(stock_keeping.load(db), Setup.model_validate(record.content)) if record else Inventory()
+        inventory = brought.model_dump(mode="json", include={"substances", "media", "groups"})
         file = on_failure.enter_context(TemporaryFile())
-        archive.write(db.connection(), experiment_id, shelf, file)
+        archive.write(db.connection(), experiment_id, inventory, file)
         on_failure.pop_all()
     file.seek(0)
     return file, name + SUFFIX
@@ -79,16 +79,16 @@ def _prepare(file: Path, database: Path) -> None:
         raise archive.damaged() from error
 
 
-def _adopt(db: Session, experiment_id: int, brought: Shelf) -> None:
+def _adopt(db: Session, experiment_id: int, brought: Inventory) -> None:
     record = stored_setup(db, experiment_id)
     if record is None:
         return
 
-    def with_entries(shelf: Shelf) -> Shelf:
+    def with_entries(inventory: Inventory) -> Inventory:
         setup = Setup.model_validate(record.content)
-        shelf, renamed = adopt(shelf, brought, setup)
+        inventory, renamed = adopt(inventory, brought, setup)
         if renamed != setup:
             record.content = renamed.model_dump(mode="json")
-        return shelf
+        return inventory
 
     stock_keeping.alter(db, with_entries)

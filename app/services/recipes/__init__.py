@@ -1,1 +1,1 @@
-"""The shelf, recipes and packs."""
+"""Stocks, recipes and packs."""

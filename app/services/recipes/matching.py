@@ -11,8 +11,8 @@ from app.lab.chemistry.substances import spelling
 from app.lab.recipes import doses, ions
 from app.lab.recipes.media import DATA
 from app.lab.recipes.questions import measures_a_condition, needs_scale, substances_named
-from app.lab.recipes.setup import Factors, Level, Match
-from app.lab.recipes.stocks import Shelf
+from app.lab.recipes.setup import Factors, LabelMatch, Match
+from app.lab.recipes.stocks import Inventory
 from app.lab.trial import Factor
 from app.sheets.read import words
 
@@ -32,10 +32,10 @@ def _without(text: str, *groups: str) -> str:
     return words.collapse(re.sub(r"\(\s*\)", "", text)).strip(" ,;:-")
 
 
-def propose(shelf: Shelf, factors: Factors, labels: Mapping[str, Sequence[str]]) -> dict[str, Match]:
+def propose(inventory: Inventory, factors: Factors, labels: Mapping[str, Sequence[str]]) -> dict[str, Match]:
     """A match for each factor. What a name doesn't say is left empty, to be asked."""
     matches = {
-        key: _number(shelf, factor) if factor.kind == "number" else _category(shelf, factor, labels[key])
+        key: _number(inventory, factor) if factor.kind == "number" else _category(inventory, factor, labels[key])
         for key, factor in factors.items()
     }
     naming = [key for key, match in matches.items() if match.role in ("substances", "sterilants")]
@@ -46,30 +46,31 @@ def propose(shelf: Shelf, factors: Factors, labels: Mapping[str, Sequence[str]])
         if match.role is None and factor.kind == "number" and len(own) == 1:
             matches[key] = Match(role="named", target=own[0], unit=factor.unit)
         # Silver goes into media too, and is taken for a sterilant where explants are timed in something.
-        elif match.role == "substance" and shelf.substance(match.target).washes and (timed or match.unit == "%"):
+        elif match.role == "substance" and inventory.substance(match.target).washes and (timed or match.unit == "%"):
             matches[key] = match.model_copy(update={"role": "sterilant"})
         elif match.role == "basal" and not any(other.role == "strength" for other in matches.values()):
             levels = {
-                k: Level(target=v.target, amount=1 if v.amount is None else v.amount) for k, v in match.levels.items()
+                k: LabelMatch(target=v.target, amount=1 if v.amount is None else v.amount)
+                for k, v in match.levels.items()
             }
             matches[key] = Match(role="basal", levels=levels)
     if any(match.role in ("sterilant", "sterilants") for match in matches.values()):
         matches |= {key: Match(role="time", unit=factors[key].unit) for key in timed}
     for key, factor in factors.items():
         match = matches[key]
-        if match.role == "condition" and substances_named(shelf, factor, labels.get(key, ())):
+        if match.role == "condition" and substances_named(inventory, factor, labels.get(key, ())):
             matches[key] = Match()
-        elif needs_scale(shelf, factor, match):
+        elif needs_scale(inventory, factor, match):
             matches[key] = match.model_copy(update={"unit": None})
     return matches
 
 
-def proposed_basal(shelf: Shelf, matches: Collection[Match]) -> str | None:
+def proposed_basal(inventory: Inventory, matches: Collection[Match]) -> str | None:
     """The medium that the units name, or else MS. A sterilisation alone needs none."""
     roles = {match.role for match in matches} - {None, "condition", "named"}
     if roles and roles <= {"sterilant", "sterilants", "time"}:
         return None
-    named = (shelf.find_basal(doses.basal_in(match.unit)) for match in matches)
+    named = (inventory.find_basal(doses.basal_in(match.unit)) for match in matches)
     return next((basal.name for basal in named if basal), "MS")
 
 
@@ -83,30 +84,32 @@ def is_bleach(text: str) -> bool:
     return any(entry.name == "bleach" for entry in words.substances_in(text))
 
 
-def substance_named(shelf: Shelf, text: str) -> str | None:
-    """The shelf's name for the one substance that the whole text names, with the hydrate if it gives one."""
+def substance_named(inventory: Inventory, text: str) -> str | None:
+    """The inventory's name for the one substance that the whole text names, with the hydrate if it gives one."""
     plain = _without(_OTHER_SCRIPT.sub(" ", text), "filler")
     # In a header in two scripts, one is a translation of the other.
     latin = " ".join(word for word in text.split() if not _OTHER_SCRIPT.search(word))
     for name in (text, plain, latin):
         known = words.substance(name)
-        if substance := shelf.find(name):
-            return (shelf.stated(name) or substance).name
-        if known and (substance := shelf.find(doses.BLEACH if is_bleach(name) else known.name)):
+        if substance := inventory.find(name):
+            return (inventory.stated(name) or substance).name
+        if known and (substance := inventory.find(doses.BLEACH if is_bleach(name) else known.name)):
             return substance.name
     if glossed := re.fullmatch(r"(.+) \((.+)\)", plain):
-        first, second = (substance_named(shelf, part) for part in glossed.groups())
+        first, second = (substance_named(inventory, part) for part in glossed.groups())
         return first if first == second else None
     return None
 
 
-def _number(shelf: Shelf, factor: Factor) -> Match:
+def _number(inventory: Inventory, factor: Factor) -> Match:
     label, unit = factor.label, factor.unit
     plain = _without(label, "filler")
     if spelling(plain) in ("ph", "mediumph", "phmedium"):
         return Match(role="ph")
-    if unit in doses.MINUTES and (name := substance_named(shelf, _without(label, "time"))):
-        return Match(role="time", target=name, unit=unit) if shelf.substance(name).washes else Match(role="condition")
+    if unit in doses.MINUTES and (name := substance_named(inventory, _without(label, "time"))):
+        return (
+            Match(role="time", target=name, unit=unit) if inventory.substance(name).washes else Match(role="condition")
+        )
     if measures_a_condition(factor):
         return Match(role="condition")
     if (
@@ -115,24 +118,24 @@ def _number(shelf: Shelf, factor: Factor) -> Match:
         and re.search("[:/]", plain)
     ):
         return Match(role="ion", target=ions.RATIO)
-    if bleach := _bleach(shelf, factor):
+    if bleach := _bleach(inventory, factor):
         return bleach
-    if name := substance_named(shelf, label):
+    if name := substance_named(inventory, label):
         return Match(
-            role="sterilant" if shelf.substance(name).kind == "sterilant" else "substance", target=name, unit=unit
+            role="sterilant" if inventory.substance(name).kind == "sterilant" else "substance", target=name, unit=unit
         )
-    if match := _salts(shelf, plain, unit):
+    if match := _salts(inventory, plain, unit):
         return match
     return Match(role="condition") if _pattern("condition").search(label) else Match(unit=unit)
 
 
-def _bleach(shelf: Shelf, factor: Factor) -> Match | None:
+def _bleach(inventory: Inventory, factor: Factor) -> Match | None:
     plain = words.unaccented(factor.label)
     unbranded = words.substance_pattern().sub(lambda name: " " if is_bleach(name[0]) else name[0], plain)
-    name, rest = shelf.substance(doses.BLEACH).name, _without(unbranded, "chlorine", "bottle", "filler")
+    name, rest = inventory.substance(doses.BLEACH).name, _without(unbranded, "chlorine", "bottle", "filler")
     says = {group for group in ("chlorine", "bottle") if _pattern(group).search(plain)}
     says |= {"bleach"} if unbranded != plain else set()
-    if not says or (rest and substance_named(shelf, rest) != name) or (says == {"bottle"} and not rest):
+    if not says or (rest and substance_named(inventory, rest) != name) or (says == {"bottle"} and not rest):
         return None
     # "Bleach 10%" is written both for a tenth of the bottle and for its active ingredient.
     percentage = doses.AS_CHLORINE if "chlorine" in says else doses.OF_BOTTLE if "bottle" in says else None
@@ -140,14 +143,16 @@ def _bleach(shelf: Shelf, factor: Factor) -> Match | None:
     return Match(role="sterilant", target=name, unit=percentage if factor.unit == "%" else by_volume)
 
 
-def _salts(shelf: Shelf, label: str, unit: str | None) -> Match | None:
-    """An ion, a group, or the strength of the whole basal medium."""
+def _salts(inventory: Inventory, label: str, unit: str | None) -> Match | None:
+    """Match a factor to an ion, a group, or the strength of the whole basal medium."""
     ion = next((ion for ion, names in ions.SETTABLE.items() if spelling(label) in map(spelling, (ion, *names))), None)
-    basal = next((word for word in label.split() if shelf.find_basal(word)), label if shelf.find_basal(label) else "")
+    basal = next(
+        (word for word in label.split() if inventory.find_basal(word)), label if inventory.find_basal(label) else ""
+    )
     rest = words.collapse(label.replace(basal, " ")) if basal else label
     if basal and unit == doses.TIMES:
-        unit = f"{doses.TIMES} {shelf.basal(basal).name}"
-    group = shelf.find_group(rest) or shelf.find_group(_without(rest, "strength"))
+        unit = f"{doses.TIMES} {inventory.basal(basal).name}"
+    group = inventory.find_group(rest) or inventory.find_group(_without(rest, "strength"))
     if ion and not (group and doses.is_multiple(unit)):
         return Match(role="ion", target=ion, unit=unit)
     if group:
@@ -160,34 +165,38 @@ def _salts(shelf: Shelf, label: str, unit: str | None) -> Match | None:
     return None
 
 
-def _category(shelf: Shelf, factor: Factor, labels: Sequence[str]) -> Match:
-    media = {label: level for label in labels if (level := basal_level(shelf, label))}
+def _category(inventory: Inventory, factor: Factor, labels: Sequence[str]) -> Match:
+    media = {label: level for label in labels if (level := basal_level(inventory, label))}
     if media and (len(media) == len(labels) or not factor.given):
         return Match(role="basal", levels=media)
-    if factor.given and not substances_named(shelf, factor, labels):
+    if factor.given and not substances_named(inventory, factor, labels):
         return Match(role="condition")
-    nothing = {label: Level() for label in labels if label == "0" or words.says(label, "control")}
-    own = substance_named(shelf, factor.label)
-    levels = {label: Level(target=name) for label in labels if (name := substance_named(shelf, label) or own)}
+    nothing = {label: LabelMatch() for label in labels if label == "0" or words.says(label, "control")}
+    own = substance_named(inventory, factor.label)
+    levels = {label: LabelMatch(target=name) for label in labels if (name := substance_named(inventory, label) or own)}
     if levels:
-        washes = all(shelf.substance(level.target).washes for level in levels.values())
+        washes = all(inventory.substance(level.target).washes for level in levels.values())
         return Match(role="sterilants" if washes else "substances", levels=levels | nothing, unit=factor.unit)
     is_about_medium = factor.unit or words.has(factor.label, "code") or any(map(words.substances_in, labels))
     return Match() if is_about_medium else Match(role="condition")
 
 
-def basal_level(shelf: Shelf, label: str) -> Level | None:
-    """Such as "WPM", "½ MS" or "half-strength MS"."""
+def basal_level(inventory: Inventory, label: str) -> LabelMatch | None:
+    """Read a label that names a basal medium, such as "WPM", "½ MS" or "half-strength MS"."""
     text = unicodedata.normalize("NFKC", label).strip()
     strength, rest = None, text
     word = next((word for word in _STRENGTHS if text.casefold().startswith(word)), None)
-    if shelf.find_basal(text):
+    if inventory.find_basal(text):
         pass
     elif word:
         strength, rest = _STRENGTHS[word], text[len(word) :]
-    elif found := _STRENGTH.match(text):
-        strength = float(found["top"].replace(",", ".")) / int(found["bottom"] or 1) / (100 if found["percent"] else 1)
-        rest = text[found.end() :]
+    elif strength_match := _STRENGTH.match(text):
+        strength = (
+            float(strength_match["top"].replace(",", "."))
+            / int(strength_match["bottom"] or 1)
+            / (100 if strength_match["percent"] else 1)
+        )
+        rest = text[strength_match.end() :]
     known = words.substance(_without(rest, "strength"))
-    basal = shelf.find_basal(rest) or shelf.find_basal(known.name if known else _without(rest, "strength"))
-    return Level(target=basal.name, amount=strength) if basal else None
+    basal = inventory.find_basal(rest) or inventory.find_basal(known.name if known else _without(rest, "strength"))
+    return LabelMatch(target=basal.name, amount=strength) if basal else None

@@ -14,7 +14,7 @@ from app.lab.planning.vessels import Vessel
 from app.lab.recipes import doses
 from app.lab.recipes.pack import Pack, make_pack
 from app.lab.recipes.questions import OpenQuestionError, open_question
-from app.lab.recipes.recipe import SOAK_ML, Bench, Recipe, make_recipe
+from app.lab.recipes.recipe import SOAK_ML, Recipe, RecipeInputs, make_recipe
 from app.lab.recipes.setup import ELSEWHERE, Base, Match, Setup
 from app.lab.text.words import parse_number
 from app.lab.trial import Factor, Settings, Trial
@@ -43,12 +43,12 @@ _BASE_FIELDS = {
 
 
 @dataclass(frozen=True)
-class Desk:
-    """An experiment as the bench sees it. Where nothing is confirmed, the setup holds proposals."""
+class SetupReview:
+    """An experiment's recipe setup, with proposals for what nobody has confirmed."""
 
     experiment: Experiment
     columns: Trial
-    bench: Bench
+    inputs: RecipeInputs
     treatments: list[Settings]
     labels: dict[str, list[str]]
     """Each category's levels, by its key."""
@@ -63,12 +63,12 @@ class Desk:
 
     @property
     def has_medium(self) -> bool:
-        setup = self.bench.setup
+        setup = self.inputs.setup
         return bool(setup.base.basal) or any(match.role == "basal" for match in setup.matches.values())
 
     @property
     def has_sterilant(self) -> bool:
-        return any(match.role in ("sterilant", "sterilants", "time") for match in self.bench.setup.matches.values())
+        return any(match.role in ("sterilant", "sterilants", "time") for match in self.inputs.setup.matches.values())
 
 
 def stored_setup(db: Session, experiment_id: int) -> SetupRecord | None:
@@ -86,11 +86,11 @@ def _is_still(confirmed: str, factor: Factor) -> bool:
     return confirmed == _column(replace(factor, name=name)) and (name == factor.name or not now or now == before)
 
 
-def desk(workspace: Workspace, experiment_id: int, typed: Addressed = ()) -> Desk:
-    """`typed` is one more treatment, whose labels may be new."""
+def review_setup(workspace: Workspace, experiment_id: int, typed: Addressed = ()) -> SetupReview:
+    """Load the setup, and propose what it lacks. `typed` is one more treatment, whose labels may be new."""
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
-        columns, shelf, record = trials.columns(experiment), stock_keeping.load(db), stored_setup(db, experiment_id)
+        columns, inventory, record = trials.columns(experiment), stock_keeping.load(db), stored_setup(db, experiment_id)
         stored_treatments = trials.treatments(db, experiment)
     factors = {factor.key: factor for factor in columns.factors}
     known = [*stored_treatments, *([settings_of(experiment, typed)] if typed else [])]
@@ -99,7 +99,7 @@ def desk(workspace: Workspace, experiment_id: int, typed: Addressed = ()) -> Des
         for index, (key, factor) in enumerate(factors.items())
         if factor.kind == "category"
     }
-    matches = propose(shelf, factors, labels)
+    matches = propose(inventory, factors, labels)
     stored = Setup.model_validate(record.content) if record else None
     unconfirmed = []
     for key, factor in factors.items():
@@ -109,9 +109,9 @@ def desk(workspace: Workspace, experiment_id: int, typed: Addressed = ()) -> Des
             if not old.levels or set(labels.get(key, ())) <= set(old.levels):
                 continue
         unconfirmed.append(key)
-    base = stored.base if stored else Base(basal=proposed_basal(shelf, matches.values()))
-    bench = Bench(shelf, Setup(base=base, matches=matches), factors)
-    return Desk(experiment, columns, bench, known, labels, unconfirmed, record.content if record else {})
+    base = stored.base if stored else Base(basal=proposed_basal(inventory, matches.values()))
+    inputs = RecipeInputs(inventory, Setup(base=base, matches=matches), factors)
+    return SetupReview(experiment, columns, inputs, known, labels, unconfirmed, record.content if record else {})
 
 
 def settings_of(experiment: Experiment, typed: Addressed) -> Settings:
@@ -133,25 +133,25 @@ def settings_of(experiment: Experiment, typed: Addressed) -> Settings:
     return settings
 
 
-def open_questions(desk: Desk, setup: Setup) -> dict[str, OpenQuestionError]:
+def open_questions(review: SetupReview, setup: Setup) -> dict[str, OpenQuestionError]:
     return {
         key: question
-        for key, factor in desk.bench.factors.items()
-        if (question := open_question(desk.bench.shelf, setup, key, factor, desk.labels.get(key, ())))
+        for key, factor in review.inputs.factors.items()
+        if (question := open_question(review.inputs.inventory, setup, key, factor, review.labels.get(key, ())))
     }
 
 
-def problems(desk: Desk, setup: Setup) -> dict[str, UserError]:
+def problems(review: SetupReview, setup: Setup) -> dict[str, UserError]:
     """What is wrong with a setup, by factor key, or under "" for the base. A bottle is asked for when it is needed."""
-    if questions := open_questions(desk, setup):
+    if questions := open_questions(review, setup):
         return {**questions}
-    bench, errors = replace(desk.bench, setup=setup), dict[str, UserError]()
-    keys = {factor.name: key for key, factor in bench.factors.items()}
-    for settings in _samples(desk):
+    inputs, errors = replace(review.inputs, setup=setup), dict[str, UserError]()
+    keys = {factor.name: key for key, factor in inputs.factors.items()}
+    for settings in _samples(review):
         for _ in range(len(keys) + 1):
             try:
-                bench.composition(settings)
-                bench.sterilisation(settings, SOAK_ML)
+                inputs.composition(settings)
+                inputs.sterilisation(settings, SOAK_ML)
                 break
             except UserError as error:
                 key = keys.get(error.where, "")
@@ -160,50 +160,50 @@ def problems(desk: Desk, setup: Setup) -> dict[str, UserError]:
                     errors.setdefault(key, error)
                 if not key:
                     break
-                matches = bench.setup.matches | {key: Match(role="condition", target=ELSEWHERE)}
-                bench = replace(bench, setup=Setup(base=setup.base, matches=matches))
+                matches = inputs.setup.matches | {key: Match(role="condition", target=ELSEWHERE)}
+                inputs = replace(inputs, setup=Setup(base=setup.base, matches=matches))
     return errors
 
 
-def _samples(desk: Desk) -> list[Settings]:
+def _samples(review: SetupReview) -> list[Settings]:
     """Treatments that between them have each factor's highest setting, and each label."""
     samples: dict[object, Settings] = {}
-    for settings in desk.treatments:
+    for settings in review.treatments:
         for index, value in enumerate(settings):
             what = (index, value if isinstance(value, str) else None)
             samples[what] = max(samples.get(what, settings), settings, key=itemgetter(index))
     return sorted(set(samples.values()))
 
 
-def setup_fields(desk: Desk, stored: Json) -> Fields:
+def setup_fields(review: SetupReview, stored: Json) -> Fields:
     """A stored setup's parts: those of the base medium that belong together, and each factor's meaning."""
     if not stored:
         return {}
     setup = Setup.model_validate(stored)
     base = {label: tuple(getattr(setup.base, name) for name in names) for label, names in _BASE_FIELDS.items()}
-    meanings = {factor.name: setup.matches.get(key) for key, factor in desk.bench.factors.items()}
+    meanings = {factor.name: setup.matches.get(key) for key, factor in review.inputs.factors.items()}
     return {"Base medium": base, "Factor": meanings}
 
 
-def _merged(desk: Desk, stored: Json, wanted: Setup, seen: Seen | None) -> Setup:
-    fields = conflicts.merge(setup_fields(desk, stored), setup_fields(desk, wanted.model_dump()), seen)
+def _merged(review: SetupReview, stored: Json, wanted: Setup, seen: Seen | None) -> Setup:
+    fields = conflicts.merge(setup_fields(review, stored), setup_fields(review, wanted.model_dump()), seen)
     parts = (zip(names, fields["Base medium"][label], strict=True) for label, names in _BASE_FIELDS.items())
-    matches = {key: fields["Factor"][factor.name] for key, factor in desk.bench.factors.items()}
+    matches = {key: fields["Factor"][factor.name] for key, factor in review.inputs.factors.items()}
     merged = Setup(base=Base(**dict(chain.from_iterable(parts))), matches=matches)
-    if merged != wanted:
-        for problem in problems(desk, merged).values():
-            raise UserError(f"With what someone else has just saved, this doesn't work. {problem}")
+    if merged != wanted and (errors := problems(review, merged)):
+        problem = next(iter(errors.values()))
+        raise UserError(f"With what someone else has just saved, this doesn't work. {problem}")
     return merged
 
 
-def confirm(workspace: Workspace, desk: Desk, setup: Setup, seen: Seen | None = None) -> None:
-    """Store a setup that has no `problems`, for the factors as `desk` had them."""
-    factors = desk.bench.factors
+def confirm(workspace: Workspace, review: SetupReview, setup: Setup, seen: Seen | None = None) -> None:
+    """Store a setup that has no `problems`, for the factors as `review` had them."""
+    factors = review.inputs.factors
     matches = {key: each.model_copy(update={"column": _column(factors[key])}) for key, each in setup.matches.items()}
-    with workspace.changing(desk.experiment.id) as (db, experiment):
+    with workspace.changing(review.experiment.id) as (db, experiment):
         record = stored_setup(db, experiment.id) or SetupRecord(experiment_id=experiment.id, content={})
         # In full, so that a later release's defaults can't change a stored medium.
-        content = _merged(desk, record.content, Setup(base=setup.base, matches=matches), seen).model_dump(mode="json")
+        content = _merged(review, record.content, Setup(base=setup.base, matches=matches), seen).model_dump(mode="json")
         if record.content != content:
             log(
                 db,
@@ -216,14 +216,16 @@ def confirm(workspace: Workspace, desk: Desk, setup: Setup, seen: Seen | None = 
             db.add(record)
 
 
-def _check_confirmed(desk: Desk) -> None:
-    if desk.unconfirmed:
+def _check_confirmed(review: SetupReview) -> None:
+    if review.unconfirmed:
         raise OpenQuestionError("The base medium and the factors are not confirmed yet.")
 
 
-def recipe(desk: Desk, settings: Settings, ml: float, soak_ml: float, poured: tuple[int, float] | None) -> Recipe:
-    _check_confirmed(desk)
-    return make_recipe(desk.bench, settings, ml, soak_ml, poured)
+def recipe(
+    review: SetupReview, settings: Settings, ml: float, soak_ml: float, poured: tuple[int, float] | None
+) -> Recipe:
+    _check_confirmed(review)
+    return make_recipe(review.inputs, settings, ml, soak_ml, poured)
 
 
 def round_vessels(workspace: Workspace, experiment_id: int, number: int) -> tuple[Round, list[Vessel]]:
@@ -234,6 +236,6 @@ def round_vessels(workspace: Workspace, experiment_id: int, number: int) -> tupl
     raise NotFoundError(f"{round_.name} was not planned here, so it has no vessels to make a pack for.")
 
 
-def pack(desk: Desk, own: Sequence[Vessel], ml_each: float, soak_ml: float) -> Pack:
-    _check_confirmed(desk)
-    return make_pack(desk.bench, own, ml_each, soak_ml)
+def pack(review: SetupReview, own: Sequence[Vessel], ml_each: float, soak_ml: float) -> Pack:
+    _check_confirmed(review)
+    return make_pack(review.inputs, own, ml_each, soak_ml)

@@ -1,4 +1,4 @@
-"""Reading and changing the lab's shelf."""
+"""Reading and changing the lab's inventory."""
 
 from collections.abc import Callable, Mapping
 
@@ -9,7 +9,7 @@ from app.errors import UserError
 from app.lab.recipes import stock_editing
 from app.lab.recipes.setup import Setup
 from app.lab.recipes.stock_transfer import definitions
-from app.lab.recipes.stocks import Bottle, Section, Shelf
+from app.lab.recipes.stocks import Bottle, Inventory, Section
 from app.lab.text.words import listed
 from app.services import conflicts
 from app.services.conflicts import Fields, Seen
@@ -20,18 +20,18 @@ from app.storage.tables import Experiment
 _ROW = ShelfRecord.id == THE_SHELF
 
 
-def load(db: Session) -> Shelf:
-    return Shelf.model_validate(db.scalars(select(ShelfRecord.content).where(_ROW)).one())
+def load(db: Session) -> Inventory:
+    return Inventory.model_validate(db.scalars(select(ShelfRecord.content).where(_ROW)).one())
 
 
-def alter(db: Session, how: Callable[[Shelf], Shelf]) -> None:
-    """Writing to the row first makes every other change wait, so that none is lost."""
+def alter(db: Session, how: Callable[[Inventory], Inventory]) -> None:
+    """Change the inventory. Writing to the row first makes every other change wait, so that none is lost."""
     db.execute(update(ShelfRecord).where(_ROW).values(content=ShelfRecord.content))
     content = how(load(db)).model_dump(mode="json", exclude_defaults=True)
     db.execute(update(ShelfRecord).where(_ROW).values(content=content))
 
 
-def shelf(workspace: Workspace) -> Shelf:
+def inventory(workspace: Workspace) -> Inventory:
     with workspace.session() as db:
         return load(db)
 
@@ -41,7 +41,7 @@ def limit_fields(smallest_mg: float | None, smallest_ul: float | None) -> Fields
 
 
 def set_limits(workspace: Workspace, wanted: Fields, seen: Seen | None) -> None:
-    def changed(old: Shelf) -> Shelf:
+    def changed(old: Inventory) -> Inventory:
         fields = conflicts.merge(limit_fields(old.smallest_mg, old.smallest_ul), wanted, seen)
         return old.changed(smallest_mg=fields["Smallest mass"], smallest_ul=fields["Smallest volume"])
 
@@ -54,7 +54,7 @@ def hydrate_fields(hydrates: Mapping[str, float], chelated_iron: bool) -> Fields
 
 
 def set_hydrates(workspace: Workspace, wanted: Fields, seen: Seen | None) -> None:
-    def changed(old: Shelf) -> Shelf:
+    def changed(old: Inventory) -> Inventory:
         fields = conflicts.merge(hydrate_fields(old.hydrates, old.chelated_iron), wanted, seen)
         return old.changed(hydrates=fields["Molecules of water"], chelated_iron=fields["Ready-made iron chelate"])
 
@@ -63,21 +63,26 @@ def set_hydrates(workspace: Workspace, wanted: Fields, seen: Seen | None) -> Non
 
 
 def entry_fields(item: stock_editing.Item | None) -> Fields:
-    """One field, since a strength means nothing without its unit, nor a formula without its name."""
+    """An entry as fields to merge.
+
+    One field, since a strength means nothing without its unit, nor a formula without its name.
+    """
     return {"This entry": item}
 
 
-def entry(shelf: Shelf, section: Section, title: str) -> stock_editing.Item | None:
-    """By its title, or by its name where no other entry has that."""
-    entries: list[stock_editing.Item] = getattr(shelf, f"all_{section}" if section in ("media", "groups") else section)
+def entry(inventory: Inventory, section: Section, title: str) -> stock_editing.Item | None:
+    """Find an entry by its title, or by its name where no other entry has that."""
+    entries: list[stock_editing.Item] = getattr(
+        inventory, f"all_{section}" if section in ("media", "groups") else section
+    )
     named = [each for each in entries if each.name == title]
     return next((each for each in entries if stock_editing.title(each) == title), named[0] if len(named) == 1 else None)
 
 
 def put(workspace: Workspace, item: stock_editing.Item, opened: str = "", seen: Seen | None = None) -> None:
-    """`opened` is the title of the entry that the user started from."""
+    """Add or change an entry. `opened` is the title of the entry that the user started from."""
 
-    def changed(old: Shelf) -> Shelf:
+    def changed(old: Inventory) -> Inventory:
         section = stock_editing.SECTIONS[type(item)]
         started_from = entry(old, section, opened)
         kept = conflicts.merge(entry_fields(started_from), entry_fields(item), seen).get("This entry")
@@ -88,10 +93,10 @@ def put(workspace: Workspace, item: stock_editing.Item, opened: str = "", seen: 
 
 
 def use_bottle(workspace: Workspace, title: str) -> None:
-    def chosen(old: Shelf) -> Shelf:
+    def chosen(old: Inventory) -> Inventory:
         bottle = entry(old, "bottles", title)
         if not isinstance(bottle, Bottle):
-            raise UserError(f'"{title}" is no longer on the shelf.', "Choose another bottle.")
+            raise UserError(f'"{title}" is no longer in your stocks.', "Choose another bottle.")
         return stock_editing.use_first(old, bottle)
 
     with workspace.session.begin() as db:
@@ -105,9 +110,9 @@ def confirm(workspace: Workspace, name: str) -> None:
 
 
 def remove(workspace: Workspace, section: Section, title: str) -> None:
-    """Refused while an experiment's recipes would be left without it."""
+    """Remove an entry, unless an experiment's recipes would be left without it."""
 
-    def without(old: Shelf) -> Shelf:
+    def without(old: Inventory) -> Inventory:
         item = entry(old, section, title)
         new = stock_editing.remove(old, item) if item else old
         setups = db.execute(select(Experiment.name, SetupRecord.content).join(SetupRecord))
@@ -123,7 +128,7 @@ def remove(workspace: Workspace, section: Section, title: str) -> None:
 def put_back(workspace: Workspace, section: Section, key: str) -> None:
     """Undo the removal that has this key. If it has been undone already, nothing happens."""
 
-    def restored(old: Shelf) -> Shelf:
+    def restored(old: Inventory) -> Inventory:
         record = next((each for each in old.removed if (each.section, each.key) == (section, key)), None)
         return stock_editing.put_back(old, record) if record else old
 
@@ -131,8 +136,8 @@ def put_back(workspace: Workspace, section: Section, key: str) -> None:
         alter(db, restored)
 
 
-def _names(shelf: Shelf, content: object) -> set[str]:
-    used = definitions(shelf, Setup.model_validate(content))
+def _names(inventory: Inventory, content: object) -> set[str]:
+    used = definitions(inventory, Setup.model_validate(content))
     return {
         *(each.name for each in used.substances),
         *(each.name for each in used.media),

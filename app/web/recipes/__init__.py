@@ -1,4 +1,4 @@
-"""The shelf, recipes and packs."""
+"""Stocks, recipes and packs."""
 
 from fastapi import APIRouter
 

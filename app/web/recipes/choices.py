@@ -6,7 +6,7 @@ from app.lab.chemistry.substances import Kind, Substance
 from app.lab.recipes import doses, ions
 from app.lab.recipes.questions import substances_named
 from app.lab.recipes.setup import ELSEWHERE, SCOPES, Match
-from app.services.recipes.recipes import Desk
+from app.services.recipes.recipes import SetupReview
 
 Choices = dict[str, str]
 KINDS: dict[Kind, str] = {
@@ -42,11 +42,11 @@ def same(values: Iterable[str]) -> Choices:
 
 def names(substances: Iterable[Substance]) -> Choices:
     """Each substance and each of its hydrates, with the short name that a lab knows it by."""
-    found: Choices = {}
+    labels: Choices = {}
     for substance in sorted(substances, key=lambda each: each.label.casefold()):
         pairs = [(substance.name, substance.label), *((f.name, f.label) for f in substance.forms if substance.hydrates)]
-        found |= {name: name if name == label else f"{label} ({name})" for name, label in pairs}
-    return found
+        labels |= {name: name if name == label else f"{label} ({name})" for name, label in pairs}
+    return labels
 
 
 def roles_for(unit: str) -> str:
@@ -65,11 +65,11 @@ def value_of(match: Match) -> str:
     return f"{match.role}:{match.target}" if match.role else ""
 
 
-def meanings(desk: Desk, key: str) -> dict[str, Choices]:
+def meanings(review: SetupReview, key: str) -> dict[str, Choices]:
     """What a factor can stand for, under headings. A value is a role, a colon and a target."""
-    shelf, factors, proposed = desk.bench.shelf, desk.bench.factors, desk.bench.setup.matches[key]
+    inventory, factors, proposed = review.inputs.inventory, review.inputs.factors, review.inputs.setup.matches[key]
     unweighed = {"condition:": "A condition: nothing to weigh"}
-    if proposed.target == ELSEWHERE or substances_named(shelf, factors[key], desk.labels.get(key, ())):
+    if proposed.target == ELSEWHERE or substances_named(inventory, factors[key], review.labels.get(key, ())):
         unweighed = {f"condition:{ELSEWHERE}": "Not in the medium: nothing to weigh"}
     if factors[key].kind == "category":
         return {"General": unweighed | _CATEGORY_ROLES}
@@ -77,9 +77,9 @@ def meanings(desk: Desk, key: str) -> dict[str, Choices]:
     def as_role(role: str, choices: Choices, words: str = "{}") -> Choices:
         return {f"{role}:{value}": words.format(label) for value, label in choices.items()}
 
-    substances = shelf.all_substances
+    substances = inventory.all_substances
     washes = names(each for each in substances if each.washes)
-    groups = [group.name for group in shelf.all_groups] + ([proposed.target] if proposed.role == "group" else [])
+    groups = [group.name for group in inventory.all_groups] + ([proposed.target] if proposed.role == "group" else [])
     categories = {other: factor.label for other, factor in factors.items() if factor.kind == "category"}
     strengths = {"": "as below"} | {str(scope): words for scope, words in SCOPES.items()}
     return {

@@ -19,7 +19,7 @@ _OURS = re.compile(r"/experiments/\d+/(recipe|rounds/\d+/pack)(\?[!-~]*)?")
 
 
 def way_back(typed: Typed, otherwise: str) -> str:
-    """Never to another site."""
+    """The address to return to, which is never another site's."""
     return typed.text("then") if _OURS.fullmatch(typed.text("then")) else otherwise
 
 
@@ -45,10 +45,10 @@ def setup_url(request: Request, experiment_id: int) -> str:
 
 
 def detour(request: Request, experiment_id: int, error: UserError | None) -> Response | None:
-    """To the page that settles the error, if there is one."""
+    """Redirect to the page that settles the error, if there is one."""
     if isinstance(error, OpenQuestionError):
         return redirect(setup_url(request, experiment_id))
     if isinstance(error, UncheckedBasalError | NoBottleError):
         path = "check" if isinstance(error, UncheckedBasalError) else "bottles"
-        return redirect(f"/shelf/{path}?{urlencode({'name': error.where, 'then': here(request)})}")
+        return redirect(f"/stocks/{path}?{urlencode({'name': error.where, 'then': here(request)})}")
     return None

@@ -1,4 +1,4 @@
-"""Reading one entry of the shelf from its form. Each reader gives None if the form has errors."""
+"""Reading one entry of the inventory from its form. Each reader gives None if the form has errors."""
 
 import re
 from collections.abc import Callable
@@ -9,7 +9,7 @@ from app.lab.chemistry.formulas import checked_formula
 from app.lab.chemistry.substances import Substance
 from app.lab.recipes.media import Basal, Group, Ingredient
 from app.lab.recipes.stock_editing import Item, Model, valid
-from app.lab.recipes.stocks import Bottle, BottleUnit, MixedStock, Powder, Section, Shelf, Stock
+from app.lab.recipes.stocks import Bottle, BottleUnit, Inventory, MixedStock, Powder, Section, Stock
 from app.web.forms import Typed
 from app.web.recipes.choices import KINDS
 
@@ -25,7 +25,7 @@ def _words(typed: Typed, field: str, where: str, required: bool = True) -> str:
 
 
 def _picked(typed: Typed, field: str, where: str, choices: tuple[str, ...]) -> str:
-    """For a choice that must not be made by default."""
+    """Read a choice that must not be made by default."""
     if typed.text(field) not in choices:
         typed.errors[field] = UserError("Nothing is chosen.", "", where)
     return typed.text(field)
@@ -35,7 +35,7 @@ def _built(typed: Typed, record: type[Model], **fields: Any) -> Model | None:
     return None if typed.errors else valid(record, **fields)
 
 
-def read_substance(typed: Typed, shelf: Shelf, prefix: str = "") -> Substance | None:
+def read_substance(typed: Typed, inventory: Inventory, prefix: str = "") -> Substance | None:
     formula = ""
     with typed.catching(f"{prefix}formula"):
         formula = checked_formula(text) if (text := typed.text(f"{prefix}formula")) else ""
@@ -57,7 +57,7 @@ def read_substance(typed: Typed, shelf: Shelf, prefix: str = "") -> Substance | 
         stock_mg_per_ml=1.0 if kind == "regulator" else None,
         hazard=_words(typed, f"{prefix}hazard", "Hazard", False),
     )
-    for known in filter(None, map(shelf.find, [made.name, made.formula] if made else [])):
+    for known in filter(None, map(inventory.find, [made.name, made.formula] if made else [])):
         if known.name != typed.text("was"):
             raise UserError(f"That is already on the list, as {known.name}.", "Use or change that entry.")
     if made and mass and abs((made.molar_mass or mass) / mass - 1) > 0.005:
@@ -67,27 +67,30 @@ def read_substance(typed: Typed, shelf: Shelf, prefix: str = "") -> Substance | 
     return made
 
 
-def _stock(typed: Typed, shelf: Shelf) -> Stock | None:
+def _stock(typed: Typed, inventory: Inventory) -> Stock | None:
     strength = typed.number("strength", "Strength", 1e-9, 1e5, required=True)
     return _built(typed, Stock, name=_words(typed, "name", "Substance"), strength=strength, unit=typed.text("unit"))
 
 
-def _mixed_stock(typed: Typed, shelf: Shelf) -> MixedStock | None:
-    basal, group = shelf.basal(typed.text("basal")).name, shelf.group(typed.text("group")).name
+def _mixed_stock(typed: Typed, inventory: Inventory) -> MixedStock | None:
+    basal, group = inventory.basal(typed.text("basal")).name, inventory.group(typed.text("group")).name
     fold = typed.number("fold", "Times as strong", 2, 1e6, required=True)
     name = _words(typed, "name", "Name", False) or f"{basal} {group} stock"
     return _built(typed, MixedStock, name=name, basal=basal, group=group, fold=fold)
 
 
-def _powder(typed: Typed, shelf: Shelf) -> Powder | None:
-    basal, vitamins = shelf.basal(typed.text("basal")).name, _picked(typed, "vitamins", "Vitamins", ("with", "without"))
+def _powder(typed: Typed, inventory: Inventory) -> Powder | None:
+    basal, vitamins = (
+        inventory.basal(typed.text("basal")).name,
+        _picked(typed, "vitamins", "Vitamins", ("with", "without")),
+    )
     name = _words(typed, "name", "Name", False) or f"{basal} powder {vitamins} vitamins"
     weight = typed.number("weight", "Weight for a litre", 0.01, 100, required=True)
     return _built(typed, Powder, name=name, basal=basal, vitamins=vitamins == "with", g_per_l=weight)
 
 
-def _bottle(typed: Typed, shelf: Shelf) -> Bottle | None:
-    substance = shelf.substance(typed.text("name"))
+def _bottle(typed: Typed, inventory: Inventory) -> Bottle | None:
+    substance = inventory.substance(typed.text("name"))
     is_open = typed.text("state") or not substance.liquid
     state = _picked(typed, "state", "Solution or powder", ("solution", "powder")) if is_open else None
     strength = typed.number("strength", "Strength", 1e-6, required=True)
@@ -98,26 +101,28 @@ def _bottle(typed: Typed, shelf: Shelf) -> Bottle | None:
     return _built(typed, Bottle, name=substance.name, strength=strength, unit=unit, density=density, state=state)
 
 
-def _basal(typed: Typed, shelf: Shelf) -> Basal | None:
+def _basal(typed: Typed, inventory: Inventory) -> Basal | None:
     rows = []
     for index in range(MOST_INGREDIENTS):
         field = f"row-{index}"
         if typed.text(field) or typed.text(f"{field}-mg"):
             mg = typed.number(f"{field}-mg", typed.text(field), 0, 1e6, required=True)
             with typed.catching(field):
-                rows += [Ingredient(substance=shelf.weighed(typed.text(field)).name, mg_per_l=mg)] if mg else []
+                rows += [Ingredient(substance=inventory.weighed(typed.text(field)).name, mg_per_l=mg)] if mg else []
     name = _words(typed, "name", "Name")
-    known = shelf.find_basal(name)
+    known = inventory.find_basal(name)
     if known and known.name != typed.text("was"):
         typed.errors["name"] = UserError(f"There is already a medium called {known.name}.", "Choose another name.")
     return _built(typed, Basal, name=known.name if known else name, ingredients=rows)
 
 
-def _group(typed: Typed, shelf: Shelf) -> Group | None:
+def _group(typed: Typed, inventory: Inventory) -> Group | None:
     name, members = _words(typed, "name", "Name"), []
     with typed.catching("members"):
-        members = [shelf.substance(text).name for text in re.split(r"[\r\n;]+", typed.text("members")) if text.strip()]
-    known = next((each for each in shelf.all_groups if each == shelf.find_group(name)), None)
+        members = [
+            inventory.substance(text).name for text in re.split(r"[\r\n;]+", typed.text("members")) if text.strip()
+        ]
+    known = next((each for each in inventory.all_groups if each == inventory.find_group(name)), None)
     if known and known.name != typed.text("was"):
         typed.errors["name"] = UserError(f"That name already stands for {known.name}.", "Choose another.")
     return _built(
@@ -125,7 +130,7 @@ def _group(typed: Typed, shelf: Shelf) -> Group | None:
     )
 
 
-READERS: dict[Section, Callable[[Typed, Shelf], Item | None]] = {
+READERS: dict[Section, Callable[[Typed, Inventory], Item | None]] = {
     "stocks": _stock,
     "mixed_stocks": _mixed_stock,
     "powders": _powder,

@@ -45,14 +45,14 @@ def _volume(typed: Typed) -> tuple[float, tuple[int, float] | None]:
 
 @router.get("/recipe")
 def recipe(request: Request, lab: Lab, experiment_id: int, typed: Asked) -> Response:
-    desk = recipes.desk(lab, experiment_id, addressed(typed))
-    settings, soak_ml = recipes.settings_of(desk.experiment, addressed(typed)), _soak_ml(typed)
+    review = recipes.review_setup(lab, experiment_id, addressed(typed))
+    settings, soak_ml = recipes.settings_of(review.experiment, addressed(typed)), _soak_ml(typed)
     ml, poured = _volume(typed)
     made = None
     if not typed.errors:
         with typed.catching():
-            made = recipes.recipe(desk, settings, ml, soak_ml, poured)
-    context = {"desk": desk, "settings": settings, "recipe": made, "setup_url": setup_url(request, experiment_id)}
+            made = recipes.recipe(review, settings, ml, soak_ml, poured)
+    context = {"review": review, "settings": settings, "recipe": made, "setup_url": setup_url(request, experiment_id)}
     context["address"] = settings_in(request.query_params.multi_items())
     asking = detour(request, experiment_id, typed.errors.get(""))
     return asking or page(request, "recipes/recipe.html", typed, 200, soak_ml=soak_ml, **context, **_WORDS)
@@ -62,14 +62,19 @@ def recipe(request: Request, lab: Lab, experiment_id: int, typed: Asked) -> Resp
 @router.get("/rounds/{number}/pack.xlsx")
 def pack(request: Request, lab: Lab, experiment_id: int, number: int, typed: Asked) -> Response:
     round_, vessels = recipes.round_vessels(lab, experiment_id, number)
-    desk, ml_each, soak_ml, made = recipes.desk(lab, experiment_id), _ml_each(typed) or ML_EACH, _soak_ml(typed), None
-    title = f"{desk.experiment.name}, {round_.name}"
+    review, ml_each, soak_ml, made = (
+        recipes.review_setup(lab, experiment_id),
+        _ml_each(typed) or ML_EACH,
+        _soak_ml(typed),
+        None,
+    )
+    title = f"{review.experiment.name}, {round_.name}"
     if not typed.errors:
         with typed.catching():
-            made = recipes.pack(desk, vessels, ml_each, soak_ml)
+            made = recipes.pack(review, vessels, ml_each, soak_ml)
     if made and request.url.path.endswith(".xlsx"):
         return download(pack_xlsx(made, title, blind="blind" in typed), f"{title}, pack.xlsx")
-    context = {"desk": desk, "round": round_, "pack": made, "setup_url": setup_url(request, experiment_id)}
+    context = {"review": review, "round": round_, "pack": made, "setup_url": setup_url(request, experiment_id)}
     context |= {"ml_each": ml_each, "soak_ml": soak_ml, "additions": additions, "spare": SPARE}
     asking = detour(request, experiment_id, typed.errors.get(""))
     return asking or page(request, "recipes/pack.html", typed, 200, **context, **_WORDS)

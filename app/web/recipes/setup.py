@@ -8,13 +8,13 @@ from starlette.datastructures import FormData
 
 from app.errors import UserError
 from app.lab.recipes import doses, questions
-from app.lab.recipes.setup import SCOPES, Base, Dose, Level, Match, Role, Setup
+from app.lab.recipes.setup import SCOPES, Base, Dose, LabelMatch, Match, MatchRole, Setup
 from app.lab.recipes.stock_editing import valid
-from app.lab.recipes.stocks import Shelf
+from app.lab.recipes.stocks import Inventory
 from app.lab.trial import Factor
 from app.services.recipes import recipes, stock_keeping
 from app.services.recipes.matching import substance_named
-from app.services.recipes.recipes import Desk
+from app.services.recipes.recipes import SetupReview
 from app.web.forms import Asked, Posted, Typed
 from app.web.pages import Lab, page, redirect
 from app.web.recipes import choices
@@ -28,7 +28,7 @@ MOST_EXTRAS = 40
 
 @router.get("")
 def setup(request: Request, lab: Lab, experiment_id: int, asked: Asked) -> Response:
-    return _form(request, recipes.desk(lab, experiment_id, addressed(asked)), Typed(), asked)
+    return _form(request, recipes.review_setup(lab, experiment_id, addressed(asked)), Typed(), asked)
 
 
 @router.post("")
@@ -36,19 +36,19 @@ def confirm(request: Request, lab: Lab, experiment_id: int, typed: Posted, asked
     # A new substance that is filled in is added, whichever button was pressed.
     if typed.text("action") == "add" or any(typed.text(name) for name in typed.values if name.startswith("new-")):
         with typed.catching("new-name"):
-            if substance := read_substance(typed, stock_keeping.shelf(lab), "new-"):
+            if substance := read_substance(typed, stock_keeping.inventory(lab), "new-"):
                 stock_keeping.put(lab, substance)
-                typed = _after_adding(typed, recipes.desk(lab, experiment_id, addressed(asked)))
-        return _form(request, recipes.desk(lab, experiment_id, addressed(asked)), typed, asked)
-    desk = recipes.desk(lab, experiment_id, addressed(asked))
-    chosen = _read(typed, desk)
+                typed = _after_adding(typed, recipes.review_setup(lab, experiment_id, addressed(asked)))
+        return _form(request, recipes.review_setup(lab, experiment_id, addressed(asked)), typed, asked)
+    review = recipes.review_setup(lab, experiment_id, addressed(asked))
+    chosen = _read(typed, review)
     if not typed.errors:
-        typed.errors |= {_field_for(key, error): error for key, error in recipes.problems(desk, chosen).items()}
+        typed.errors |= {_field_for(key, error): error for key, error in recipes.problems(review, chosen).items()}
     if not typed.errors:
         with typed.catching():
-            recipes.confirm(lab, desk, chosen, seen_in(typed))
+            recipes.confirm(lab, review, chosen, seen_in(typed))
             return redirect(way_back(asked, f"/experiments/{experiment_id}"))
-    return _form(request, desk, typed, asked, chosen)
+    return _form(request, review, typed, asked, chosen)
 
 
 def _field_for(key: str, error: UserError) -> str:
@@ -57,31 +57,31 @@ def _field_for(key: str, error: UserError) -> str:
     return key and f"{key}-{next((name for kind, name in controls.items() if isinstance(error, kind)), 'what')}"
 
 
-def _after_adding(typed: Typed, desk: Desk) -> Typed:
+def _after_adding(typed: Typed, review: SetupReview) -> Typed:
     """Keep what was typed, but let the new substance be proposed wherever nothing was chosen."""
-    open_ = {f"{key}-what" for key in desk.bench.factors if not typed.text(f"{key}-what")}
+    open_ = {f"{key}-what" for key in review.inputs.factors if not typed.text(f"{key}-what")}
     kept = [(k, v) for k, v in typed.values.multi_items() if k not in open_ and not k.startswith("new-")]
     return Typed(FormData([(k, v) for k, v in kept if v or "-target-" not in k]))
 
 
-def _form(request: Request, desk: Desk, typed: Typed, asked: Typed, chosen: Setup | None = None) -> Response:
-    shown = chosen or desk.bench.setup
-    open_questions = recipes.open_questions(desk, shown) if not typed.values else {}
-    rows = [_row(desk, shown, key) | {"question": open_questions.get(key)} for key in desk.bench.factors]
-    context: dict[str, Any] = {"desk": desk, "rows": rows, "choices": choices, "scopes": SCOPES}
+def _form(request: Request, review: SetupReview, typed: Typed, asked: Typed, chosen: Setup | None = None) -> Response:
+    shown = chosen or review.inputs.setup
+    open_questions = recipes.open_questions(review, shown) if not typed.values else {}
+    rows = [_row(review, shown, key) | {"question": open_questions.get(key)} for key in review.inputs.factors]
+    context: dict[str, Any] = {"review": review, "rows": rows, "choices": choices, "scopes": SCOPES}
     context |= {"back": way_back(asked, ""), "time_units": doses.MINUTES}
     return page(request, "recipes/setup.html", typed, 200, **context)
 
 
-def _row(desk: Desk, shown: Setup, key: str) -> dict[str, Any]:
+def _row(review: SetupReview, shown: Setup, key: str) -> dict[str, Any]:
     """One factor's controls. They start as stored or proposed, and ask whatever the `shown` choices leave open."""
-    shelf, factor = desk.bench.shelf, desk.bench.factors[key]
-    match, chosen = desk.bench.setup.matches[key], shown.matches[key]
-    asks_percentage = questions.has_doubtful_percentage(shelf, factor, chosen)
-    asks_sucrose = questions.could_replace_sucrose(shelf, shown, key)
-    needs_scale = questions.needs_scale(shelf, factor, chosen)
+    inventory, factor = review.inputs.inventory, review.inputs.factors[key]
+    match, chosen = review.inputs.setup.matches[key], shown.matches[key]
+    asks_percentage = questions.has_doubtful_percentage(inventory, factor, chosen)
+    asks_sucrose = questions.could_replace_sucrose(inventory, shown, key)
+    needs_scale = questions.needs_scale(inventory, factor, chosen)
     # A percentage of the chemical itself is the answer only once someone has chosen it.
-    is_assumed = match.unit == "%" == factor.unit and (key in desk.unconfirmed or not asks_percentage)
+    is_assumed = match.unit == "%" == factor.unit and (key in review.unconfirmed or not asks_percentage)
     is_unscaled = needs_scale and match.scale is None
     return {
         "key": key,
@@ -89,8 +89,8 @@ def _row(desk: Desk, shown: Setup, key: str) -> dict[str, Any]:
         "match": match,
         "role": chosen.role,
         "what": choices.value_of(match),
-        "meanings": choices.meanings(desk, key),
-        "units": _unit_choices(shelf, factor, chosen),
+        "meanings": choices.meanings(review, key),
+        "units": _unit_choices(inventory, factor, chosen),
         "unit": "" if is_unscaled or (is_assumed and factor.kind == "number") else match.unit or "",
         "asks_percentage": asks_percentage,
         "has_scale": needs_scale or (factor.kind == "number" and not factor.unit),
@@ -99,13 +99,13 @@ def _row(desk: Desk, shown: Setup, key: str) -> dict[str, Any]:
     }
 
 
-def _unit_choices(shelf: Shelf, factor: Factor, match: Match) -> choices.Choices:
-    """None to choose from where the header's unit leaves no doubt."""
+def _unit_choices(inventory: Inventory, factor: Factor, match: Match) -> choices.Choices:
+    """The units to choose from; none where the header's unit leaves no doubt."""
     if factor.kind == "category":
         return {"": "Unit of the amounts below"} | choices.same(doses.DOSE_UNITS)
-    if not factor.unit or questions.needs_scale(shelf, factor, match):
-        return {"": "Which unit?"} | choices.same(doses.known_units(shelf))
-    if questions.has_doubtful_percentage(shelf, factor, match):
+    if not factor.unit or questions.needs_scale(inventory, factor, match):
+        return {"": "Which unit?"} | choices.same(doses.known_units(inventory))
+    if questions.has_doubtful_percentage(inventory, factor, match):
         return {"": "Which percentage?"} | choices.PERCENTAGES
     if factor.unit == "%" and match.role == "sterilant":
         # With no value of its own, so that it is no answer if the sterilant is changed to bleach.
@@ -113,9 +113,9 @@ def _unit_choices(shelf: Shelf, factor: Factor, match: Match) -> choices.Choices
     return {}
 
 
-def _read(typed: Typed, desk: Desk) -> Setup:
-    matches = {key: _read_match(typed, desk, key) for key in desk.bench.factors}
-    base = _read_base(typed, desk.bench.shelf) or desk.bench.setup.base
+def _read(typed: Typed, review: SetupReview) -> Setup:
+    matches = {key: _read_match(typed, review, key) for key in review.inputs.factors}
+    base = _read_base(typed, review.inputs.inventory) or review.inputs.setup.base
     if base.extras and not base.basal and not any(match.role == "basal" for match in matches.values()):
         why = "This would go into the medium, and there is none."
         typed.errors["extra-0"] = UserError(
@@ -129,24 +129,24 @@ def _read(typed: Typed, desk: Desk) -> Setup:
     return Setup(base=base, matches=matches)
 
 
-def _read_match(typed: Typed, desk: Desk, key: str) -> Match:
-    shelf, factor = desk.bench.shelf, desk.bench.factors[key]
+def _read_match(typed: Typed, review: SetupReview, key: str) -> Match:
+    inventory, factor = review.inputs.inventory, review.inputs.factors[key]
     what = typed.text(f"{key}-what")
-    if not any(what in group for group in choices.meanings(desk, key).values()):
+    if not any(what in group for group in choices.meanings(review, key).values()):
         fix = 'Choose it from the list, or add a substance. The list also has "nothing to weigh".'
         typed.errors[f"{key}-what"] = UserError("It is not known what this stands for.", fix, factor.name)
         return Match()
     name, _, target = what.partition(":")
-    role: Role = next(role for role in get_args(Role) if role == name)
+    role: MatchRole = next(role for role in get_args(MatchRole) if role == name)
     if role in ("condition", "ph"):
         return Match(role=role, target=target)
-    unit, scale = _read_unit(typed, desk, key, Match(role=role, target=target))
+    unit, scale = _read_unit(typed, review, key, Match(role=role, target=target))
     dose = None
     if role == "time" and target and (amount := typed.number(f"{key}-dose", f"Strength for {factor.name}", 0)):
         dose = Dose(substance=target, amount=amount, unit=typed.text(f"{key}-dose-unit"))
     levels = {
-        label: _read_level(typed, shelf, key, index, label, role)
-        for index, label in enumerate(desk.labels.get(key, ()))
+        label: _read_level(typed, inventory, key, index, label, role)
+        for index, label in enumerate(review.labels.get(key, ()))
     }
     on_top, instead = (typed.text(f"{key}-on-top") == answer for answer in ("on", "instead"))
     return Match(
@@ -154,24 +154,24 @@ def _read_match(typed: Typed, desk: Desk, key: str) -> Match:
     )
 
 
-def _read_unit(typed: Typed, desk: Desk, key: str, match: Match) -> tuple[str | None, float | None]:
+def _read_unit(typed: Typed, review: SetupReview, key: str, match: Match) -> tuple[str | None, float | None]:
     """The unit of a factor's settings, and how many of it a setting of 1 is. A usable unit in the header stands."""
-    shelf, factor = desk.bench.shelf, desk.bench.factors[key]
+    inventory, factor = review.inputs.inventory, review.inputs.factors[key]
     unit = typed.text(f"{key}-unit") or None
     if factor.kind == "category":
         return unit, None
-    if not factor.unit or questions.needs_scale(shelf, factor, match):
+    if not factor.unit or questions.needs_scale(inventory, factor, match):
         return unit, typed.number(f"{key}-scale", factor.name, 1e-9, 1e9)
-    if questions.has_doubtful_percentage(shelf, factor, match) and not unit:
+    if questions.has_doubtful_percentage(inventory, factor, match) and not unit:
         why, fix = "This percentage can mean three things.", "Choose the one that the trial meant."
         typed.errors[f"{key}-unit"] = UserError(why, fix, factor.name)
     if factor.unit == "%" and match.role == "sterilant" and unit in choices.PERCENTAGES:
         return unit, None
-    proposed = desk.bench.setup.matches[key].unit  # It may be more exact about which medium.
+    proposed = review.inputs.setup.matches[key].unit  # It may be more exact about which medium.
     return proposed if doses.is_multiple(factor.unit) and doses.is_multiple(proposed) else factor.unit, None
 
 
-def _read_level(typed: Typed, shelf: Shelf, key: str, index: int, label: str, role: Role) -> Level:
+def _read_level(typed: Typed, inventory: Inventory, key: str, index: int, label: str, role: MatchRole) -> LabelMatch:
     field, target = f"{key}-target-{index}", ""
     with typed.catching(field):
         text = typed.text(field)
@@ -180,26 +180,26 @@ def _read_level(typed: Typed, shelf: Shelf, key: str, index: int, label: str, ro
         if not text:
             raise UserError("It is not known what this stands for.", 'Type its name, or "none".', label)
         if text.casefold() != "none" and role == "basal":
-            target = shelf.basal(text).name
+            target = inventory.basal(text).name
         elif text.casefold() != "none":
-            target = substance_named(shelf, text) or shelf.substance(text).name
+            target = substance_named(inventory, text) or inventory.substance(text).name
     amount = typed.number(f"{key}-amount-{index}", label, 0, 10 if role == "basal" else None)
     unit = typed.text(f"{key}-percentage-{index}")
-    return Level(
+    return LabelMatch(
         target=target, amount=amount, unit=unit if role == "sterilants" and unit in choices.PERCENTAGES else None
     )
 
 
-def _read_base(typed: Typed, shelf: Shelf) -> Base | None:
+def _read_base(typed: Typed, inventory: Inventory) -> Base | None:
     extras = []
     for index in range(MOST_EXTRAS):
         field = f"extra-{index}"
         if typed.text(field) or typed.text(f"{field}-amount"):
             amount = typed.number(f"{field}-amount", typed.text(field), 0, required=True) or 0.0
             with typed.catching(field):
-                name = (shelf.stated(typed.text(field)) or shelf.substance(typed.text(field))).name
+                name = (inventory.stated(typed.text(field)) or inventory.substance(typed.text(field))).name
                 extras.append(Dose(substance=name, amount=amount, unit=typed.text(f"{field}-unit")))
-                doses.per_litre(shelf, name, amount, extras[-1].unit)
+                doses.per_litre(inventory, name, amount, extras[-1].unit)
     numbers = {
         "strength": typed.number("strength", "Strength", 0, 10, required=True),
         "sucrose": typed.number("sucrose", "Sucrose", 0, 300, required=True),
@@ -208,8 +208,8 @@ def _read_base(typed: Typed, shelf: Shelf) -> Base | None:
         "minutes": typed.number("minutes", "Minutes in the sterilant", 0.01),
         "rinses": typed.whole("rinses", "Rinses", 0, 20, required=True),
     }
-    basal = typed.choice("basal", ["", *(each.name for each in shelf.all_media)])
-    gel = typed.choice("gel", [each.name for each in shelf.all_substances if each.kind == "gel"])
+    basal = typed.choice("basal", ["", *(each.name for each in inventory.all_media)])
+    gel = typed.choice("gel", [each.name for each in inventory.all_substances if each.kind == "gel"])
     if typed.errors:
         return None
     return valid(Base, basal=basal or None, scope=typed.choice("scope", [*SCOPES]), gel=gel, extras=extras, **numbers)

@@ -1,4 +1,4 @@
-"""The Shelf page, and a form for each kind of entry."""
+"""The Stocks page, and a form for each kind of entry."""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -18,7 +18,7 @@ from app.web.recipes.detours import way_back
 from app.web.recipes.items import READERS
 from app.web.versions import seen_in
 
-router = APIRouter(prefix="/shelf")
+router = APIRouter(prefix="/stocks")
 
 
 def _overview(request: Request, lab: Lab, typed: Typed | None = None) -> Response:
@@ -31,7 +31,7 @@ def _overview(request: Request, lab: Lab, typed: Typed | None = None) -> Respons
         "hydrate_fields": stock_keeping.hydrate_fields,
         "is_powder": doses.is_powder,
     }
-    return page(request, "recipes/shelf.html", typed, shelf=stock_keeping.shelf(lab), **words)
+    return page(request, "recipes/stocks.html", typed, inventory=stock_keeping.inventory(lab), **words)
 
 
 @router.get("")
@@ -41,7 +41,7 @@ def overview(request: Request, lab: Lab) -> Response:
 
 @router.get("/download")
 def as_file(lab: Lab) -> Response:
-    return download(stock_keeping.shelf(lab).model_dump_json(indent=1, exclude={"removed"}).encode(), "shelf.json")
+    return download(stock_keeping.inventory(lab).model_dump_json(indent=1, exclude={"removed"}).encode(), "stocks.json")
 
 
 @router.post("/limits")
@@ -51,38 +51,40 @@ def set_limits(request: Request, lab: Lab, typed: Posted) -> Response:
     if not typed.errors:
         with typed.catching():
             stock_keeping.set_limits(lab, stock_keeping.limit_fields(mg, ul), seen_in(typed))
-            return redirect("/shelf?saved=limits#limits")
+            return redirect("/stocks?saved=limits#limits")
     return _overview(request, lab, typed)
 
 
 @router.post("/hydrates")
 def set_hydrates(request: Request, lab: Lab, typed: Posted) -> Response:
-    forms = map(stock_keeping.shelf(lab).stated, filter(None, typed.all("hydrate")))
+    forms = map(stock_keeping.inventory(lab).stated, filter(None, typed.all("hydrate")))
     owned, chelated = {form.substance.name: form.water for form in forms if form}, typed.text("iron") == "chelate"
     with typed.catching():
         stock_keeping.set_hydrates(lab, stock_keeping.hydrate_fields(owned, chelated), seen_in(typed))
-        return redirect("/shelf?saved=hydrates#hydrates")
+        return redirect("/stocks?saved=hydrates#hydrates")
     return _overview(request, lab, typed)
 
 
 @router.get("/check")
 def check(request: Request, lab: Lab, asked: Asked) -> Response:
-    shelf = stock_keeping.shelf(lab)
-    basal = shelf.basal(asked.text("name"))
-    weights = [powder_g_per_l(shelf, basal.name, vitamins) for vitamins in (False, True)]
-    return page(request, "recipes/check.html", shelf=shelf, basal=basal, weights=weights, then=way_back(asked, ""))
+    inventory = stock_keeping.inventory(lab)
+    basal = inventory.basal(asked.text("name"))
+    weights = [powder_g_per_l(inventory, basal.name, vitamins) for vitamins in (False, True)]
+    return page(
+        request, "recipes/check.html", inventory=inventory, basal=basal, weights=weights, then=way_back(asked, "")
+    )
 
 
 @router.post("/check")
 def confirm(lab: Lab, typed: Posted) -> Response:
     stock_keeping.confirm(lab, typed.text("name"))
-    return redirect(way_back(typed, "/shelf#media"))
+    return redirect(way_back(typed, "/stocks#media"))
 
 
 def _form(request: Request, lab: Lab, section: Section, asked: Typed, typed: Typed | None = None) -> Response:
-    shelf, name = stock_keeping.shelf(lab), asked.text("name")
-    item = stock_keeping.entry(shelf, section, name)
-    context = {"shelf": shelf, "section": section, "item": item, "name": name, "then": way_back(asked, "")}
+    inventory, name = stock_keeping.inventory(lab), asked.text("name")
+    item = stock_keeping.entry(inventory, section, name)
+    context = {"inventory": inventory, "section": section, "item": item, "name": name, "then": way_back(asked, "")}
     return page(
         request, "recipes/item.html", typed, 200, choices=choices, fields=stock_keeping.entry_fields(item), **context
     )
@@ -96,9 +98,9 @@ def edit(request: Request, lab: Lab, section: Section, asked: Asked) -> Response
 @router.post("/{section}")
 def save(request: Request, lab: Lab, section: Section, typed: Posted, asked: Asked) -> Response:
     with typed.catching():
-        if item := READERS[section](typed, stock_keeping.shelf(lab)):
+        if item := READERS[section](typed, stock_keeping.inventory(lab)):
             stock_keeping.put(lab, item, asked.text("name"), seen_in(typed))
-            return redirect(way_back(asked, f"/shelf#{section}"))
+            return redirect(way_back(asked, f"/stocks#{section}"))
     return _form(request, lab, section, asked, typed)
 
 
@@ -106,7 +108,7 @@ def save(request: Request, lab: Lab, section: Section, typed: Posted, asked: Ask
 def remove(request: Request, lab: Lab, section: Section, typed: Posted) -> Response:
     with typed.catching():
         stock_keeping.remove(lab, section, typed.text("name"))
-        return redirect(f"/shelf?{urlencode({'removed': typed.text('name')})}#{section}")
+        return redirect(f"/stocks?{urlencode({'removed': typed.text('name')})}#{section}")
     return _overview(request, lab, typed)
 
 
@@ -114,7 +116,7 @@ def remove(request: Request, lab: Lab, section: Section, typed: Posted) -> Respo
 def put_back(request: Request, lab: Lab, section: Section, typed: Posted) -> Response:
     with typed.catching():
         stock_keeping.put_back(lab, section, typed.text("key"))
-        return redirect(f"/shelf#{section}")
+        return redirect(f"/stocks#{section}")
     return _overview(request, lab, typed)
 
 
@@ -122,5 +124,5 @@ def put_back(request: Request, lab: Lab, section: Section, typed: Posted) -> Res
 def use_bottle(request: Request, lab: Lab, typed: Posted) -> Response:
     with typed.catching():
         stock_keeping.use_bottle(lab, typed.text("name"))
-        return redirect("/shelf#bottles")
+        return redirect("/stocks#bottles")
     return _overview(request, lab, typed)

@@ -4,12 +4,12 @@ import csv
 import re
 from collections import Counter
 
-from app.cli.recipes import bench_from
+from app.cli.recipes import inputs_from
 from app.lab.recipes.media import DATA
-from app.lab.recipes.recipe import Bench, make_recipe
+from app.lab.recipes.recipe import RecipeInputs, make_recipe
 from app.lab.recipes.setup import Base, Setup
 from app.lab.recipes.stock_editing import put
-from app.lab.recipes.stocks import Shelf
+from app.lab.recipes.stocks import Inventory
 from app.lab.trial import Factor
 from app.services.recipes.matching import propose
 from app.sheets.read.headers import read_header
@@ -34,28 +34,28 @@ def table(basal):
     return {row["formula"]: (float(row["mg_per_l"]), row["group"]) for row in rows if row["medium"] == basal}
 
 
-def shelf_with(*items, **fields):
-    shelf = Shelf(**fields)
+def inventory_with(*items, **fields):
+    inventory = Inventory(**fields)
     for item in items:
-        shelf = put(shelf, item)
-    return shelf
+        inventory = put(inventory, item)
+    return inventory
 
 
-def with_tables_checked(shelf):
-    return shelf.changed(checked=["DKW", "WPM"])
+def with_tables_checked(inventory):
+    return inventory.changed(checked=["DKW", "WPM"])
 
 
-def recipe(*settings, ml=1000, basal=None, shelf=None, **base):
-    bench, values = bench_from(with_tables_checked(shelf or Shelf()), settings, [], basal, base)
-    return make_recipe(bench, values, ml, ml)
+def recipe(*settings, ml=1000, basal=None, inventory=None, **base):
+    inputs, values = inputs_from(with_tables_checked(inventory or Inventory()), settings, [], basal, base)
+    return make_recipe(inputs, values, ml, ml)
 
 
-def bench(*names, shelf=None, base=None, change=None, **categories):
+def inputs(*names, inventory=None, base=None, change=None, **categories):
     factors = {n: Factor(name=n, short=read_header(n).short, unit=read_header(n).unit) for n in names}
     factors |= {name: Factor(name=name, kind="category") for name in categories}
-    matches = propose(shelf or Shelf(), factors, categories)
+    matches = propose(inventory or Inventory(), factors, categories)
     matches |= {key: matches[key].model_copy(update=fields) for key, fields in (change or {}).items()}
-    return Bench(shelf or Shelf(), Setup(base=base or Base(), matches=matches), factors)
+    return RecipeInputs(inventory or Inventory(), Setup(base=base or Base(), matches=matches), factors)
 
 
 def per_litre(made):
@@ -69,17 +69,17 @@ def written(made):
 class Technician:
     """Knows the jars by their formulas, and everything else from the printed words alone."""
 
-    def __init__(self, shelf, bottles=()):
+    def __init__(self, inventory, bottles=()):
         """`bottles` has what is in a mg or mL of the lab's own powders and stocks, by name."""
-        self.shelf, self.contents, self.left = shelf, dict(bottles), {}
-        for substance in shelf.all_substances:
+        self.inventory, self.contents, self.left = inventory, dict(bottles), {}
+        for substance in inventory.all_substances:
             for form in substance.forms:
                 self.contents[form.name] = moles(form.formula, 1) if form.formula else Counter({form.name: 1})
 
     def take(self, text, name):
         figure, unit = text.split()
         amount = float(figure) * SIZES[unit]
-        least = self.shelf.smallest_mg if unit.endswith("g") else self.shelf.smallest_ul / 1000
+        least = self.inventory.smallest_mg if unit.endswith("g") else self.inventory.smallest_ul / 1000
         assert amount >= least * (1 - 1e-9), f"{text} of {name} can't be measured"
         if name in self.left:
             self.left[name] -= amount

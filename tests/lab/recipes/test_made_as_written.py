@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.cli.recipes import bench_from
+from app.cli.recipes import inputs_from
 from app.lab.planning.vessels import arrange
 from app.lab.recipes.pack import additions, make_pack
 from app.lab.recipes.premixes import powder_g_per_l
-from app.lab.recipes.stocks import Bottle, MixedStock, Powder, Shelf, Stock
-from tests.lab.recipes.helpers import Technician, moles, recipe, shelf_with, table, weight, with_tables_checked
+from app.lab.recipes.stocks import Bottle, Inventory, MixedStock, Powder, Stock
+from tests.lab.recipes.helpers import Technician, inventory_with, moles, recipe, table, weight, with_tables_checked
 
 pytestmark = pytest.mark.slow
 
@@ -65,7 +65,7 @@ def wanted(basal, strength, names, values):
 
 @st.composite
 def labs(draw, basal):
-    """A shelf, and a technician who knows what is in its bottles."""
+    """An inventory, and a technician who knows what is in its bottles."""
     items, bottles = [], {}
 
     def portion(groups, share):
@@ -73,7 +73,7 @@ def labs(draw, basal):
         return sum(own, Counter())
 
     if (vitamins := draw(st.sampled_from([None, True, False]))) is not None:
-        grams = round(powder_g_per_l(Shelf(), basal, vitamins), 2)
+        grams = round(powder_g_per_l(Inventory(), basal, vitamins), 2)
         items.append(Powder(name="Powder", basal=basal, vitamins=vitamins, g_per_l=grams))
         bottles["Powder"] = portion(["nitrogen", "mesos", "micros", "iron", "vitamins" * vitamins], 1 / grams / 1000)
     for group, fold in draw(st.dictionaries(st.sampled_from(sorted(GROUPS)), st.sampled_from([50, 100, 1000]))).items():
@@ -87,20 +87,20 @@ def labs(draw, basal):
         items.append(Stock(name=name, strength=strength, unit=unit))
         mg = strength * (weight(REGULATORS[name]) / 1000 if unit == "mM" else 1)
         bottles[f"{name} stock, {strength} {unit}"] = moles(REGULATORS[name], mg)
-    shelf = shelf_with(
+    inventory = inventory_with(
         *items,
         smallest_mg=draw(st.sampled_from([0.5, 10, 25, 100])),
         smallest_ul=draw(st.sampled_from([1, 20, 100])),
         hydrates={name: HYDRATES[name] for name in draw(st.sets(st.sampled_from(sorted(HYDRATES))))},
     )
-    return shelf, Technician(shelf, bottles)
+    return inventory, Technician(inventory, bottles)
 
 
 @settings(max_examples=250)
 @given(st.data(), BASALS, factor_names(), spread(2, 4.7), st.sampled_from([1, 0.5, 0.25]))
 def test_any_recipe(data, basal, names, ml, strength):
-    (shelf, technician), values = data.draw(labs(basal)), data.draw(values_for(names))
-    made = recipe(*map("{}={}".format, names, values), ml=ml, basal=basal, shelf=shelf, strength=strength)
+    (inventory, technician), values = data.draw(labs(basal)), data.draw(values_for(names))
+    made = recipe(*map("{}={}".format, names, values), ml=ml, basal=basal, inventory=inventory, strength=strength)
     technician.prepare(made.preparations)
     assert technician.make(made.steps) == pytest.approx(wanted(basal, strength, names, values), rel=0.01, abs=0)
 
@@ -108,10 +108,10 @@ def test_any_recipe(data, basal, names, ml, strength):
 @settings(max_examples=80)
 @given(st.data(), BASALS, factor_names(), st.integers(4, 12), st.sampled_from([25, 40, 250]))
 def test_any_pack(data, basal, names, replicates, ml_each):
-    shelf, technician = data.draw(labs(basal))
+    inventory, technician = data.draw(labs(basal))
     treatments = data.draw(st.lists(values_for(names), min_size=1, max_size=6, unique=True))
-    bench, _ = bench_from(with_tables_checked(shelf), [f"{name}=1" for name in names], [], basal, {})
-    pack = make_pack(bench, arrange(treatments, replicates, 1, "R1", 0), ml_each, 100)
+    inputs, _ = inputs_from(with_tables_checked(inventory), [f"{name}=1" for name in names], [], basal, {})
+    pack = make_pack(inputs, arrange(treatments, replicates, 1, "R1", 0), ml_each, 100)
     technician.left |= {each.source.name: each.amount * 1.001 for each in pack.totals}
     technician.prepare(pack.preparations)
     if pack.common:
@@ -131,7 +131,7 @@ def test_any_pack(data, basal, names, replicates, ml_each):
 @settings(max_examples=80)
 @given(st.dictionaries(st.sampled_from(["NH4", "NO3", "Ca", "Mg", "PO4"]), spread(0, 1.7), min_size=1), BASALS)
 def test_any_ions(asked, basal):
-    made, technician = recipe(*(f"{ion} (mM)={mm}" for ion, mm in asked.items()), basal=basal), Technician(Shelf())
+    made, technician = recipe(*(f"{ion} (mM)={mm}" for ion, mm in asked.items()), basal=basal), Technician(Inventory())
     technician.prepare(made.preparations)
     flask = technician.make(made.steps)
     for ion in ("NH4", "NO3", "Ca", "Mg", "PO4"):
@@ -143,9 +143,9 @@ def test_any_ions(asked, basal):
 @settings(max_examples=80)
 @given(st.sampled_from(["NaOCl", "HgCl2", "AgNO3", "Ca(OCl)2"]), spread(-4, 0.7), spread(1, 3.5))
 def test_any_sterilant(formula, percent, ml):
-    shelf = shelf_with(Bottle(name="NaOCl", strength=5.25))
-    technician = Technician(shelf, {"sodium hypochlorite, from the 5.25% bottle": moles("NaOCl", 52.5)})
-    made = recipe(f"{formula} (%)={percent}", "Time (min)=5", ml=ml, shelf=shelf)
+    inventory = inventory_with(Bottle(name="NaOCl", strength=5.25))
+    technician = Technician(inventory, {"sodium hypochlorite, from the 5.25% bottle": moles("NaOCl", 52.5)})
+    made = recipe(f"{formula} (%)={percent}", "Time (min)=5", ml=ml, inventory=inventory)
     technician.prepare(made.preparations)
     flask, added = technician.follow(made.sterilisation.steps())
     assert added <= ml

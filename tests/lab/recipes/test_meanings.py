@@ -7,11 +7,11 @@ from app.lab.chemistry.substances import Substance
 from app.lab.planning.vessels import arrange
 from app.lab.recipes.media import Basal, Group, Ingredient
 from app.lab.recipes.pack import make_pack
-from app.lab.recipes.recipe import Bench, make_recipe
-from app.lab.recipes.setup import Base, Dose, Level, Match, Setup
+from app.lab.recipes.recipe import RecipeInputs, make_recipe
+from app.lab.recipes.setup import Base, Dose, LabelMatch, Match, Setup
 from app.lab.recipes.stock_editing import put, remove
-from app.lab.recipes.stocks import Bottle, Powder, Shelf, Stock
-from tests.lab.recipes.helpers import bench, per_litre, recipe, shelf_with, written
+from app.lab.recipes.stocks import Bottle, Inventory, Powder, Stock
+from tests.lab.recipes.helpers import inputs, inventory_with, per_litre, recipe, written
 
 SUCROSE, BOTTLES = "C12H22O11", [Bottle(name="NaOCl", strength=5), Bottle(name="ethanol", strength=96)]
 
@@ -48,7 +48,7 @@ SUCROSE, BOTTLES = "C12H22O11", [Bottle(name="NaOCl", strength=5), Bottle(name="
     ],
 )
 def test_what_a_header_is_taken_for(header, role, target, unit):
-    match = bench(header).setup.matches[header]
+    match = inputs(header).setup.matches[header]
     assert (match.role, match.target, match.unit) == (role, target, unit)
 
 
@@ -89,7 +89,7 @@ def test_a_tested_sugar_or_gel_replaces_the_base_mediums():
 
 def test_on_top_keeps_the_base_mediums():
     names = ("Sorbitol (%)", "CuSO4 (µM)")
-    found = per_litre(make_recipe(bench(*names, change={n: {"on_top": True} for n in names}), (1.0, 1.0), 1000))
+    found = per_litre(make_recipe(inputs(*names, change={n: {"on_top": True} for n in names}), (1.0, 1.0), 1000))
     assert (found[SUCROSE], found["CuSO4.5H2O"]) == pytest.approx((30_000, 0.025 + 0.24968), rel=1e-4)
 
 
@@ -97,7 +97,7 @@ def test_what_every_treatment_had_stays_beside_a_factor_of_another_substance():
     base = Base(
         extras=[Dose(substance="sorbitol", amount=5, unit="g/L"), Dose(substance="NAA", amount=0.1, unit="mg/L")]
     )
-    found = per_litre(make_recipe(bench("Sucrose (%)", base=base), (2.0,), 1000))
+    found = per_litre(make_recipe(inputs("Sucrose (%)", base=base), (2.0,), 1000))
     assert (found["C6H14O6"], found["C12H10O2"], found[SUCROSE]) == (5000, 0.1, 20_000)
 
 
@@ -107,18 +107,18 @@ def test_a_multiple_is_of_full_strength_whatever_the_base_is():
 
 
 def test_the_strength_as_a_percentage_or_a_weight_of_powder():
-    shelf = shelf_with(Powder(name="MS", basal="MS", vitamins=True, g_per_l=4.4))
+    inventory = inventory_with(Powder(name="MS", basal="MS", vitamins=True, g_per_l=4.4))
     assert (
         per_litre(recipe("MS (%)=50"))
-        == per_litre(recipe("MS (g/L)=2.2", shelf=shelf))
+        == per_litre(recipe("MS (g/L)=2.2", inventory=inventory))
         == per_litre(recipe(strength=0.5))
     )
 
 
 def test_categories_name_the_basal_medium_and_the_sugar():
     levels = {"Sugar": ["maltose", "mannitol", "none"], "Medium": ["½ MS", "MS", "WPM"]}
-    made = bench(
-        "Sugar concentration (g/L)", shelf=Shelf(checked=["WPM"]), change={"Sugar": {"instead": True}}, **levels
+    made = inputs(
+        "Sugar concentration (g/L)", inventory=Inventory(checked=["WPM"]), change={"Sugar": {"instead": True}}, **levels
     )
     found = per_litre(make_recipe(made, (20.0, "mannitol", "½ MS"), 1000))
     assert (found["C6H14O6"], found["KNO3"], SUCROSE in found) == (20_000, 950, False)
@@ -129,15 +129,15 @@ def test_categories_name_the_basal_medium_and_the_sugar():
 
 @pytest.mark.parametrize("ticked", ["Sugar", "Dose (g/L)"])
 def test_on_top_counts_on_a_category_or_on_its_dose(ticked):
-    made = bench("Dose (g/L)", Sugar=["sorbitol"], change={ticked: {"on_top": True}})
+    made = inputs("Dose (g/L)", Sugar=["sorbitol"], change={ticked: {"on_top": True}})
     assert per_litre(make_recipe(made, (20.0, "sorbitol"), 1000))[SUCROSE] == 30_000
 
 
 def test_a_named_substance_with_no_dose_is_asked_for():
     with pytest.raises(UserError, match='dose of "BA"'):
-        make_recipe(bench(Cytokinin=["BA"]), ("BA",), 1000)
-    dosed = {"Cytokinin": {"levels": {"BA": Level(target="BA", amount=2)}, "unit": "mg/L"}}
-    assert per_litre(make_recipe(bench(Cytokinin=["BA"], change=dosed), ("BA",), 1000))["C12H11N5"] == 2
+        make_recipe(inputs(Cytokinin=["BA"]), ("BA",), 1000)
+    dosed = {"Cytokinin": {"levels": {"BA": LabelMatch(target="BA", amount=2)}, "unit": "mg/L"}}
+    assert per_litre(make_recipe(inputs(Cytokinin=["BA"], change=dosed), ("BA",), 1000))["C12H11N5"] == 2
 
 
 def test_total_nitrogen_and_a_ratio_fix_both_ions_and_say_what_else_moved():
@@ -148,7 +148,7 @@ def test_total_nitrogen_and_a_ratio_fix_both_ions_and_say_what_else_moved():
 
 
 def test_sulfate_is_met_whichever_the_source_of_iron():
-    made = recipe("SO4 (mM)=2", shelf=Shelf(chelated_iron=True))
+    made = recipe("SO4 (mM)=2", inventory=Inventory(chelated_iron=True))
     assert made.ions["This medium"]["SO4"] == pytest.approx(2)
 
 
@@ -160,7 +160,7 @@ def test_sterilants_follow_each_other_with_their_own_times_rinses_and_waste():
     names = ("HgCl2 (%)", "Immersion time (min)", "Ethanol (s)")
     dip = {"Ethanol (s)": {"dose": Dose(substance="ethanol", amount=70, unit="%")}}
     made = make_recipe(
-        bench(*names, shelf=shelf_with(*BOTTLES), base=Base(basal=None), change=dip), (0.1, 7.5, 30.0), 1000
+        inputs(*names, inventory=inventory_with(*BOTTLES), base=Base(basal=None), change=dip), (0.1, 7.5, 30.0), 1000
     )
     texts = [step.text for step in made.sterilisation.steps()]
     assert list(written(made).values()) == ["72.9 mL", "100 mg"]
@@ -178,17 +178,17 @@ def test_a_control_soaks_in_water_and_needs_no_bottle():
 
 def test_a_bottle_that_is_too_weak_is_refused():
     with pytest.raises(UserError, match="too weak"):
-        recipe("NaOCl (%)=10", shelf=shelf_with(*BOTTLES))
+        recipe("NaOCl (%)=10", inventory=inventory_with(*BOTTLES))
 
 
 def test_the_labs_own_substance_medium_and_group_are_used():
     salts = [Ingredient(substance="KNO3", mg_per_l=2830), Ingredient(substance="MgSO4.7H2O", mg_per_l=185)]
-    shelf = shelf_with(
+    inventory = inventory_with(
         Substance(name="forchlorfenuron", aliases=["CPPU"], kind="regulator", formula="C12H10ClN3O", filtered=True),
         Basal(name="Ours", ingredients=salts),
         Group(name="mesos", members=["KNO3"]),
     )
-    made = recipe("CPPU (µM)=10", "mesos=2 x", basal="ours", shelf=shelf)
+    made = recipe("CPPU (µM)=10", "mesos=2 x", basal="ours", inventory=inventory)
     assert per_litre(made) == pytest.approx(
         {"KNO3": 5660, "MgSO4.7H2O": 185, SUCROSE: 30_000, "C12H10ClN3O": 2.4768, "agar": 7000}, 1e-4
     )
@@ -208,18 +208,18 @@ def test_the_labs_own_substance_medium_and_group_are_used():
         (Basal(name="x", ingredients=[Ingredient(substance="KI", mg_per_l=n) for n in (1, 2)]), "twice"),
     ],
 )
-def test_the_shelf_refuses_what_would_give_a_wrong_amount(item, words):
+def test_the_inventory_refuses_what_would_give_a_wrong_amount(item, words):
     with pytest.raises(UserError, match=words):
-        put(Shelf(), item)
+        put(Inventory(), item)
 
 
-def test_a_substance_that_a_stock_is_made_of_stays_on_the_shelf():
+def test_a_substance_that_a_stock_is_made_of_stays_in_stock():
     with pytest.raises(UserError, match="needs"):
-        remove(shelf_with(Substance(name="x"), Stock(name="x", strength=1)), Substance(name="x"))
+        remove(inventory_with(Substance(name="x"), Stock(name="x", strength=1)), Substance(name="x"))
 
 
 def test_a_pack_makes_what_is_common_once_and_one_medium_for_treatments_that_share_it():
-    made = bench("BA (mg/L)", "IAA (mg/L)", "Charcoal (g/L)", "Light (lux)")
+    made = inputs("BA (mg/L)", "IAA (mg/L)", "Charcoal (g/L)", "Light (lux)")
     treatments = [(ba, 1.0, 1.0, lux) for ba in (0.05, 2.0) for lux in (1000.0, 3000.0)]
     pack = make_pack(made, arrange(treatments, 5, 1, "R2", 0), 25, 100)
     assert [each.medium for each in pack.treatments] == ["M1", "M1", "M2", "M2"]
@@ -230,6 +230,6 @@ def test_a_pack_makes_what_is_common_once_and_one_medium_for_treatments_that_sha
 
 
 def test_an_unmatched_factor_is_never_left_out_in_silence():
-    made = bench("BA (mg/L)")
+    made = inputs("BA (mg/L)")
     with pytest.raises(UserError, match="not known what this stands for"):
-        make_recipe(Bench(made.shelf, Setup(matches={"BA (mg/L)": Match()}), made.factors), (1.0,), 1000)
+        make_recipe(RecipeInputs(made.inventory, Setup(matches={"BA (mg/L)": Match()}), made.factors), (1.0,), 1000)

@@ -12,8 +12,8 @@ from app.lab.recipes.dose_check import WrongRecipeError
 from app.lab.recipes.questions import OpenQuestionError
 from app.lab.recipes.recipe import make_recipe
 from app.lab.recipes.setup import Base, Dose, Match
-from app.lab.recipes.stocks import Bottle, Shelf
-from tests.lab.recipes.helpers import Technician, bench, per_litre, recipe, shelf_with, weight, written
+from app.lab.recipes.stocks import Bottle, Inventory
+from tests.lab.recipes.helpers import Technician, inputs, inventory_with, per_litre, recipe, weight, written
 from tests.web.recipes.flows import DOSES, sheet, submit
 
 NAA = "C12H10O2"
@@ -21,30 +21,32 @@ WITH_NAA = Base(extras=[Dose(substance="NAA", amount=0.1, unit="mg/L")])
 
 
 def naa_mg_per_l(made):
-    technician = Technician(Shelf())
+    technician = Technician(Inventory())
     technician.prepare(made.preparations)
     return technician.make(made.batch.steps()).get(NAA, 0) * weight(NAA)
 
 
 @pytest.mark.parametrize("dose", [0.0, 0.1, 0.5])
 def test_a_factor_replaces_the_same_substance_in_the_base_medium(dose):
-    assert naa_mg_per_l(make_recipe(bench("NAA (mg/L)", base=WITH_NAA), (dose,), 1000)) == pytest.approx(dose, rel=0.01)
+    assert naa_mg_per_l(make_recipe(inputs("NAA (mg/L)", base=WITH_NAA), (dose,), 1000)) == pytest.approx(
+        dose, rel=0.01
+    )
 
 
 def test_on_top_is_the_only_way_to_have_both():
-    both = bench("NAA (mg/L)", base=WITH_NAA, change={"NAA (mg/L)": {"on_top": True}})
+    both = inputs("NAA (mg/L)", base=WITH_NAA, change={"NAA (mg/L)": {"on_top": True}})
     assert naa_mg_per_l(make_recipe(both, (0.5,), 1000)) == pytest.approx(0.6, rel=0.01)
 
 
 @pytest.mark.parametrize(("level", "dose"), [("NAA", 0.5), ("IBA", 0), ("none", 0)])
 def test_a_category_replaces_whichever_of_its_levels_the_base_medium_has(level, dose):
-    made = bench("Auxin concentration (mg/L)", base=WITH_NAA, Auxin=["NAA", "IBA", "none"])
+    made = inputs("Auxin concentration (mg/L)", base=WITH_NAA, Auxin=["NAA", "IBA", "none"])
     assert naa_mg_per_l(make_recipe(made, (0.5, level), 1000)) == pytest.approx(dose, rel=0.01)
 
 
 def test_a_recipe_or_pack_with_a_doubled_dose_is_never_shown(monkeypatch):
     monkeypatch.setattr(composition._Composer, "_drop_extra", lambda *_: None)
-    faulty = bench("NAA (mg/L)", base=WITH_NAA)
+    faulty = inputs("NAA (mg/L)", base=WITH_NAA)
     with pytest.raises(WrongRecipeError, match=r"at 0\.2 mg/L and not 0\.1 mg/L"):
         make_recipe(faulty, (0.1,), 1000)
     with pytest.raises(WrongRecipeError, match=r"and not 0 mg/L"):
@@ -58,30 +60,30 @@ def test_a_sterilant_that_is_diluted_wrongly_is_never_shown(monkeypatch):
 
     monkeypatch.setattr(sterilising, "pipette", too_much)
     with pytest.raises(WrongRecipeError, match="sodium hypochlorite"):
-        recipe("NaOCl (%)=1", shelf=shelf_with(Bottle(name="NaOCl", strength=5)))
+        recipe("NaOCl (%)=1", inventory=inventory_with(Bottle(name="NaOCl", strength=5)))
 
 
 @pytest.mark.parametrize("header", ["{}", "{} (mg)", "{} (ml)", "{} (mg/100 mL)", "{} (drops)", "Added {} per jar (g)"])
 def test_no_known_substance_is_proposed_as_a_condition(header):
     for substance in built_in_substances():
         name = header.format(substance.name)
-        assert bench(name).setup.matches[name].role != "condition", name
+        assert inputs(name).setup.matches[name].role != "condition", name
 
 
 @pytest.mark.parametrize(("header", "role"), [("Auxin (µm)", None), ("Explant length (mm)", "condition")])
 def test_a_length_that_may_be_a_mistyped_molarity_is_asked_about(header, role):
-    assert bench(header).setup.matches[header].role == role
+    assert inputs(header).setup.matches[header].role == role
 
 
 def test_a_time_in_a_substance_says_so_if_nothing_gives_its_dose():
-    (caution,) = make_recipe(bench("NAA pulse (h)"), (4.0,), 1000).cautions
+    (caution,) = make_recipe(inputs("NAA pulse (h)"), (4.0,), 1000).cautions
     assert caution.startswith("NAA pulse (h) gives no dose of")
-    assert make_recipe(bench("NAA pulse (h)", base=WITH_NAA), (4.0,), 1000).cautions == []
-    assert make_recipe(bench("NAA pulse (h)", "NAA (mg/L)"), (4.0, 1.0), 1000).cautions == []
+    assert make_recipe(inputs("NAA pulse (h)", base=WITH_NAA), (4.0,), 1000).cautions == []
+    assert make_recipe(inputs("NAA pulse (h)", "NAA (mg/L)"), (4.0, 1.0), 1000).cautions == []
 
 
 def test_a_substance_that_an_earlier_release_stored_as_a_condition_is_asked_about():
-    stored = bench("BAP (mg)", change={"BAP (mg)": dict(Match(role="condition"))})
+    stored = inputs("BAP (mg)", change={"BAP (mg)": dict(Match(role="condition"))})
     with pytest.raises(OpenQuestionError, match="nothing would be weighed"):
         make_recipe(stored, (1.0,), 1000)
 
@@ -126,13 +128,13 @@ def test_each_sterilant_has_its_own_meaning_of_a_percentage(client):
 
 @pytest.mark.parametrize("state", ["powder", None])
 def test_a_powder_is_weighed_allowing_for_its_strength(state):
-    shelf = shelf_with(Bottle(name="calcium hypochlorite", strength=65, state=state))
-    made = recipe("Calcium hypochlorite (%)=10", ml=100, shelf=shelf)
+    inventory = inventory_with(Bottle(name="calcium hypochlorite", strength=65, state=state))
+    made = recipe("Calcium hypochlorite (%)=10", ml=100, inventory=inventory)
     assert written(made) == {"calcium hypochlorite, from the 65% powder": "15.38 g"}
 
 
-def test_the_shelf_asks_whether_a_solid_sterilant_is_kept_as_a_powder(client):
-    form, label = client.get("/shelf/bottles"), {"name": "calcium hypochlorite", "strength": "65", "unit": "%"}
+def test_the_inventory_asks_whether_a_solid_sterilant_is_kept_as_a_powder(client):
+    form, label = client.get("/stocks/bottles"), {"name": "calcium hypochlorite", "strength": "65", "unit": "%"}
     assert submit(client, form, "/bottles", **label).status == 422
     assert "65%, a powder" in submit(client, form, "/bottles", **label, state="powder").text
 
@@ -160,8 +162,8 @@ def test_the_command_asks_about_sorbitol_and_flags_a_medium_with_nothing_else():
 
 
 @pytest.mark.parametrize("formula", ["KH2P04", "NH4N03", "MnSO4·H20", "C12H10CIN3O"])
-def test_the_shelf_refuses_a_mistyped_formula(client, formula):
+def test_the_inventory_refuses_a_mistyped_formula(client, formula):
     fields = {"name": "mine", "kind": "additive", "added": "before", "formula": formula}
-    refused = submit(client, client.get("/shelf/substances"), "/substances", **fields)
+    refused = submit(client, client.get("/stocks/substances"), "/substances", **fields)
     assert refused.status == 422
     assert "character" in refused.text

@@ -9,11 +9,11 @@ from app.lab.chemistry.catalogue import built_in_substances
 from app.lab.chemistry.formulas import checked_formula
 from app.lab.recipes.ions import profile
 from app.lab.recipes.premixes import powder_g_per_l
-from app.lab.recipes.stocks import Bottle, MixedStock, Powder, Shelf, Stock
-from tests.lab.recipes.helpers import per_litre, recipe, shelf_with, weight, written
+from app.lab.recipes.stocks import Bottle, Inventory, MixedStock, Powder, Stock
+from tests.lab.recipes.helpers import inventory_with, per_litre, recipe, weight, written
 from tests.support import DATA
 
-BLEACH = shelf_with(Bottle(name="NaOCl", strength=5.25))
+BLEACH = inventory_with(Bottle(name="NaOCl", strength=5.25))
 OHF = [
     "NH4NO3 (× MS)=1.00",
     "KNO3 (× MS)=0.50",
@@ -54,11 +54,11 @@ def test_the_pear_papers_ohf_optimum_for_two_litres():
 
 @pytest.mark.parametrize("row", list(csv.DictReader((DATA / "bench" / "ion_totals.csv").read_text().splitlines())))
 def test_ion_totals(row):
-    assert profile(Shelf().amounts(row["medium"]))[row["ion"]] == pytest.approx(float(row["mM"]), abs=0.0006)
+    assert profile(Inventory().amounts(row["medium"]))[row["ion"]] == pytest.approx(float(row["mM"]), abs=0.0006)
 
 
 def test_total_nitrogen_and_its_ratio():
-    found = profile(Shelf().amounts("MS"))
+    found = profile(Inventory().amounts("MS"))
     assert (found["total N"], found["NH4:NO3"]) == pytest.approx((60.02, 20.61 / 39.41), abs=0.005)
 
 
@@ -67,20 +67,20 @@ def test_total_nitrogen_and_its_ratio():
     [("MS", 4.33, 4.43), ("LS", 4.33, 4.43), ("B5", 3.10, 3.21), ("WPM", 2.30, 2.41), ("DKW", 5.22, 5.32)],
 )
 def test_powder_weights(basal, without, with_vitamins):
-    found = [powder_g_per_l(Shelf(), basal, vitamins) for vitamins in (False, True)]
+    found = [powder_g_per_l(Inventory(), basal, vitamins) for vitamins in (False, True)]
     assert found == pytest.approx([without, with_vitamins], abs=0.005)
 
 
 def test_hydrates_are_converted_and_always_named():
-    dry = Shelf(hydrates={"calcium chloride": 0, "manganese sulfate": 1})
-    assert written(recipe(shelf=dry))["calcium chloride, anhydrous"] == "332.2 mg"
-    assert written(recipe(shelf=dry))["manganese sulfate monohydrate"] == "16.9 mg"
+    dry = Inventory(hydrates={"calcium chloride": 0, "manganese sulfate": 1})
+    assert written(recipe(inventory=dry))["calcium chloride, anhydrous"] == "332.2 mg"
+    assert written(recipe(inventory=dry))["manganese sulfate monohydrate"] == "16.9 mg"
     assert written(recipe("mesos=1.8 x"))["calcium chloride dihydrate"] == "792 mg"
-    assert written(recipe("mesos=1.8 x", shelf=dry))["calcium chloride, anhydrous"] == "597.9 mg"
+    assert written(recipe("mesos=1.8 x", inventory=dry))["calcium chloride, anhydrous"] == "597.9 mg"
 
 
 def test_a_tenth_of_the_bottle_is_stated_both_ways():
-    made = recipe("NaOCl (% of the bottle)=10", ml=100, shelf=BLEACH)
+    made = recipe("NaOCl (% of the bottle)=10", ml=100, inventory=BLEACH)
     assert [each.text for each in made.measures] == ["10 mL"]
     assert "0.525% NaOCl by weight per volume, or 0.5% available chlorine" in made.notes[0]
 
@@ -95,8 +95,8 @@ def test_a_tenth_of_the_bottle_is_stated_both_ways():
     ],
 )
 def test_bleach_for_100_ml(setting, bottle, expected):
-    shelf = shelf_with(Bottle(name="NaOCl", strength=5.25, **bottle))
-    assert [each.text for each in recipe(setting, ml=100, shelf=shelf).measures] == [expected]
+    inventory = inventory_with(Bottle(name="NaOCl", strength=5.25, **bottle))
+    assert [each.text for each in recipe(setting, ml=100, inventory=inventory).measures] == [expected]
 
 
 def test_micromolar_ba():
@@ -105,7 +105,7 @@ def test_micromolar_ba():
 
 @pytest.mark.parametrize(("water", "name", "mg"), [(0, "FeNaEDTA, anhydrous", 36.7), (3, "FeNaEDTA trihydrate", 42.1)])
 def test_chelated_iron_replaces_the_pair_and_its_sulfate(water, name, mg):
-    usual, swapped = recipe(), recipe(shelf=Shelf(chelated_iron=True, hydrates={"FeNaEDTA": water}))
+    usual, swapped = recipe(), recipe(inventory=Inventory(chelated_iron=True, hydrates={"FeNaEDTA": water}))
     assert (per_litre(usual)["FeSO4.7H2O"], per_litre(usual)["C10H14N2Na2O8.2H2O"]) == pytest.approx((27.8, 37.3))
     assert {k: v for k, v in written(swapped).items() if "EDTA" in k or "ferr" in k} == {name: f"{mg} mg"}
     before, after = usual.ions["This medium"], swapped.ions["This medium"]
@@ -146,20 +146,22 @@ def test_the_walnut_groups():
 
 
 def test_a_powder_with_vitamins_gets_no_vitamin_stock():
-    assert powder_g_per_l(Shelf(), "MS", True) - powder_g_per_l(Shelf(), "MS", False) == pytest.approx(0.1031)
+    assert powder_g_per_l(Inventory(), "MS", True) - powder_g_per_l(Inventory(), "MS", False) == pytest.approx(0.1031)
     stock = MixedStock(name="Vitamins", basal="MS", group="vitamins", fold=1000)
     full, salts = (Powder(name="MS", basal="MS", vitamins=has, g_per_l=g) for has, g in ((True, 4.43), (False, 4.33)))
     rest = {"sucrose": "30 g", "agar": "7 g"}
-    assert written(recipe(shelf=shelf_with(full, stock))) == {"MS": "4.43 g"} | rest
-    assert written(recipe(shelf=shelf_with(salts, stock))) == {"MS": "4.33 g", "Vitamins (1000 ×)": "1 mL"} | rest
+    assert written(recipe(inventory=inventory_with(full, stock))) == {"MS": "4.43 g"} | rest
+    assert (
+        written(recipe(inventory=inventory_with(salts, stock))) == {"MS": "4.33 g", "Vitamins (1000 ×)": "1 mL"} | rest
+    )
 
 
 def test_a_powder_is_lowered_to_its_scarcest_salt_and_topped_up():
-    shelf = shelf_with(Powder(name="MS", basal="MS", vitamins=True, g_per_l=4.43))
-    found = written(recipe("KNO3=0.5 x", shelf=shelf))
+    inventory = inventory_with(Powder(name="MS", basal="MS", vitamins=True, g_per_l=4.43))
+    found = written(recipe("KNO3=0.5 x", inventory=inventory))
     assert (found["MS"], found["ammonium nitrate"], found["myo-inositol"]) == ("2.215 g", "825 mg", "50 mg")
     assert "potassium nitrate" not in found
-    assert "MS" not in written(recipe("KNO3=0 x", shelf=shelf))
+    assert "MS" not in written(recipe("KNO3=0 x", inventory=inventory))
 
 
 def test_cobalt_is_weighed_only_from_400_litres():
@@ -168,13 +170,13 @@ def test_cobalt_is_weighed_only_from_400_litres():
 
 
 def test_five_microlitres_become_fifty_of_a_tenfold_dilution():
-    made = recipe("IBA (mg/L)=0.02", ml=250, shelf=shelf_with(Stock(name="IBA", strength=1)))
+    made = recipe("IBA (mg/L)=0.02", ml=250, inventory=inventory_with(Stock(name="IBA", strength=1)))
     assert written(made)["IBA stock, 0.1 mg/mL"] == "50 µL"
     assert made.preparations[-1].text == "Take 1 mL of IBA stock, 1 mg/mL, and make up to 10 mL with water."
 
 
 def test_iaa_goes_in_after_autoclaving_495_ml():
-    steps = recipe("IAA (mg/L)=1", ml=500, shelf=shelf_with(Stock(name="IAA", strength=0.1))).steps
+    steps = recipe("IAA (mg/L)=1", ml=500, inventory=inventory_with(Stock(name="IAA", strength=0.1))).steps
     assert steps[1].text.startswith("Make up to 495 mL")
     assert steps[-3].text.startswith("Autoclave")
     assert all(words in steps[-2].text for words in ("0.22 µm", "50 °C"))
@@ -207,7 +209,7 @@ def test_the_ph_is_set_before_the_agar():
     ],
 )
 def test_names_are_not_formulas(name, mass):
-    assert Shelf().substance(name).molar_mass == pytest.approx(mass, abs=0.006)
+    assert Inventory().substance(name).molar_mass == pytest.approx(mass, abs=0.006)
 
 
 def test_isomers_and_the_biocide_stay_themselves():

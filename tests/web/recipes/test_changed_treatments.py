@@ -4,7 +4,7 @@ import pytest
 
 from app.lab.planning.vessels import Vessel
 from app.lab.recipes.pack import make_pack
-from tests.lab.recipes.helpers import bench
+from tests.lab.recipes.helpers import inputs
 from tests.web.recipes.flows import DOSES, follow, plan_validation, sheet, submit, values
 
 
@@ -26,7 +26,7 @@ def media_of(planned, made):
         Vessel(f"R1-{n}", settings, "", n, n, plan if plan != settings else None)
         for n, (plan, settings) in enumerate(zip(planned, made, strict=True), 1)
     ]
-    pack = make_pack(bench("BA (mg/L)", "Photoperiod (h)"), vessels, 25, 100)
+    pack = make_pack(inputs("BA (mg/L)", "Photoperiod (h)"), vessels, 25, 100)
     return [(each.number, each.medium, each.codes) for each in pack.treatments]
 
 

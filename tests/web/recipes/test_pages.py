@@ -1,4 +1,4 @@
-"""The recipe, pack and shelf pages, with no JavaScript."""
+"""The recipe, pack and Stocks pages, with no JavaScript."""
 
 import json
 
@@ -64,21 +64,21 @@ def test_an_unknown_substance_is_added_without_losing_the_form(client):
     assert "25 g sucrose" in recipe.text
     assert "filter, and swirl: 961 µL brassinolide stock" in recipe.text
     assert "already on the list" in submit(client, setup, "/setup", **new, new_added="before").text
-    assert 'need "brassinolide"' in client.post("/shelf/substances/remove", {"name": "brassinolide"}).text
+    assert 'need "brassinolide"' in client.post("/stocks/substances/remove", {"name": "brassinolide"}).text
 
 
 def test_an_unconfirmed_medium_is_checked_once_before_its_first_recipe(client, setup):
     check = submit(client, setup, "/setup", basal="DKW")
-    assert check.path == "/shelf/check"
+    assert check.path == "/stocks/check"
     assert "1.559 g potassium sulfate" in submit(client, check, "/check").text
     assert client.get("/experiments/1/recipe?set=3").path == "/experiments/1/recipe"
 
 
 def test_a_medium_that_differs_from_the_label_is_corrected(client, setup):
-    form = follow(client, submit(client, setup, "/setup", basal="WPM"), "/shelf/media?")
+    form = follow(client, submit(client, setup, "/setup", basal="WPM"), "/stocks/media?")
     assert "412 mg ammonium nitrate" in submit(client, form, "/media", row_0_mg="412").text
-    client.post("/shelf/media/remove", {"name": "WPM"})
-    assert client.get("/experiments/1/recipe?set=3").path == "/shelf/check"
+    client.post("/stocks/media/remove", {"name": "WPM"})
+    assert client.get("/experiments/1/recipe?set=3").path == "/stocks/check"
 
 
 def test_bleach_asks_which_percentage_and_then_for_the_bottle(client):
@@ -130,19 +130,19 @@ def test_a_bad_address_is_a_plain_error(client, setup, query):
 
 
 def test_the_way_back_never_leaves_the_app(client):
-    answer = client.request("POST", "/shelf/check", data={"name": "DKW", "then": "//elsewhere.invalid/"})
-    assert answer.headers["location"] == "/shelf#media"
+    answer = client.request("POST", "/stocks/check", data={"name": "DKW", "then": "//elsewhere.invalid/"})
+    assert answer.headers["location"] == "/stocks#media"
 
 
 @pytest.mark.both_databases
-def test_the_shelf_changes_every_recipe(client, setup):
+def test_the_inventory_changes_every_recipe(client, setup):
     submit(client, setup, "/setup")
-    shelf = client.get("/shelf")
-    submit(client, shelf, "/limits", smallest_mg="1", smallest_ul="200")
-    submit(client, shelf, "/hydrates", hydrate=["calcium chloride, anhydrous"], iron="chelate")
-    submit(client, client.get("/shelf/stocks"), "/stocks", name="BAP", strength="0.5")
-    submit(client, client.get("/shelf/groups"), "/groups", name="Traces", members="KI\r\nCoCl2")
-    submit(client, client.get("/shelf/mixed_stocks"), "/mixed_stocks", group="Traces", fold="200")
+    inventory = client.get("/stocks")
+    submit(client, inventory, "/limits", smallest_mg="1", smallest_ul="200")
+    submit(client, inventory, "/hydrates", hydrate=["calcium chloride, anhydrous"], iron="chelate")
+    submit(client, client.get("/stocks/stocks"), "/stocks", name="BAP", strength="0.5")
+    submit(client, client.get("/stocks/groups"), "/groups", name="Traces", members="KI\r\nCoCl2")
+    submit(client, client.get("/stocks/mixed_stocks"), "/mixed_stocks", group="Traces", fold="200")
     text = client.get("/experiments/1/recipe?set=1.5").text
     for words in (
         "332.2 mg calcium chloride, anh",
@@ -152,20 +152,20 @@ def test_the_shelf_changes_every_recipe(client, setup):
         "5 mL MS Traces",
     ):
         assert words in text
-    submit(client, client.get("/shelf/powders"), "/powders", vitamins="with", weight="4.43")
+    submit(client, client.get("/stocks/powders"), "/powders", vitamins="with", weight="4.43")
     assert "4.43 g MS powder with vitamins" in client.get("/experiments/1/recipe?set=1.5").text
-    changed = submit(client, client.get("/shelf/stocks?name=6-benzylaminopurine"), "/stocks", strength="2")
+    changed = submit(client, client.get("/stocks/stocks?name=6-benzylaminopurine"), "/stocks", strength="2")
     assert "6-benzylaminopurine 2 mg/mL" in changed.text
-    assert len(json.loads(client.request("GET", "/shelf/download").content)["stocks"]) == 1
+    assert len(json.loads(client.request("GET", "/stocks/download").content)["stocks"]) == 1
 
 
 @pytest.mark.parametrize("section", ["stocks", "mixed_stocks", "powders", "bottles", "substances", "media", "groups"])
 def test_an_empty_or_senseless_entry_is_refused(client, section):
-    form = client.get(f"/shelf/{section}")
-    before = client.request("GET", "/shelf/download").content
+    form = client.get(f"/stocks/{section}")
+    before = client.request("GET", "/stocks/download").content
     assert submit(client, form, section).status == 422
-    assert client.post(f"/shelf/{section}", dict.fromkeys(form.forms[0][1], "1e400")).status == 422
-    assert client.request("GET", "/shelf/download").content == before
+    assert client.post(f"/stocks/{section}", dict.fromkeys(form.forms[0][1], "1e400")).status == 422
+    assert client.request("GET", "/stocks/download").content == before
 
 
 def test_a_rounds_pack_on_paper_and_in_excel(client):
@@ -196,12 +196,12 @@ def test_a_leader_out_of_a_total_keeps_its_percent_sign(client):
     assert "Gel Gellan 42% of 100" in answer.text
 
 
-@pytest.mark.parametrize("action", ["/shelf/limits", "/setup"])
+@pytest.mark.parametrize("action", ["/stocks/limits", "/setup"])
 def test_two_people_do_not_overwrite_each_other_in_silence(client, action):
     first, second = (
         ({"smallest_mg": "5"}, {"smallest_mg": "20"}) if action != "/setup" else ({"ph": "5.5"}, {"ph": "6"})
     )
-    stale = client.get("/shelf") if action != "/setup" else follow(client, client.analyse(DOSES), "/recipe")
+    stale = client.get("/stocks") if action != "/setup" else follow(client, client.analyse(DOSES), "/recipe")
     assert submit(client, stale, action, **first).status == 200
     refused = submit(client, stale, action, **second)
     assert "Someone else has changed" in refused.text

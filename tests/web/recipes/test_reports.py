@@ -37,7 +37,7 @@ def test_names_stay_text_in_every_page_plot_and_export(client):
         page = client.get(path + tail)
         assert MARKUP in page.text
         assert MARKUP not in page.response.text
-    assert MARKUP not in client.get("/shelf").response.text
+    assert MARKUP not in client.get("/stocks").response.text
     plots = re.findall("<svg.*?</svg>", client.get(f"{path}/report").response.text)
     assert any(MARKUP in (text.text or "") for plot in plots for text in ElementTree.fromstring(plot).iter("text"))
     for tail in ("/rounds/2/pack.xlsx", "/rounds/2/sheet.xlsx", *(f"/tables/{name}.xlsx" for name in TABLES)):

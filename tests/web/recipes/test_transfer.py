@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 
 from app.errors import UserError
 from app.services.experiments import transfer
+from app.services.recipes import stock_keeping
 from app.services.workspace import Workspace
 from app.storage import archive, scratch
 from app.storage.tables import Record
@@ -92,8 +93,8 @@ def test_the_first_version_of_the_format_still_opens(client):
 
 @pytest.mark.both_databases
 def test_a_different_entry_of_the_same_name_changes_neither_labs_recipes(exported, client):
-    submit(client, client.get("/shelf/substances"), "/substances", name=MARKUP, kind="additive", added="before")
-    submit(client, client.get("/shelf/media?name=MS"), "/media", row_0_mg="1000")
+    submit(client, client.get("/stocks/substances"), "/substances", name=MARKUP, kind="additive", added="before")
+    submit(client, client.get("/stocks/media?name=MS"), "/media", row_0_mg="1000")
     for _ in range(2):
         path = client.upload(exported, "/import", "a.explant").path
     check = client.get(path + RECIPE)
@@ -103,8 +104,8 @@ def test_a_different_entry_of_the_same_name_changes_neither_labs_recipes(exporte
     assert f"swirl: 1 mL {MARKUP} (imported) stock" in recipe
     assert submit(client, client.get(f"{path}/recipe/setup"), "/setup").path == path
     assert client.get(path + RECIPE).text == recipe
-    assert "imported 2" not in client.get("/shelf").text
-    assert client.get("/shelf/media?name=MS").forms[0][1]["row-0-mg"] == ["1000"]
+    assert "imported 2" not in client.get("/stocks").text
+    assert client.get("/stocks/media?name=MS").forms[0][1]["row-0-mg"] == ["1000"]
 
 
 def cell(table, column, value):
@@ -154,7 +155,7 @@ def test_a_file_that_would_break_a_page_is_refused_and_changes_nothing(exported,
     with pytest.raises(UserError, match=words):
         transfer.import_(workspace, io.BytesIO(gzip.compress(json.dumps(document).encode())))
     assert sizes(workspace) == before
-    assert transfer.shelves.shelf(workspace).substances == ()
+    assert stock_keeping.inventory(workspace).substances == ()
 
 
 def test_other_files_get_a_plain_error(exported, client):
