@@ -51,7 +51,7 @@ PAGES = (
 
 
 def create_app(workspace: Workspace, shared: bool = False) -> FastAPI:
-    """`shared` says that it listens beyond loopback, which makes accounts required."""
+    """Build the web app. `shared` says that it listens beyond loopback, which makes accounts required."""
     app = FastAPI(title="Explant", version=__version__, openapi_url="/api/openapi.json", docs_url=None, redoc_url=None)
     app.state.workspace = workspace
     app.add_middleware(Once, workspace=workspace)

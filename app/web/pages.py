@@ -99,7 +99,7 @@ def redirect(path: str) -> Response:
 
 
 def download(content: bytes, filename: str) -> Response:
-    """A file to save. The name may be a user's text."""
+    """Answer with a file to save. The name may be a user's text."""
     name = "".join("-" if c in '\\/:*?"<>|' or not c.isprintable() else c for c in filename)
     kind = XLSX if PurePath(name).suffix == ".xlsx" else mimetypes.guess_type(name)[0] or "application/octet-stream"
     return Response(

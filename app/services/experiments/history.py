@@ -135,7 +135,7 @@ def join_cultures(db: Session, pairs: Sequence[tuple[ObservationRecord, Observat
 
 
 def check_one_row_each(db: Session, round_: Round, codes: set[str]) -> None:
-    """A vessel of a planned round has one row in each scoring, or it would count twice and no grid could show it."""
+    """Refuse a second row for a vessel of a planned round: it would count twice, and no grid could show it."""
     own = codes & {vessel.code for vessel in rounds.vessel_records(db, round_)}
     rows = _live_rows(db, round_) if own else []
     used = Counter((row.vessel, row.scored if round_.scorings else "") for row in rows if row.vessel in own)
@@ -207,7 +207,7 @@ def _later(db: Session, change: Change, record: Changeable) -> Sequence[Change]:
 
 
 def _check_nothing_rests_on(db: Session, change: Change, record: Changeable) -> None:
-    """Undoing must not take someone's later work with it, or change what is no longer there."""
+    """Refuse an undo that would take someone's later work with it, or change what is no longer there."""
     experiment = get(db, Experiment, change.edit.experiment_id)
     round_ = record if isinstance(record, Round) else getattr(record, "round", None)
     if round_ and round_.deleted and all(each.round_id != round_.id for each in change.edit.changes):
@@ -241,7 +241,7 @@ def _changed_since(later: Sequence[Change]) -> ConflictError:
 
 
 def _check_sound(action: Action) -> None:
-    """What comes back must not double something that has taken its place."""
+    """Refuse an undo that would double something which has taken its place."""
     db, experiment = action.db, action.experiment
     columns = [factor.name for factor in experiment.factors] + [response.name for response in experiment.responses]
     for names in ([round_.name for round_ in experiment.standing_rounds], columns):

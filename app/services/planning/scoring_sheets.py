@@ -144,7 +144,7 @@ def take(workspace: Workspace, db: Session, round_: Round, sheet: FilledSheet, u
 
 
 def _entries(scores: Scores) -> Entries:
-    """A blank erases nothing."""
+    """The sheet's values as entries of the grid. A blank erases nothing."""
     entries: Entries = {}
     for code, score in scores.vessels.items():
         texts = {name: text for name, text in ((LOST, score.lost), (NOTE, score.note)) if text}

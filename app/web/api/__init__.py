@@ -103,8 +103,8 @@ def predictions(overview: Opened, body: schemas.Treatments) -> list[schemas.Gues
     """Predict any settings, in order. How far to trust each response is in the experiment's result."""
     analysis = overview.analysed.analysis
     wanted = [documents.settings_of(each, overview) for each in body.treatments]
-    found = zip(wanted, predict(analysis, wanted), analysis.layout.within_tested(wanted).tolist(), strict=True)
-    return [schemas.Guess(**prediction_document(analysis.factors, s, e), within_tested=w) for s, e, w in found]
+    predicted = zip(wanted, predict(analysis, wanted), analysis.layout.within_tested(wanted).tolist(), strict=True)
+    return [schemas.Guess(**prediction_document(analysis.factors, s, e), within_tested=w) for s, e, w in predicted]
 
 
 @router.get("/experiments/{experiment_id}/suggestions")
@@ -113,10 +113,12 @@ def suggest(lab: Lab, overview: Opened, count: int = 12, with_control: bool = Tr
     footing = suggestions.footing(lab, overview)
     if footing is None:
         raise ConflictError("There is no analysis of the present data.", "Analyse, and ask again when that is done.")
-    found = suggestions.suggest(lab, footing, count, Changes(), with_control)
+    suggested = suggestions.suggest(lab, footing, count, Changes(), with_control)
     factors = overview.columns.factors
-    treatments = [schemas.Suggestion(settings=named(factors, t.settings), reason=t.reason) for t in found.treatments]
-    return schemas.NextRound(treatments=treatments, notes=[found.approach, *found.notes])
+    treatments = [
+        schemas.Suggestion(settings=named(factors, t.settings), reason=t.reason) for t in suggested.treatments
+    ]
+    return schemas.NextRound(treatments=treatments, notes=[suggested.approach, *suggested.notes])
 
 
 @router.post("/experiments/{experiment_id}/validations", status_code=201)

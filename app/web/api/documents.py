@@ -87,12 +87,12 @@ def upload(checked: Check) -> schemas.Upload:
 
 def experiment(overview: Overview) -> schemas.Experiment:
     result, job = None, overview.job
-    if found := overview.result:
+    if answered := overview.result:
         result = schemas.Result(
-            analysis_id=found.record.analysis_id,
-            stale=found.stale,
-            notes=all_notes(found.analysis, found.recommendations),
-            **analysis_document(found.analysis, found.recommendations),
+            analysis_id=answered.record.analysis_id,
+            stale=answered.stale,
+            notes=all_notes(answered.analysis, answered.recommendations),
+            **analysis_document(answered.analysis, answered.recommendations),
         )
     return schemas.Experiment(
         id=overview.experiment.id,
@@ -107,8 +107,8 @@ def experiment(overview: Overview) -> schemas.Experiment:
     )
 
 
-def validation(found: Validation) -> schemas.Validation:
-    factors, plan, outcome = found.analysis.factors, found.plan, found.outcome
+def validation(validated: Validation) -> schemas.Validation:
+    factors, plan, outcome = validated.analysis.factors, validated.plan, validated.outcome
     treatments = [
         schemas.Validated(
             settings=named(factors, each.settings),
@@ -129,9 +129,9 @@ def validation(found: Validation) -> schemas.Validation:
     ]
     pairs = zip(plan.treatments, plan.predictions, strict=True)
     return schemas.Validation(
-        number=found.round.number,
-        name=found.round.name,
-        started_on=found.round.started_on,
+        number=validated.round.number,
+        name=validated.round.name,
+        started_on=validated.round.started_on,
         vessels=plan.vessels,
         planned=[schemas.Prediction(**prediction_document(factors, *pair)) for pair in pairs],
         headline=outcome.headline if outcome else None,

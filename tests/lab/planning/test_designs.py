@@ -121,6 +121,7 @@ def test_every_design_keeps_to_the_brief_and_takes_a_control(kind):
     assert len(Layout([each.factor for each in ranges], rows).options) == 2
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(
     steps=st.lists(st.integers(1, 5), min_size=1, max_size=3),
@@ -140,6 +141,7 @@ def test_space_filling_gives_any_number_of_distinct_treatments_up_to_all_there_a
     assert refusal.value.nearest.count == distinct
 
 
+@pytest.mark.slow
 def test_space_filling_spreads_better_than_chance_and_ties_no_factors():
     def closest(x):
         return min(np.linalg.norm(one - other) for one, other in combinations(x, 2))
@@ -152,6 +154,7 @@ def test_space_filling_spreads_better_than_chance_and_ties_no_factors():
     assert treatments(*doses(6)) == treatments(*doses(6)) != treatments(*doses(6), seed=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("vessels", "size"), [(None, (9, 4)), (20, (6, 3)), (48, (9, 5)), (200, (18, 10))])
 def test_the_vessels_set_the_treatments_and_replicates(vessels, size):
     proposal = first_round(Brief(doses(3), vessels=vessels))
@@ -159,6 +162,7 @@ def test_the_vessels_set_the_treatments_and_replicates(vessels, size):
     assert bool(proposal.cautions) == (vessels == 20)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("brief", "words"),
     [

@@ -40,6 +40,7 @@ def grid(function, responses=(SHOOTS,)):
     return make_trial(["A", "B"], responses, rows)
 
 
+@pytest.mark.slow
 def test_twelve_suggestions_for_chrysanthemum_mix_no_sterilants_and_keep_each_ones_ranges():
     analysis = analysed("chrysanthemum")
     found, tested = next_round(analysis, Request(12)), np.array(analysis.treatments)
