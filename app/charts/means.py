@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 
+from app.charts.dose_axis import on_dose_scale
 from app.charts.theme import SERIES, Figure, axis, caption, error_bars, figure, hover, marker, points, text
 from app.lab.text.words import decimals_for, describe, number, titled
 from app.lab.trial import Factor, Response, Settings
+from app.lab.trial.dose_scale import dose_scale
 from app.lab.trial.replicates import Mean
 
 MOST_CURVES = 8
@@ -39,7 +41,9 @@ def means_chart(factors: Sequence[Factor], response: Response, means: Mapping[Se
                 | {"mode": "lines+markers", "line": {"width": 1.5, "color": SERIES[series % len(SERIES)]}}
                 for series, (rest, own) in enumerate(sorted(curves.items()))
             ]
-            return figure(traces, axis(titled(factors[dose])), up, 340)
+            tested = [float(settings[dose]) for settings in means]
+            chart = figure(traces, axis(titled(factors[dose])), up, 340)
+            return on_dose_scale(chart, "x", factors[dose], dose_scale(factors[dose], tested), tested)
 
     ranked = sorted(means, key=lambda settings: means[settings].mean, reverse=response.goal != "minimize")
     dots = trace("Means", ranked, range(1, len(ranked) + 1))

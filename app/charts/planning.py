@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from app.charts.dose_axis import on_dose_scale
 from app.charts.theme import ACCENT, CONTRAST, GREY, Figure, axis, error_bars, figure, hover, marker, points, text
+from app.core.space.scales import DoseScale
 from app.lab.analysis.summary import Summary
 from app.lab.planning.progress import RoundBest
 from app.lab.planning.suggestion import Suggestion
@@ -24,7 +26,12 @@ def _series(planned: Sequence[Suggestion], tested: Sequence[Settings]) -> list[S
     return [each for each in series if each[1]]
 
 
-def spread_chart(factors: Sequence[Factor], planned: Sequence[Suggestion], tested: Sequence[Settings] = ()) -> Figure:
+def spread_chart(
+    factors: Sequence[Factor],
+    scales: Sequence[DoseScale],
+    planned: Sequence[Suggestion],
+    tested: Sequence[Settings] = (),
+) -> Figure:
     """A row for each factor that varies, with a dot for each treatment between the row's lowest and highest setting."""
     series = _series(planned, tested)
     values = [sorted({settings[i] for _, own, _ in series for settings in own}) for i in range(len(factors))]
@@ -34,7 +41,8 @@ def spread_chart(factors: Sequence[Factor], planned: Sequence[Suggestion], teste
         own, value = values[index], settings[index]
         if isinstance(value, str):
             return own.index(value) / (len(own) - 1)
-        return (value - float(own[0])) / (float(own[-1]) - float(own[0]))
+        low, here, high = scales[index].position([float(own[0]), value, float(own[-1])]).tolist()
+        return float((here - low) / (high - low))
 
     traces = []
     for name, own, style in series:
@@ -49,14 +57,17 @@ def spread_chart(factors: Sequence[Factor], planned: Sequence[Suggestion], teste
         for at, value in enumerate(own)
         if at in (0, len(own) - 1) or (isinstance(value, str) and len(own) <= 5)
     ]
-    names = [text(titled(factors[index]), 24) for index in rows]
+    names = [text(titled(factors[i]), 24) + ("<br>by ratio" if scales[i].by_ratio else "") for i in rows]
     up = axis(tickvals=list(range(len(rows))), ticktext=names, range=[len(rows) - 0.5, -0.6])
     across = axis(range=[-0.08, 1.08], visible=False)
     return figure(traces, across, up, 60 + 48 * max(len(rows), 2), annotations=labels, showlegend=len(series) > 1)
 
 
 def pair_chart(
-    factors: Sequence[Factor], planned: Sequence[Suggestion], tested: Sequence[Settings] = ()
+    factors: Sequence[Factor],
+    scales: Sequence[DoseScale],
+    planned: Sequence[Suggestion],
+    tested: Sequence[Settings] = (),
 ) -> Figure | None:
     """The two numeric factors that most of the round's treatments have, against each other."""
     doses = {
@@ -78,7 +89,8 @@ def pair_chart(
         )
         for name, own, style in series
     ]
-    return figure(traces, axis(titled(factors[one])), axis(titled(factors[other])), 300, showlegend=len(series) > 1)
+    chart = figure(traces, axis(titled(factors[one])), axis(titled(factors[other])), 300, showlegend=len(series) > 1)
+    return on_dose_scale(on_dose_scale(chart, "x", factors[one], scales[one]), "y", factors[other], scales[other])
 
 
 def progress_chart(summary: Summary, rounds: Sequence[RoundBest]) -> Figure:

@@ -1,9 +1,11 @@
 """Response curves and contour maps. What lies outside the tested region is dotted or veiled."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
+from app.charts.dose_axis import on_dose_scale
 from app.charts.theme import (
     ACCENT,
     ACCENT_SOFT,
@@ -85,7 +87,13 @@ def _curve_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, curve
         "y1": 1,
         "line": {"color": CONTRAST, "width": 1.5},
     }
-    return figure(traces, axis(titled(factor)), axis(titled(fit.response)), 260, showlegend=False, shapes=[now])
+    chart = figure(traces, axis(titled(factor)), axis(titled(fit.response)), 260, showlegend=False, shapes=[now])
+    return _on_its_scale(chart, "x", analysis, curve.factor)
+
+
+def _on_its_scale(chart: Figure, side: Literal["x", "y"], analysis: Analysis, factor: int) -> Figure:
+    layout = analysis.layout
+    return on_dose_scale(chart, side, layout.factors[factor], layout.scales[factor], layout.x[:, factor])
 
 
 def _veil(surface: Surface) -> Figure:
@@ -117,7 +125,8 @@ def contour_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, surf
             "thickness": 10,
             "outlinewidth": 0,
         },
-        "hovertemplate": f"%{{x:.3g}}, %{{y:.3g}}: %{{z:.{fit.decimals}f}}<extra></extra>",
+        "text": [[f"{x:.3g}, {y:.3g}" for x in surface.across] for y in surface.up],
+        "hovertemplate": f"%{{text}}: %{{z:.{fit.decimals}f}}<extra></extra>",
     }
     here = _in_slice(analysis, fit, settings, [across, up])
     level = np.array([layout.level_of(analysis.treatments[row]) == layout.level_of(settings) for row in fit.rows])
@@ -133,4 +142,4 @@ def contour_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, surf
         axis(titled(analysis.factors[factor]), range=[values[0], values[-1]], showgrid=False)
         for factor, values in ((across, grid["x"]), (up, grid["y"]))
     )
-    return figure(traces, x, y, 440)
+    return _on_its_scale(_on_its_scale(figure(traces, x, y, 440), "x", analysis, across), "y", analysis, up)

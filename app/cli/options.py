@@ -28,6 +28,7 @@ Texts = list[str] | None
 Data = Annotated[Path | None, typer.Option(metavar="DIR", help="Where experiments are kept.", show_default=False)]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Steps = Annotated[Texts, typer.Option(metavar="NAME=X", help="The step that you can dispense.")]
+Scales = Annotated[Texts, flag("NAME=ratio|linear", "The scale on which a factor's doses act.")]
 Limits = Annotated[Texts, typer.Option(metavar="NAME<=X", help='Or >=, or a sum: "A + B<=X".')]
 ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="The model to train. The default is gp.")]
 OptimizerName = Annotated[str | None, typer.Option(metavar="NAME", help="The optimiser to search with.")]
@@ -47,6 +48,7 @@ class Source:
     ignore: Annotated[Texts, flag("NAME", "A column to leave out.")] = None
     total: Annotated[Texts, flag("NAME", "The column that counts are out of.")] = None
     answer: Annotated[Texts, flag("NAME", "KEY=REPLY, for a question that names this flag.")] = None
+    scale: Scales = None
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="The same seed gives the same answer.")] = 0
     json: AsJson = False
 
@@ -82,11 +84,13 @@ class Source:
 
     def trial(self) -> tuple[Trial, list[str]]:
         """The trial and the reader's notes, once nothing is in doubt."""
+        from app.cli.parsing import scaled_trial
+
         reading = self.reading()
         if reading.open_questions:
             question = reading.open_questions[0]
             raise UserError(question.text, f"Answer with {question.flag}.")
-        return reading.trial, list(reading.notes)
+        return scaled_trial(reading.trial, self.scale or []), list(reading.notes)
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,27 @@
-"""Reading the flags that name columns: limits, steps and ranges."""
+"""Reading the flags that name columns: limits, steps, scales and ranges."""
 
 import re
 from collections.abc import Sequence
-from typing import TypeVar
+from dataclasses import replace
+from typing import TypeVar, get_args
 
 from app.errors import UserError
 from app.lab.recommend.goals import Goals, Limit
 from app.lab.text.words import listed, parse_number
-from app.lab.trial import Factor, Quantity, Response
+from app.lab.trial import Factor, Quantity, Response, ScaleChoice, Trial
+from app.lab.trial.dose_scale import check_scale
 
 Named = TypeVar("Named", bound=Quantity)
 
 
 def find(name: str, quantities: Sequence[Named]) -> Named:
     """Find a column by its name, or failing that by its name in any case, with or without its unit."""
-    if quantity := _matches(name, quantities):
+    if quantity := named(name, quantities):
         return quantity
     raise UserError(f'No column is called "{name.strip()}".', f"There are {listed((q.name for q in quantities), 20)}.")
 
 
-def _matches(name: str, quantities: Sequence[Named]) -> Named | None:
+def named(name: str, quantities: Sequence[Named]) -> Named | None:
     name = " ".join(name.split())
     exact = [quantity for quantity in quantities if quantity.name == name]
     loose = [q for q in quantities if name.casefold() in (q.name.casefold(), q.label.casefold())]
@@ -34,7 +36,7 @@ def parse_limit(text: str, quantities: Sequence[Quantity]) -> Limit:
     names, pieces = [], match[1].split("+")
     while pieces:
         # A name may hold a plus sign of its own, as NH4+ does, so the longest one wins.
-        end = next((n for n in range(len(pieces), 0, -1) if _matches("+".join(pieces[:n]), quantities)), 1)
+        end = next((n for n in range(len(pieces), 0, -1) if named("+".join(pieces[:n]), quantities)), 1)
         names.append(find("+".join(pieces[:end]), quantities).name)
         del pieces[:end]
     return Limit(names=tuple(names), side="<=" if match[2] in ("<=", "≤") else ">=", value=parse_number(match[3], text))
@@ -54,6 +56,25 @@ def parse_step(text: str, factors: Sequence[Factor]) -> tuple[str, float]:
     if not equals:
         raise UserError(f'"{text}" is not a step.', "Write it as NAME=X.")
     return find(name, factors).name, parse_number(step, text)
+
+
+def with_scales(factors: Sequence[Factor], texts: Sequence[str]) -> tuple[Factor, ...]:
+    """The factors, with the scales that "NAME=ratio" and "NAME=linear" choose."""
+    chosen: dict[str, ScaleChoice] = {}
+    for text in texts:
+        name, _, word = text.rpartition("=")
+        scale = next((each for each in get_args(ScaleChoice) if each == word.strip().casefold()), None)
+        if scale is None:
+            raise UserError(f'"{text}" is not a scale.', "Write it as NAME=ratio or NAME=linear.")
+        chosen[find(name, factors).name] = scale
+    return tuple(replace(factor, scale=chosen.get(factor.name, factor.scale)) for factor in factors)
+
+
+def scaled_trial(trial: Trial, texts: Sequence[str]) -> Trial:
+    scaled = replace(trial, factors=with_scales(trial.factors, texts))
+    for index, factor in enumerate(scaled.factors):
+        check_scale(factor, (row.settings[index] for row in trial.observations))
+    return scaled
 
 
 def parse_range(text: str) -> tuple[str, float, float]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from app.cli.options import MethodFlags, Source
-from app.cli.parsing import find, parse_goals, parse_limit, parse_range, parse_step
+from app.cli.parsing import find, named, parse_goals, parse_limit, parse_range, parse_step, with_scales
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import TooLittleDataError, UserError
 from app.lab.analysis.fitting import Analysis, fit, measured_layout
@@ -45,6 +45,11 @@ def read_ranges(
     return tuple(replace(r, step=stepped.get(r.factor.name), group=groups.get(r.factor.name, "")) for r in ranges)
 
 
+def scaled_ranges(ranges: Sequence[Range], scales: list[str]) -> tuple[Range, ...]:
+    factors = with_scales([each.factor for each in ranges], scales)
+    return tuple(replace(each, factor=factor) for each, factor in zip(ranges, factors, strict=True))
+
+
 def read_control(texts: list[str], ranges: Sequence[Range]) -> Settings | None:
     if not texts:
         return None
@@ -71,8 +76,11 @@ def design(brief: Brief, as_json: bool) -> None:
 
 
 def suggest(source: Source, method_flags: MethodFlags, count: int, flags: Flags) -> None:
-    trial, notes = source.trial()
-    added = [NewFactor(_range(text)) for text in flags.added]
+    new_ranges = [_range(text) for text in flags.added]
+    new_factors = [each.factor for each in new_ranges]
+    new_scales = [text for text in source.scale or [] if named(text.rpartition("=")[0], new_factors)]
+    trial, notes = replace(source, scale=[text for text in source.scale or [] if text not in new_scales]).trial()
+    added = [NewFactor(each) for each in scaled_ranges(new_ranges, new_scales)]
     factors = [*trial.factors, *(new.range.factor for new in added)]
     goals = parse_goals(factors, trial.responses, flags.limits, flags.steps)
     if problems := goals.problems(factors, trial.responses):

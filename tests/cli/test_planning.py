@@ -34,6 +34,28 @@ def test_suggest_takes_awkward_names_in_ranges_steps_and_limits():
     assert all(1 <= dose <= 6 and dose % 0.5 == 0 for dose in doses)
 
 
+def test_the_scale_flag_overrides_the_class_in_designs_and_suggestions():
+    def doses(name, *arguments):
+        return sorted(each["settings"][name] for each in json.loads(run(*arguments, "--json"))["treatments"])
+
+    table = ["design", "--kind", "factorial", "--range"]
+    assert doses("BA", *table, "BA=1:9") == [1, 3, 9]
+    assert doses("BA", *table, "BA=1:9", "--scale", "ba=linear") == [1, 5, 9]
+    assert doses("Sucrose", *table, "Sucrose=10:90", "--scale", "Sucrose=ratio") == [10, 30, 90]
+
+    suggest = ["suggest", FAULTS / "one-row.csv", "--range", "BAP=0.01:10", "--add", "GA3=0.01:10"]
+    for name in ("BAP (mg/L)", "GA3"):
+        assert doses(name, *suggest)[6] <= 1 < 3 <= doses(name, *suggest, "--scale", f"{name}=linear")[6]
+
+
+@pytest.mark.parametrize(
+    ("scale", "words"), [("Cold=log", "NAME=ratio or"), ("Cold=ratio", "below zero"), ("Gel=ratio", "Only a numeric")]
+)
+def test_a_scale_that_cannot_apply_is_refused(scale, words):
+    with pytest.raises(UserError, match=words):
+        run("design", "--range", "Cold=-4:4", "--category", "Gel=agar,gellan", "--scale", scale)
+
+
 def test_suggest_keeps_labels_that_look_like_numbers():
     treatments = json.loads(run("suggest", FAULTS / "clones-like-numbers.csv", "--count", 8, "--json"))["treatments"]
     assert {each["settings"]["Clone"] for each in treatments} == {"01", "1", "2.10", "WT"}

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import AsJson, Limits, MethodFlags, ModelName, Source, Steps, Texts, flag, with_source
+from app.cli.options import AsJson, Limits, MethodFlags, ModelName, Scales, Source, Steps, Texts, flag, with_source
 
 commands = typer.Typer()
 
@@ -16,6 +16,7 @@ def design(
     count: Annotated[int | None, typer.Option(metavar="N", help="How many treatments.", show_default=False)] = None,
     vessels: Annotated[int | None, typer.Option(metavar="N", help="How many there are.", show_default=False)] = None,
     step: Steps = None,
+    scale: Scales = None,
     category: Annotated[Texts, flag("NAME=A,B", "A category and its levels.")] = None,
     given: Annotated[Texts, flag("NAME=A,B", "A factor that can't be chosen, and its levels.")] = None,
     alternatives: Annotated[Texts, flag('"A + B"', "Factors that are never to be mixed.")] = None,
@@ -28,6 +29,7 @@ def design(
     from app.lab.planning.brief import Brief
 
     factors = planning.read_ranges(ranges or [], category or [], given or [], step or [], alternatives or [])
+    factors = planning.scaled_ranges(factors, scale or [])
     present = planning.read_control(control or [], factors)
     planning.design(Brief(factors, vessels=vessels, kind=kind, count=count, control=present, seed=seed), json)
 

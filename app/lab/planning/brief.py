@@ -8,6 +8,7 @@ from itertools import product
 from math import prod
 
 from app.core.designs import DEFAULT, DESIGNS
+from app.core.space.scales import DoseScale
 from app.errors import UserError
 from app.lab.planning.ranges import Range
 from app.lab.text.words import listed
@@ -35,6 +36,10 @@ class Brief:
     @property
     def factors(self) -> tuple[Factor, ...]:
         return tuple(each.factor for each in self.ranges)
+
+    @property
+    def scales(self) -> tuple[DoseScale, ...]:
+        return tuple(each.scale for each in self.ranges)
 
     @cached_property
     def options(self) -> list[Fixed]:

@@ -30,7 +30,7 @@ def declared_space(brief: Brief, coarse: bool = False) -> SearchSpace:
 
     return SearchSpace(
         factors=brief.factors,
-        scales=tuple(each.scale for each in brief.ranges),
+        scales=brief.scales,
         subspaces=tuple(
             subspace(group, level | option) for group, level in enumerate(brief.given) for option in brief.options
         ),

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 
+from app.core.space.scales import DoseScale
 from app.errors import UserError
 from app.lab.analysis.fitting import Analysis
 from app.lab.analysis.prediction import predict
@@ -42,6 +43,7 @@ class Request:
 @dataclass(frozen=True)
 class NextRound:
     factors: tuple[Factor, ...]
+    scales: tuple[DoseScale, ...]
     way: Way
     approach: str
     """How the treatments were chosen, and why in that way."""
@@ -86,7 +88,9 @@ def next_round(known: Analysis | Layout, request: Request) -> NextRound:
         treatments = list(_with_predictions(criteria.analysis, extended, treatments))
     if changes.combined:
         notes.append("Check that the factors you combine are safe to mix. Bleach with peroxide or acid is not.")
-    return NextRound(extended.factors, way, approach, treatments, list(dict.fromkeys(notes)), outlooks)
+    return NextRound(
+        extended.factors, extended.space.scales, way, approach, treatments, list(dict.fromkeys(notes)), outlooks
+    )
 
 
 def way_forward(criteria: Criteria | None) -> tuple[Way, str]:

@@ -14,7 +14,7 @@ from app.core.space.steps import doses, nice_step
 from app.errors import UserError
 from app.lab.text.words import number
 from app.lab.trial import Factor, Setting
-from app.lab.trial.dose_scale import dose_scale
+from app.lab.trial.dose_scale import check_scale, dose_scale
 
 
 @dataclass(frozen=True)
@@ -63,6 +63,10 @@ class Range:
 
     def problems(self) -> Iterator[UserError]:
         name, low, high = self.factor.name, number(self.low), number(self.high)
+        try:
+            check_scale(self.factor, [self.low])
+        except UserError as problem:
+            yield problem
         if self.factor.kind == "category":
             if not self.levels:
                 yield UserError("It has no levels.", "List them with commas between, such as MS, WPM.", name)
@@ -78,8 +82,6 @@ class Range:
             yield UserError("The range is too narrow to dispense.", "Widen it, or use a smaller unit.", name)
         elif self.step is not None and self.step < 1e-9:
             yield UserError("A step must be above 0.", "Leave it out, and Explant chooses round doses.", name)
-        elif self.low < 0 and self.factor.scale == "ratio":
-            yield UserError("A range below zero has no ratios.", "Start it at 0, or make its scale linear.", name)
         elif self.group and not self.high:
             yield UserError("An alternative needs a dose above 0.", "Raise its highest setting.", name)
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from app.core.arrays import Array
 from app.core.space.scales import LINEAR, DoseScale
+from app.errors import UserError
 from app.lab.chemistry import units
 from app.lab.text.folding import fold
-from app.lab.trial import Factor
+from app.lab.trial import Factor, Setting
 
 SIGNALS = ("cytokinin", "auxin", "gibberellin", "growth inhibitor", "elicitor", "polyamine", "antimitotic")
 """The classes of substance that act as signals, and so by ratio."""
@@ -33,6 +34,14 @@ def dose_scale(factor: Factor, doses: Iterable[float]) -> DoseScale:
         return LINEAR
     by_ratio = factor.scale == "ratio" if factor.scale else _acts_by_ratio(factor, levels)
     return DoseScale(_smallest_dose(levels) / 3) if by_ratio else LINEAR
+
+
+def check_scale(factor: Factor, doses: Iterable[Setting]) -> None:
+    """Refuse a scale that the user chose, if it can't apply to these settings."""
+    if factor.scale and factor.kind == "category":
+        raise UserError("Only a numeric factor has a dose scale.", "", factor.name)
+    if factor.scale == "ratio" and any(float(dose) < 0 for dose in doses):
+        raise UserError("Settings below zero have no ratios.", "Leave its scale linear.", factor.name)
 
 
 def _acts_by_ratio(factor: Factor, levels: Array) -> bool:

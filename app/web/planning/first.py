@@ -66,8 +66,8 @@ def _propose(brief: Brief, shown: dict[str, Any]) -> None:
         brief=brief,
         proposal=proposal,
         proposed=sha256(repr((proposal.treatments, proposal.replicates, brief.blocks)).encode()).hexdigest(),
-        spread=spread_chart(brief.factors, proposal.treatments),
-        pair=pair_chart(brief.factors, proposal.treatments),
+        spread=spread_chart(brief.factors, brief.scales, proposal.treatments),
+        pair=pair_chart(brief.factors, brief.scales, proposal.treatments),
     )
 
 

@@ -128,8 +128,8 @@ def _show(
         so_far = (Treatment.of(footing.layout.factors, settings) for settings in footing.layout.treatments)
         tested = [(wishes.changes.earlier | each).row(suggested.factors) for each in so_far]
         shown.update(
-            spread=spread_chart(suggested.factors, suggested.treatments, tested),
-            pair=pair_chart(suggested.factors, suggested.treatments, tested),
+            spread=spread_chart(suggested.factors, suggested.scales, suggested.treatments, tested),
+            pair=pair_chart(suggested.factors, suggested.scales, suggested.treatments, tested),
         )
     return page(
         request,
