@@ -52,7 +52,7 @@ def test_the_pear_papers_ohf_optimum_for_two_litres():
     }
 
 
-@pytest.mark.parametrize("row", list(csv.DictReader((DATA / "bench" / "ion_totals.csv").read_text().splitlines())))
+@pytest.mark.parametrize("row", list(csv.DictReader((DATA / "recipes" / "ion_totals.csv").read_text().splitlines())))
 def test_ion_totals(row):
     assert profile(Inventory().amounts(row["medium"]))[row["ion"]] == pytest.approx(float(row["mM"]), abs=0.0006)
 

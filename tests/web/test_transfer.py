@@ -86,7 +86,7 @@ def test_a_planned_round_has_a_pack_and_travels(client):
 
 
 def test_the_first_version_of_the_format_still_opens(client):
-    path = client.upload(DATA / "bench" / "version-1.explant", "/import").path
+    path = client.upload(DATA / "releases" / "version-1.explant", "/import").path
     assert "1 mL BA stock" in client.get(path + RECIPE).text
     assert [client.get(path + tab).status for tab in TABS] == [200] * len(TABS)
 
@@ -199,6 +199,6 @@ def test_a_small_file_of_endless_empty_lists_is_refused_long_before_its_end(star
 
 
 def test_the_first_version_opens_with_its_keys_in_another_order(client):
-    document = json.loads(gzip.decompress((DATA / "bench" / "version-1.explant").read_bytes()))
+    document = json.loads(gzip.decompress((DATA / "releases" / "version-1.explant").read_bytes()))
     content = gzip.compress(json.dumps(document, sort_keys=True, indent=1).encode())
     assert "1 mL BA stock" in client.get(client.upload(content, "/import").path + RECIPE).text
