@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 from sqlalchemy import select
 
+from app.services.analysis import results
 from app.services.experiments import scoring_recovery
 from app.services.workspace import Workspace
 from app.settings import Installation
@@ -67,38 +68,56 @@ def test_nothing_is_added_if_the_file_does_not_give_the_stored_rows(old, new, tm
 LOSSES = "BA (mg/L),Jar,Week,Shoots,Contamination (%)\n0,1,2,1,20\n0,1,6,2,40\n1,2,2,3,60\n1,2,6,4,20\n"
 
 
-def as_the_first_release_stored_it(client):
-    """Only what counted, with each scoring as it was typed."""
+DAILY = "GA3 (mg/L),Dish,Day,Germinated\n" + "".join(
+    f"{dose},{dish},{day},{dose + dish + 6 - day}\n" for dose in (0, 1) for dish in (1, 2) for day in (2, 4, 6)
+)
+SECOND_FILE = "BAP (mg/L),NAA (mg/L),Jar,Week,Shoots\n0,1,1,2,5\n0,1,1,6,6\n2,0,2,2,7\n2,0,2,6,8\n"
+REPLIES = {
+    "losses:Contamination (%)": "highest",
+    "falls:Germinated": "new",
+    "earlier:NAA (mg/L)": "0",
+    "role:Day": "scoring",
+    "role:Week": "scoring",
+}
+
+
+def upload(client, *files):
     client.runs_jobs = False
-    check = client.upload(LOSSES)
-    client.request("PUT", "/api/uploads/1/answers", json={"replies": {"losses:Contamination (%)": "highest"}})
-    submit(client, check.path, action="analyse")
-    with client.workspace.session.begin() as db:
-        db.get(Round, 1).scorings, db.get(Upload, 1).may_lack_scorings = None, True
-        db.delete(db.get(ObservationRecord, 1))
-        for id_, scored, keys in ((2, "6", ("r1", "r2")), (3, "2", ("r2",)), (4, "6", ("r1",))):
-            row = db.get(ObservationRecord, id_)
-            row.scored, row.results = scored, {key: row.results[key] for key in keys}
+    for number, file in enumerate(files, 1):
+        check = client.upload(file, "/uploads" if number == 1 else f"{HOME}/uploads")
+        client.request("PUT", f"/api/uploads/{number}/answers", json={"replies": REPLIES})
+        assert submit(client, check.path, action="analyse").path == HOME
 
 
-def values_after_recovery(workspace):
-    scoring_recovery.recover_scorings(workspace.engine)
-    with workspace.session() as db:
-        scored = trials.load_every_scoring(db, db.get(Experiment, 1))
-    return [
-        [[each.value for each in row.results.values()] for row in rows]
-        for rows in (scored.in_order(), scored.counted.observations)
-    ]
+def keep_only_what_counts(workspace):
+    """Store the experiment as release 0.1.0 did, with each scoring as it was typed."""
+    with workspace.session.begin() as db:
+        experiment = db.get(Experiment, 1)
+        counting = {row.id: row.results for row in trials.load(db, experiment).observations}
+        for record in db.scalars(select(ObservationRecord)).all():
+            record.scored = record.scored.split()[-1]
+            record.results = trials.results_to(trials.response_keys(experiment), counting.get(record.id, {}))
+            if not record.results:
+                db.delete(record)
+        for round_ in experiment.rounds:
+            round_.scorings, round_.upload.may_lack_scorings = None, True
 
 
-def test_rows_that_held_only_a_lasting_loss_are_completed(client):
-    as_the_first_release_stored_it(client)
-    typed, counting = values_after_recovery(client.workspace)
-    assert [sorted(row) for row in typed] == [[1, 20], [2, 40], [3, 60], [4, 20]]
-    assert counting == [[2, 40], [60], [4]]
+@pytest.mark.parametrize("files", [[LOSSES], [DAILY], [LOSSES, SECOND_FILE]], ids=["losses", "sums", "two files"])
+def test_recovery_gives_what_uploading_gives_today(client, files):
+    upload(client, *files)
+    today = table(client, f"{HOME}/data.csv")
+    keep_only_what_counts(client.workspace)
+    scoring_recovery.recover_scorings(client.workspace.engine)
+    results.every_scoring.cache_clear()
+    assert table(client, f"{HOME}/data.csv") == today
 
 
 def test_nothing_is_added_if_an_earlier_scoring_would_overrule_a_correction(client):
-    as_the_first_release_stored_it(client)
+    upload(client, LOSSES)
+    keep_only_what_counts(client.workspace)
     edit_row(client, 2, r1="0")
-    assert values_after_recovery(client.workspace) == [[[2, 0], [60], [4]]] * 2
+    scoring_recovery.recover_scorings(client.workspace.engine)
+    with client.workspace.session() as db:
+        rows = trials.load_every_scoring(db, db.get(Experiment, 1)).typed.observations
+    assert [[each.value for each in row.results.values()] for row in rows] == [[2, 0], [60], [4]]

@@ -10,10 +10,10 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Engine, select
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.orm import Session
 
 from app import sheets
-from app.errors import UserError
 from app.lab.text.words import counted
 from app.lab.trial import Observation, Trial
 from app.lab.trial.scorings import ScoredTrial, Series
@@ -32,9 +32,11 @@ def recover_scorings(engine: Engine) -> None:
         for upload in db.scalars(select(Upload).filter_by(may_lack_scorings=True).order_by(Upload.id)).all():
             try:
                 _recover_upload(db, upload)
-            except UserError as error:
+            except OperationalError:
+                raise  # The database's fault, so the upload stays marked for the next start.
+            except Exception as error:  # No old file may keep a lab's database from opening.
                 db.rollback()
-                logger.info("No scorings were recovered from upload %s: %s", upload.id, error)
+                logger.warning("No scorings were recovered from upload %s: %s", upload.id, error)
             upload.may_lack_scorings = False
             db.commit()
 
