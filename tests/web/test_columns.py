@@ -3,7 +3,7 @@
 import pytest
 
 from tests.sheets.scoring import filled_in
-from tests.web.steps import HOME, boxes, edit_row, submit, table, undo, values
+from tests.web.steps import HOME, boxes, edit_row, submit, table, undo, upload_sheet, values
 
 API = f"/api{HOME}"
 BA, NAA, SHOOTS, BROWNING = (f"{HOME}/columns/{key}" for key in ("f1", "f2", "r1", "r2"))
@@ -228,6 +228,21 @@ def test_every_page_opens_once_a_validated_factor_is_removed(client, grid):
         ):
             assert client.get(HOME + tab).status == 200, tab
     assert api(client, path="/validations/2") == before
+
+
+def test_rounds_go_on_through_changes_to_the_columns_and_their_undoing(client, analysed):
+    second = submit(client, f"{HOME}/next").path
+    change_unit(client, BA, "µM", "convert")
+    submit(client, SHOOTS, name="Buds")
+    remove(client, BROWNING)
+    upload_sheet(client, second, lambda index, _: {"Buds": index % 5})
+    third = submit(client, f"{HOME}/next").path
+    doses = column(client, "BA (µM)")
+    for words in ("Converted", "Renamed", "Removed"):
+        undo(client, words)
+    assert [4.44 * dose for dose in column(client, "BA (mg/L)")] == pytest.approx(doses)
+    assert len(column(client, "Shoots")) > len(column(client, "Browning (%)")) == 36
+    assert {client.get(path).status for path in (second, third, f"{HOME}/next", f"{HOME}/report?analysis=1")} == {200}
 
 
 def test_a_form_from_before_a_removal_saves_nothing(client, analysed):

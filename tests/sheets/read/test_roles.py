@@ -91,10 +91,10 @@ def test_size_that_may_have_been_chosen_is_a_question():
     assert asked(reading("\n".join(["Shoot length (mm),BA,Roots", *rows]))) == ["role:Shoot length (mm)"]
 
 
-def test_setting_that_never_varies_is_noted_and_left():
+def test_setting_that_never_varies_is_kept_as_a_constant():
     found = ready("Sucrose (g/L),BA,Shoots\n30,0,1\n30,1,2")
     assert factors(found) == ["BA"]
-    assert noted(found, 'same in every row: "Sucrose (g/L)"')
+    assert list(map(str, found.constants)) == ["Sucrose 30 g/L"]
 
 
 def test_response_that_restates_another_is_only_watched():

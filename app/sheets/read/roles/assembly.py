@@ -195,7 +195,11 @@ class Assembly:
         journal, trial = self.journal, self.trial
         unused: dict[Why, list[str]] = defaultdict(list)
         for use in self.uses:
-            if use.role == "ignore" and use.reason not in (Reason.CHOSEN, Reason.SPLIT):
+            if (
+                use.role == "ignore"
+                and use.reason not in (Reason.CHOSEN, Reason.SPLIT)
+                and use not in self.constants.kept
+            ):
                 unused[use.reason].append(use.name)
         for reason, names in unused.items():
             journal.note(f"Not used, as {reason}: {quoted(names, 10)}.")

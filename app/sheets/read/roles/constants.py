@@ -64,6 +64,8 @@ class Constants:
         self._uses, self._background, self._amounts, self._journal = uses, background, amounts, amounts.journal
         self._matched: dict[Use, Constant] = {}
         self.held: list[Constant] = []
+        self.kept: set[Use] = set()
+        """This file's columns that hold them."""
         self.ended: list[str] = []
         """The names of the experiment's constants that this file varies without making them factors."""
         for constant in background.constants:
@@ -82,6 +84,10 @@ class Constants:
             is_comparable = exact or factor.unit or not use.field.header.unit
             if is_comparable and self._journal.answer(use.name).role in (None, role_of(factor)):
                 join(use, factor, self._journal)
+
+    def _hold(self, use: Use, constant: Constant) -> None:
+        self.held.append(constant)
+        self.kept.add(use)
 
     def reconsider_unvaried(self) -> None:
         """What is constant in a later file may still differ from the earlier rounds, so it starts as a factor."""
@@ -108,7 +114,7 @@ class Constants:
                 column = read_settings(use, self._amounts, needed, [constant.setting])
                 if set(column.settings) <= {constant.setting, None}:
                     use.take("ignore", HELD)
-                    self.held.append(constant)
+                    self._hold(use, constant)
                 else:
                     self._journal.note(f"The earlier rounds all had {constant}. It differs here, and becomes a factor.")
                     yield use, column, constant.setting
@@ -136,7 +142,7 @@ class Constants:
             if use.known or use.is_factor:
                 continue
             if _is_unchanged(use, constant):
-                self.held.append(constant)
+                self._hold(use, constant)
             else:
                 self.ended.append(constant.factor.name)
         if self._absent:
@@ -146,7 +152,7 @@ class Constants:
         for use in self._uses:
             is_new = use.unvaried_role and use.role == "ignore" and use not in self._matched
             if is_new and (found := _read_constant(use, self._amounts, needed)):
-                self.held.append(found)
+                self._hold(use, found)
 
 
 def _is_unchanged(use: Use, constant: Constant) -> bool:
