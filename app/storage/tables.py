@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, LargeBinary, MetaData, String, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
-from app.lab.trial import Goal
+from app.lab.trial import Goal, ScaleChoice
 from app.lab.trial.subject import Stage
 
 Json = dict[str, Any]
@@ -162,6 +162,7 @@ class FactorRecord(ColumnRecord, Record):
     kind: Mapped[Literal["number", "category"]]
     given: Mapped[bool]
     step: Mapped[float | None]
+    scale: Mapped[ScaleChoice | None]
     earlier: Mapped[Json]
     """Its `setting` in the treatments from before it was added. Not a bare number, which SQLite would retype."""
 
@@ -179,7 +180,7 @@ class ResponseRecord(ColumnRecord, Record):
     """It came with results that joined the experiment, and goes if they are undone."""
 
 
-class Treatment(Record):
+class TreatmentRecord(Record):
     __tablename__ = "treatments"
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -235,6 +236,8 @@ class Round(SoftDeleted, Record):
     """A validation's `lab.validation.Terms`."""
     scorings: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))
     """Its `lab.trial.scorings.Series`, with responses by key, if its file named any scoring."""
+    search_space: Mapped[Json | None] = mapped_column(JSON(none_as_null=True))
+    """What a first design declared. `storage.search_spaces` reads it."""
 
     experiment: Mapped[Experiment] = relationship(back_populates="rounds")
     upload: Mapped[Upload | None] = relationship()
@@ -246,7 +249,8 @@ class ObservationRecord(Record):
     id: Mapped[int] = mapped_column(primary_key=True)
     round_id: Mapped[int] = belongs_to("rounds")
     treatment_id: Mapped[int] = mapped_column(ForeignKey("treatments.id"))
-    blocks: Mapped[list[Any]]
+    blocks: Mapped[Json]
+    """Its labels, by the name of the block. One that was not recorded is absent."""
     vessel: Mapped[str]
     scored: Mapped[str]
     explant: Mapped[str] = mapped_column(default="")
@@ -257,7 +261,7 @@ class ObservationRecord(Record):
     deleted: Mapped[bool] = mapped_column(default=False)
 
     round: Mapped[Round] = relationship()
-    treatment: Mapped[Treatment] = relationship(lazy="joined")
+    treatment: Mapped[TreatmentRecord] = relationship(lazy="joined")
 
     @property
     def settings(self) -> Json:
@@ -266,7 +270,7 @@ class ObservationRecord(Record):
     @settings.setter
     def settings(self, settings: Json) -> None:
         # Other rows share the old treatment.
-        self.treatment = Treatment(experiment_id=self.round.experiment_id, settings=settings)
+        self.treatment = TreatmentRecord(experiment_id=self.round.experiment_id, settings=settings)
 
 
 class AnalysisRecord(Record):

@@ -14,7 +14,7 @@ from app.lab.trial.capacity import check_capacity
 from app.lab.trial.scorings import ScoredTrial, Series
 from app.storage.columns import conversions, unknown_settings, values_of_removed, whole_results, whole_settings
 from app.storage.round_tables import PlannedTreatmentRecord, VesselRecord
-from app.storage.tables import Experiment, FactorRecord, Json, ObservationRecord, ResponseRecord, Round, Treatment
+from app.storage.tables import Experiment, FactorRecord, Json, ObservationRecord, ResponseRecord, Round, TreatmentRecord
 
 _ABSENT = Measurement._field_defaults
 _SERIES = TypeAdapter(Series)
@@ -30,7 +30,7 @@ def columns(experiment: Experiment) -> Trial:
 
 
 def factor_from(row: FactorRecord) -> Factor:
-    return Factor(key=row.key, name=row.name, short=row.short, unit=row.unit, kind=row.kind, given=row.given)
+    return Factor(**{field.name: getattr(row, field.name) for field in fields(Factor)})
 
 
 def _response_from(row: ResponseRecord) -> Response:
@@ -51,8 +51,7 @@ def add_columns(
     for factor in trial.factors:
         if factor.name not in known:
             key, was = f"f{len(experiment.all_factors) + 1}", {"setting": earlier.get(factor.name)}
-            described = {name: getattr(factor, name) for name in ("name", "short", "unit", "kind", "given")}
-            experiment.all_factors.append(FactorRecord(**described, key=key, earlier=was))
+            experiment.all_factors.append(FactorRecord(**asdict(replace(factor, key=key)), earlier=was))
     for response in trial.responses:
         if response.name not in known:
             key, later = f"r{len(experiment.all_responses) + 1}", with_results and bool(known)
@@ -67,17 +66,21 @@ def settings_from(experiment: Experiment, stored: Json, keys: Sequence[str] | No
     return tuple(whole[key] for key in ([factor.key for factor in experiment.factors] if keys is None else keys))
 
 
-def widened(experiment: Experiment, settings: Sequence[Setting]) -> Settings:
-    """Settings from before some factors were added, with what those were then."""
-    return (*settings, *(factor.earlier["setting"] for factor in experiment.factors[len(settings) :]))
-
-
 def settings_to(experiment: Experiment, settings: Settings, in_place_of: Json | None = None) -> Json:
     """Settings that replace stored ones keep what those say of the removed factors."""
     stored = {factor.key: value for factor, value in zip(experiment.factors, settings, strict=True)}
     if in_place_of is None:
         return stored | unknown_settings(experiment)
     return stored | values_of_removed(experiment.all_factors, whole_settings(experiment, in_place_of))
+
+
+def blocks_to(experiment: Experiment, labels: Sequence[str]) -> Json:
+    """A row that has no labels at all stands in no block."""
+    return {name: label for name, label in zip(experiment.blocks, labels, strict=True) if label} if labels else {}
+
+
+def _blocks_from(names: Sequence[str], stored: Json) -> tuple[str, ...]:
+    return tuple(stored.get(name, "") for name in names)
 
 
 def results_to(keys: Mapping[str, str], results: Mapping[str, Measurement]) -> Json:
@@ -119,7 +122,7 @@ def stored_treatments(db: Session, experiment: Experiment) -> list[Json]:
     """The settings of every row that stands, and of every treatment of a round that stands."""
     tested = _standing_rows(experiment).with_only_columns(ObservationRecord.treatment_id)
     planned = select(PlannedTreatmentRecord.made).join(Round).filter_by(experiment_id=experiment.id, deleted_at=None)
-    return [*db.scalars(select(Treatment.settings).where(Treatment.id.in_(tested))), *db.scalars(planned)]
+    return [*db.scalars(select(TreatmentRecord.settings).where(TreatmentRecord.id.in_(tested))), *db.scalars(planned)]
 
 
 def treatments(db: Session, experiment: Experiment) -> list[Settings]:
@@ -128,7 +131,7 @@ def treatments(db: Session, experiment: Experiment) -> list[Settings]:
 
 
 def _settings_by_id(db: Session, experiment: Experiment, keys: Sequence[str] | None = None) -> dict[int, Settings]:
-    rows = db.execute(select(Treatment.id, Treatment.settings).filter_by(experiment_id=experiment.id))
+    rows = db.execute(select(TreatmentRecord.id, TreatmentRecord.settings).filter_by(experiment_id=experiment.id))
     keys = [factor.key for factor in experiment.factors] if keys is None else keys
     return {id_: settings_from(experiment, stored, keys) for id_, stored in rows}
 
@@ -153,7 +156,7 @@ def add_observations(
     if not observations:
         return []
     stored = {
-        settings: Treatment(experiment_id=experiment.id, settings=settings_to(experiment, settings))
+        settings: TreatmentRecord(experiment_id=experiment.id, settings=settings_to(experiment, settings))
         for settings in sorted({row.settings for row in observations})
     }
     db.add_all(stored.values())
@@ -163,7 +166,7 @@ def add_observations(
         {
             "round_id": round_.id,
             "treatment_id": stored[row.settings].id,
-            "blocks": row.blocks,
+            "blocks": blocks_to(experiment, row.blocks),
             "vessel": row.vessel,
             "scored": row.scored,
             "explant": row.explant,
@@ -225,7 +228,6 @@ def load_every_scoring(
     names = {each.key: name for name, each in named.items()}
     # A row that was added while a factor was removed has no place beside that factor.
     unknown = {id_ for id_, each in settings.items() if None in each} if keys else set()
-    padding = ("",) * len(shape.blocks)
     row, vessel = ObservationRecord, VesselRecord
     query = (
         _standing_rows(experiment)
@@ -243,7 +245,7 @@ def load_every_scoring(
         if lost:
             results = {name: each._replace(excluded=f"vessel lost ({lost})") for name, each in results.items()}
         if results and treatment not in unknown:
-            labels = (*blocks, *padding)[: len(padding)]
+            labels = _blocks_from(shape.blocks, blocks)
             observations.append(Observation(settings[treatment], results, round_, labels, *rest))
     series = {each.name: own for each in experiment.standing_rounds if (own := series_of(each, responses))}
     return ScoredTrial(replace(shape, observations=tuple(observations)), series)
@@ -257,7 +259,7 @@ def as_stored(record: ObservationRecord, **instead: Any) -> Observation:
         settings_from(experiment, state["settings"]),
         results_from(experiment, state["results"]),
         record.round.name,
-        (*state["blocks"], *[""] * len(experiment.blocks))[: len(experiment.blocks)],
+        _blocks_from(experiment.blocks, state["blocks"]),
         state["vessel"],
         record.scored,
         record.sheet,
@@ -291,14 +293,11 @@ def settle_columns(db: Session, experiment: Experiment) -> None:
 
 
 def blocks_in_use(db: Session, experiment: Experiment, planned_block: str) -> list[str]:
-    """The experiment's blocks, without any at the end in which nothing stands. Vessels stand in `planned_block`."""
+    """The experiment's blocks, without any in which nothing stands. Vessels stand in `planned_block`."""
     db.flush()
     labels = db.scalars(_standing_rows(experiment).with_only_columns(ObservationRecord.blocks))
-    used = {name for each in labels for name, label in zip(experiment.blocks, each, strict=False) if label}
+    used = {name for each in labels for name in each}
     blocked = select(VesselRecord.id).where(VesselRecord.block != "").join(Round)
     if db.scalars(blocked.filter_by(experiment_id=experiment.id, deleted_at=None).limit(1)).first():
         used.add(planned_block)
-    blocks = list(experiment.blocks)
-    while blocks and blocks[-1] not in used:
-        blocks.pop()
-    return blocks
+    return [name for name in experiment.blocks if name in used]

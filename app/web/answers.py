@@ -14,6 +14,7 @@ from app.errors import UserError
 from app.lab.analysis.fitting import Analysis, ResponseFit
 from app.lab.recommend.goals import ENDS, Aim, Goals, Limit, Side
 from app.lab.trial import Goal
+from app.lab.trial.dose_scale import automatic_scale
 from app.services.analysis import analyses
 from app.services.analysis.results import Overview, Result
 from app.web.forms import Posted, Typed, parse_settings
@@ -65,7 +66,7 @@ def trade_offs(request: Request, overview: Opened, across: int = -1, up: int = -
 def _trade_offs(
     request: Request, overview: Overview, typed: Typed | None, across: int = -1, up: int = -1, level: int = 0
 ) -> Response:
-    context: dict[str, Any] = {"goal_fields": analyses.goal_fields(overview.goals)}
+    context: dict[str, Any] = {"goal_fields": analyses.goal_fields(overview.goals, overview.columns.factors)}
     if result := overview.result:
         analysis, recommendations, leading = result.analysis, result.recommendations, _leading(result)
         names = [fit.name for fit in analysis.fits]
@@ -78,6 +79,10 @@ def _trade_offs(
                 analysis, recommendations.goals, recommendations.levels[level], analysis.fits[across], analysis.fits[up]
             )
         context |= {
+            "tested": {
+                factor.key: column for factor, column in zip(analysis.factors, analysis.layout.x.T, strict=True)
+            },
+            "automatic_scale": automatic_scale,
             "figure": figure,
             "across": across,
             "up": up,
@@ -90,9 +95,11 @@ def _trade_offs(
 @router.post("/trade-offs")
 def set_goals(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
     goals = _read_goals(typed, overview)
+    boxes = {factor.name: f"f{index}-scale" for index, factor in enumerate(overview.columns.factors)}
+    scales = {name: typed.scale(box) for name, box in boxes.items() if box in typed}
     if not typed.errors:
         with typed.catching():
-            analyses.set_goals(lab, overview.experiment.id, goals, seen_in(typed))
+            analyses.set_goals(lab, overview.experiment.id, goals, seen_in(typed), scales)
             return redirect(f"/experiments/{overview.experiment.id}/trade-offs")
     return _trade_offs(request, overview, typed)
 

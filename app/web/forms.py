@@ -4,14 +4,14 @@ import json
 import unicodedata
 from collections.abc import AsyncIterator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, get_args
 
 from fastapi import Depends, Request
 from starlette.datastructures import FormData, ImmutableMultiDict, UploadFile
 
 from app.errors import NotFoundError, UserError
 from app.lab.text.words import number, parse_number
-from app.lab.trial import Factor, Settings
+from app.lab.trial import Factor, ScaleChoice, Settings
 from app.lab.trial.capacity import MAX_BYTES, MAX_CELL, MAX_NAME, check_length
 from app.lab.trial.typed_results import check_range
 
@@ -75,6 +75,10 @@ class Typed:
         """A chosen file's bytes and name."""
         upload = self.upload(name)
         return (upload.file.read(), upload.filename or "") if upload else None
+
+    def scale(self, name: str) -> ScaleChoice | None:
+        """The choice in a list of `scale_words`. None leaves it to Explant."""
+        return self.choice(name, get_args(ScaleChoice)) if self.text(name) else None
 
     def number(
         self, name: str, where: str, low: float | None = None, high: float | None = None, required: bool = False

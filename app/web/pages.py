@@ -15,6 +15,7 @@ from fastapi.responses import HTMLResponse, JSONResponse, RedirectResponse, Resp
 from jinja2.ext import Extension
 
 from app.errors import ConflictError
+from app.lab.trial.dose_scale import SCALE_WORDS
 from app.reports.templating import day, environment
 from app.services.analysis import results
 from app.services.conflicts import EditConflictError
@@ -67,6 +68,7 @@ templates.globals.update(
     new_key=lambda: secrets.token_urlsafe(16),
     versions=versions,
     accepted_files=".xlsx,.xlsm,.xls,.ods,.csv,.tsv,.txt",
+    scale_words=SCALE_WORDS,
     goal_words={"maximize": "Maximise", "minimize": "Minimise", "target": "Hit a target", "watch": "Only watch"},
 )
 

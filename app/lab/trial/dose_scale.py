@@ -1,6 +1,7 @@
 """Whether a factor's doses act by ratio or linearly, judged before there are any results."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from app.core.space.scales import LINEAR, DoseScale
 from app.errors import UserError
 from app.lab.chemistry import units
 from app.lab.text.folding import fold
-from app.lab.trial import Factor, Setting
+from app.lab.trial import Factor, ScaleChoice, Setting
 
 SIGNALS = ("cytokinin", "auxin", "gibberellin", "growth inhibitor", "elicitor", "polyamine", "antimitotic")
 """The classes of substance that act as signals, and so by ratio."""
 _SIGNAL_WORDS = {*SIGNALS, "hormone", "pgr", "citoquinina", "citocinina", "auxina"}
+SCALE_WORDS = {"": "Automatic", "ratio": "By ratio", "linear": "Linear"}
 
 # How many times its smallest dose a factor's largest must be, for it to act by ratio.
 SIGNAL_WIDTH, UNKNOWN_WIDTH, SUBSTANCE_WIDTH, CONDITION_WIDTH = 2, 4, 20, 100
@@ -34,6 +36,11 @@ def dose_scale(factor: Factor, doses: Iterable[float]) -> DoseScale:
         return LINEAR
     by_ratio = factor.scale == "ratio" if factor.scale else _acts_by_ratio(factor, levels)
     return DoseScale(_smallest_dose(levels) / 3) if by_ratio else LINEAR
+
+
+def automatic_scale(factor: Factor, doses: Iterable[float]) -> ScaleChoice:
+    """The scale that a factor has, or would have, without a choice of the user's."""
+    return "ratio" if dose_scale(replace(factor, scale=None), doses).by_ratio else "linear"
 
 
 def check_scale(factor: Factor, doses: Iterable[Setting]) -> None:

@@ -28,7 +28,7 @@ def differences(factors: Sequence[Factor], before: Observation, after: Observati
         yield from _result_differences(name, before.results.get(name), after.results.get(name))
     if before.vessel != after.vessel:
         yield f'changed the vessel from "{before.vessel}" to "{after.vessel}"'
-    for old, new in zip(before.blocks, after.blocks, strict=False):
+    for old, new in zip(before.blocks, after.blocks, strict=True):
         if old != new:
             yield f'changed a block from "{old}" to "{new}"'
 

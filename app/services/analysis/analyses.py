@@ -1,6 +1,7 @@
 """Asking for a new answer: after new data, with another method or other goals, or by choosing a point."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -9,7 +10,8 @@ from app.errors import ConflictError, UserError
 from app.lab.analysis.method import Method
 from app.lab.recommend.goals import Aim, Goals, Limit, Side
 from app.lab.text.words import describe
-from app.lab.trial import Settings
+from app.lab.trial import Factor, ScaleChoice, Settings
+from app.lab.trial.dose_scale import SCALE_WORDS, check_scale
 from app.lab.trial.treatment import Treatment
 from app.services import conflicts, jobs
 from app.services.analysis import results
@@ -69,13 +71,16 @@ def analyse(
         return jobs.enqueue(workspace, db, experiment, "analyse", method=stored)
 
 
-def goal_fields(goals: Goals) -> Fields:
-    """The goals as fields to merge, by the column or the sum of columns that they are about."""
+def goal_fields(goals: Goals, factors: Sequence[Factor]) -> Fields:
+    """The goals and the factors' scales as fields to merge, by the column or sum that they are about."""
     fields: dict[str, dict[str, object]] = {}
     for name, aim in goals.aims.items():
         fields[name] = {"goal": (aim.goal, aim.target if aim.goal == "target" else None), "weight": aim.weight}
     for name, step in goals.steps.items():
         fields.setdefault(name, {})["step"] = step
+    for factor in factors:
+        if factor.scale:
+            fields.setdefault(factor.name, {})["scale"] = factor.scale
     # Of two limits on the same side, the tighter comes last and stays.
     for limit in sorted(goals.limits, key=lambda each: each.value if each.side == ">=" else -each.value):
         fields.setdefault(" + ".join(limit.names), {})[_SIDES[limit.side]] = limit.value
@@ -95,12 +100,25 @@ def _goals_from(fields: Fields, limits: tuple[Limit, ...]) -> Goals:
     )
 
 
-def set_goals(workspace: Workspace, experiment_id: int, wanted: Goals, seen: Seen | None = None) -> None:
-    """Store new goals, and search again with the models that there are. A response that isn't named keeps its goal."""
+def set_goals(
+    workspace: Workspace,
+    experiment_id: int,
+    wanted: Goals,
+    seen: Seen | None = None,
+    scales: Mapping[str, ScaleChoice | None] | None = None,
+) -> None:
+    """Store new goals, and search again with the models that there are. A response that isn't named keeps its goal.
+
+    `scales` are by factor name, and one that isn't named stays. A new scale needs new models.
+    """
+    scales = scales or {}
     with workspace.changing(experiment_id) as (db, experiment):
         shape, before = trials.columns(experiment), load_goals(experiment)
         wanted = wanted.model_copy(update={"aims": before.aims | wanted.aims})
-        fields = conflicts.merge(goal_fields(before), goal_fields(wanted), seen)
+        if unknown := scales.keys() - {factor.name for factor in shape.factors}:
+            raise UserError("There is no such factor.", where=min(unknown))
+        scaled = [replace(factor, scale=scales.get(factor.name, factor.scale)) for factor in shape.factors]
+        fields = conflicts.merge(goal_fields(before, shape.factors), goal_fields(wanted, scaled), seen)
         goals = _goals_from(fields, (*wanted.limits, *before.limits))
         if problems := goals.problems(shape.factors, shape.responses):
             raise problems[0]
@@ -113,10 +131,30 @@ def set_goals(workspace: Workspace, experiment_id: int, wanted: Goals, seen: See
                 before=before.model_dump(),
                 after=goals.model_dump(),
             )
+        if _set_scales(db, experiment, fields):
+            data_changed(workspace, db, experiment)
         record = results.newest(db, experiment_id)
-        jobs.enqueue(
-            workspace, db, experiment, "recommend" if record else "analyse", record.analysis_id if record else None
-        )
+        if record and not _scales_differ(experiment, results.analysis(workspace, record.analysis_id).factors):
+            jobs.enqueue(workspace, db, experiment, "recommend", record.analysis_id)
+        else:
+            jobs.enqueue(workspace, db, experiment, "analyse")
+
+
+def _set_scales(db: Session, experiment: Experiment, fields: Fields) -> bool:
+    """Give the factors the scales in merged fields. Returns whether any has changed."""
+    is_changed = False
+    for index, record in enumerate(experiment.factors):
+        scale = fields.get(record.name, {}).get("scale")
+        if scale != record.scale:
+            record.scale, is_changed = scale, True
+            check_scale(trials.factor_from(record), (each[index] for each in trials.treatments(db, experiment)))
+            log(db, experiment, f"Set the scale of {record.name} to: {SCALE_WORDS[scale or ''].lower()}")
+    return is_changed
+
+
+def _scales_differ(experiment: Experiment, analysed: Sequence[Factor]) -> bool:
+    now = {factor.key: factor.scale for factor in experiment.factors}
+    return any(now.get(factor.key, factor.scale) != factor.scale for factor in analysed)
 
 
 def choose(workspace: Workspace, experiment_id: int, analysis_id: int, settings: Settings) -> None:

@@ -59,7 +59,7 @@ def _carry_goals(old: ColumnRecord, new: ColumnRecord) -> None:
         new.goal, new.weight = old.goal, old.weight
         new.target = old.target and converted(old.target, old, new)
     elif isinstance(old, FactorRecord) and isinstance(new, FactorRecord):
-        new.step = old.step and converted(old.step, old, new)
+        new.step, new.scale = old.step and converted(old.step, old, new), old.scale
 
 
 def _renamed(stored: Json, names: Mapping[str, str]) -> Json:

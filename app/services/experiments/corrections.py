@@ -60,7 +60,7 @@ def rewrite(action: Action, record: ObservationRecord, row: Observation) -> None
     if row.settings != old.settings:
         action.set(record, settings=trials.settings_to(experiment, row.settings, record.settings))
     if row.blocks != old.blocks:
-        action.set(record, blocks=list(row.blocks))
+        action.set(record, blocks=trials.blocks_to(experiment, row.blocks))
     if row.results != old.results:
         kept = values_of_removed(experiment.all_responses, record.results)
         action.set(record, results=trials.results_to(trials.response_keys(experiment), row.results) | kept)

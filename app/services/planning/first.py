@@ -1,7 +1,7 @@
 """Planning a new trial, from nothing or for an experiment that has too little to model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from app.errors import ConflictError, UserError
 from app.lab.planning.brief import Brief
@@ -14,7 +14,7 @@ from app.services.analysis import analyses, results
 from app.services.planning import rounds
 from app.services.planning.planned import treatments_of
 from app.services.workspace import Workspace, get
-from app.storage import controls, treatments, trials
+from app.storage import controls, search_spaces, treatments, trials
 from app.storage.tables import Experiment
 
 
@@ -33,10 +33,12 @@ def beginning(workspace: Workspace, experiment_id: int) -> Beginning:
         experiment = get(db, Experiment, experiment_id)
         tested = results.trial(workspace, experiment_id, experiment.data_version).treatments()
         known = tested or [each.made for round_ in experiment.rounds for each in treatments_of(db, round_)]
-        columns, ranges = trials.columns(experiment), []
+        columns, declared, ranges = trials.columns(experiment), search_spaces.declared(experiment), []
         for index, (factor, record) in enumerate(zip(columns.factors, experiment.factors, strict=True)):
             values = sorted({settings[index] for settings in known})
-            if factor.kind == "category":
+            if factor.key in declared:
+                ranges.append(declared[factor.key])
+            elif factor.kind == "category":
                 ranges.append(Range(factor, levels=tuple(map(str, values))))
             else:
                 low, high = float(values[0]), float(values[-1])
@@ -69,18 +71,20 @@ def start(
         else:
             experiment = workspace.lock(db, experiment_id)
         known = trials.columns(experiment)
-        if not set(known.factors) <= set(brief.factors):
+        if not {replace(f, scale=None) for f in known.factors} <= {replace(f, scale=None) for f in brief.factors}:
             raise ConflictError("The experiment's factors have changed since this page was opened.", "Open it again.")
         trials.add_columns(db, experiment, Trial(brief.factors, brief.responses, (), known.blocks), earlier or {})
         factors = treatments.with_stored_keys(experiment, brief.factors)
         ranges, responses = {r.factor.name: r for r in brief.ranges}, {r.name: r for r in brief.responses}
         for record in experiment.factors:
-            record.step = ranges[record.name].step
+            record.step, record.scale = ranges[record.name].step, ranges[record.name].factor.scale
         for stored in experiment.responses:
             if response := responses.get(stored.name):
                 stored.goal, stored.target = response.goal, response.target
         notes = [*proposal.cautions, f"{proposal.title} design. {proposal.reasons[0]}"]
         round_ = rounds.add(db, experiment, factors, proposal.treatments, notes, proposal.replicates, brief.blocks)
+        declared = (replace(each, factor=factor) for each, factor in zip(brief.ranges, factors, strict=True))
+        search_spaces.declare(round_, declared)
         controls.name(db, round_, [Treatment.of(factors, each) for each in brief.controls])
         if experiment.data_version and trials.columns(experiment) != known:
             analyses.data_changed(workspace, db, experiment)

@@ -116,7 +116,7 @@ def start(
             ranges = {new.range.factor.name: new.range for new in added}
             for record in experiment.factors:
                 if record.name in ranges:
-                    record.step = ranges[record.name].step
+                    record.step, record.scale = ranges[record.name].step, ranges[record.name].factor.scale
             analyses.data_changed(workspace, db, experiment, analyse=True)
         factors = with_stored_keys(experiment, factors)
         own = [Treatment.of(factors, each.settings) for each in treatments if each.role == "own"]

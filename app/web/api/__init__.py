@@ -10,7 +10,6 @@ from app.lab.analysis.method import Method
 from app.lab.analysis.prediction import predict
 from app.lab.documents import named, prediction_document
 from app.lab.planning.changes import Changes
-from app.lab.recommend.goals import Goals
 from app.lab.trial.controls import Controls
 from app.services import jobs
 from app.services.analysis import analyses, results
@@ -85,10 +84,11 @@ def analyse(lab: Lab, experiment_id: int, seen: Version, method: Method | None =
 
 
 @router.put("/experiments/{experiment_id}/goals", status_code=202)
-def set_goals(lab: Lab, overview: Opened, goals: Goals, seen: Version) -> schemas.Experiment:
-    """Replace the limits and steps, set the goals that are named, and pick again without training."""
+def set_goals(lab: Lab, overview: Opened, goals: schemas.GoalsAndScales, seen: Version) -> schemas.Experiment:
+    """Replace the limits and steps, set the goals and scales that are named, and pick again."""
     experiment_id = overview.experiment.id
-    analyses.set_goals(lab, experiment_id, documents.goals_of(goals, overview), seen)
+    scales = documents.scales_of(goals, overview)
+    analyses.set_goals(lab, experiment_id, documents.goals_of(goals, overview), seen, scales)
     return documents.experiment(results.overview(lab, experiment_id))
 
 

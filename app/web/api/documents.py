@@ -8,7 +8,7 @@ from app.lab.analysis.fitting import Analysis
 from app.lab.documents import analysis_document, named, prediction_document, subject_document, trial_document
 from app.lab.recommend.answer import all_notes
 from app.lab.recommend.goals import Goals
-from app.lab.trial import Factor, Measurement, Observation, Settings
+from app.lab.trial import Factor, Measurement, Observation, ScaleChoice, Settings
 from app.lab.trial.typed_results import check_range
 from app.services.analysis.analyses import goal_fields, method_fields
 from app.services.analysis.results import Overview
@@ -33,6 +33,10 @@ def goals_of(goals: Goals, overview: Overview) -> Goals:
     aliases = overview.aliases
     limits = (each.model_copy(update={"names": tuple(aliases.get(n, n) for n in each.names)}) for each in goals.limits)
     return Goals(aims=_renamed(goals.aims, aliases), limits=tuple(limits), steps=_renamed(goals.steps, aliases))
+
+
+def scales_of(goals: schemas.GoalsAndScales, overview: Overview) -> dict[str, ScaleChoice | None]:
+    return _renamed(goals.scales, overview.aliases)
 
 
 def settings_of(values: schemas.Named, overview: Overview) -> Settings:
@@ -94,11 +98,12 @@ def experiment(overview: Overview) -> schemas.Experiment:
             notes=all_notes(answered.analysis, answered.recommendations),
             **analysis_document(answered.analysis, answered.recommendations),
         )
+    factors = overview.columns.factors
     return schemas.Experiment(
         id=overview.experiment.id,
         name=overview.experiment.name,
-        version=to_version(texts(goal_fields(overview.goals)) | texts(method_fields(overview.method))),
-        goals=overview.goals,
+        version=to_version(texts(goal_fields(overview.goals, factors)) | texts(method_fields(overview.method))),
+        goals=schemas.GoalsAndScales(**dict(overview.goals), scales={f.name: f.scale for f in factors if f.scale}),
         busy=bool(job and job.active),
         job=schemas.Job.model_validate(job, from_attributes=True) if job else None,
         result=result,

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app.lab.analysis.verdict import Verdict
 from app.lab.recommend.goals import Goals
+from app.lab.trial import ScaleChoice
 from app.lab.trial.subject import Stage
 from app.lab.validation.outcome import Finding
 from app.storage.tables import JobStatus
@@ -110,11 +111,17 @@ class Listed(BaseModel):
     waiting_for: str
 
 
+class GoalsAndScales(Goals):
+    scales: dict[str, ScaleChoice | None] = Field(
+        {}, description="The dose scales that the user has chosen. Null leaves one to Explant. A change trains again"
+    )
+
+
 class Experiment(_About):
     id: int
     name: str
     version: str = Field(description=_VERSION)
-    goals: Goals
+    goals: GoalsAndScales
     busy: bool = Field(description="Ask again until this is false")
     job: Job | None
     result: Result | None

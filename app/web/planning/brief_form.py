@@ -58,7 +58,8 @@ def from_experiment(beginning: Beginning) -> Rows:
             between = "; " if any("," in level for level in each.levels) else ", "
             rows.tables["c"].append(row | {"levels": between.join(each.levels), "given": each.factor.given})
         else:
-            rows.tables["n"].append(row | {"low": each.low, "high": each.high, "step": each.step})
+            spacing = {"scale": each.factor.scale, "step": each.step, "group": each.group}
+            rows.tables["n"].append(row | {"low": each.low, "high": each.high} | spacing)
     rows.tables["r"] = [
         {"name": r.name, "fixed": True, "goal": r.goal, "target": r.target if r.goal == "target" else None}
         for r in beginning.columns.responses
@@ -117,7 +118,7 @@ class BriefForm:
         for key, name in _filled(typed, "n", ("low", "high", "step", "group", "present")):
             low, high = (typed.number(f"{key}-{end}", name, required=True) or 0.0 for end in ("low", "high"))
             with typed.catching(f"{key}-name"):
-                factor = known.get(name) or factor_named(name)
+                factor = replace(known.get(name) or factor_named(name), scale=typed.scale(f"{key}-scale"))
                 self._keys[factor.name] = key
                 yield Range(factor, low, high, typed.number(f"{key}-step", name), group=typed.text(f"{key}-group"))
         for key, name in _filled(typed, "c", ("levels", "given", "present")):

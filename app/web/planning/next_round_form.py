@@ -94,7 +94,8 @@ class Wishes:
                 added.append(NewFactor(Range(factor_named(name, "category"), levels=levels), earlier))
             elif name:
                 low, high = (typed.number(f"new-{end}", name, required=True) or 0.0 for end in ("low", "high"))
-                span = Range(factor_named(name), low, high, typed.number("new-step", name))
+                factor = replace(factor_named(name), scale=typed.scale("new-scale"))
+                span = Range(factor, low, high, typed.number("new-step", name))
                 added.append(NewFactor(span, typed.number("new-earlier", name) or 0.0))
             taken = {response.name.casefold() for response in self._footing.overview.columns.responses}
             if name.casefold() in taken:

@@ -1,0 +1,39 @@
+"""The search space that a first design declared, in and out of its round."""
+
+from collections.abc import Iterable
+
+from pydantic import TypeAdapter
+
+from app.lab.planning.ranges import Range
+from app.lab.stored import Stored
+from app.storage import trials
+from app.storage.tables import Experiment, Round
+
+
+class _StoredRange(Stored):
+    """A factor's step and scale are on its own record, where the user can change them."""
+
+    low: float
+    high: float
+    levels: tuple[str, ...]
+    group: str
+
+
+_SPACE = TypeAdapter(dict[str, _StoredRange])
+
+
+def declare(round_: Round, ranges: Iterable[Range]) -> None:
+    space = {r.factor.key: _StoredRange(low=r.low, high=r.high, levels=r.levels, group=r.group) for r in ranges}
+    round_.search_space = _SPACE.dump_python(space, mode="json")
+
+
+def declared(experiment: Experiment) -> dict[str, Range]:
+    """By factor key, the range that the latest standing plan gave each of the present factors, if any did."""
+    stored: dict[str, _StoredRange] = {}
+    for round_ in experiment.standing_rounds:
+        stored |= _SPACE.validate_python(round_.search_space or {})
+    return {
+        record.key: Range(trials.factor_from(record), step=record.step, **dict(stored[record.key]))
+        for record in experiment.factors
+        if record.key in stored
+    }
