@@ -78,6 +78,6 @@ def test_a_plans_scale_ranges_and_alternatives_are_kept_for_the_next_plan(client
     assert planned == [(0, 0.01), (0, 0.1), (0, 1), (1, 0), (5, 0), (9, 0)]
 
     again = client.get("/plan?from=1").form("/plan?from=1")
-    assert typed.items() <= again.items()
+    assert {name: again[name] for name in typed} == {name: [text] for name, text in typed.items()}
     start(client, again | {"kind": "factorial", "n0-scale": "ratio"}, "/plan?from=1")
     assert (3, 0) in [each.made for each in rounds.show(client.workspace, 1, 2).treatments.values()]

@@ -46,15 +46,15 @@ def find_options(x: Array, levels: tuple[int, ...], harsh: Collection[int] = ())
 def _mixed_alternatives(present: Mask, together: Mask, harsh: Collection[int]) -> Iterator[tuple[int, int]]:
     """The pairs that were mixed, but far less often than if they had been crossed, as in a factorial.
 
-    That is an odds ratio of at most a half, in the 2 × 2 table of which treatments have each. For two harsh
-    factors it is enough that one was mostly used alone, or that both often were.
+    Each was used alone more often than with the other, and the odds ratio of their presence is at most a half. For two
+    harsh factors it is enough that one was mostly used alone, or that both often were.
     """
     for one, other in np.argwhere(np.triu(together, 1) & (present.T @ ~present | ~present.T @ present)).tolist():
         # A treatment with a third alternative says nothing about these two.
         comparable = present[~present[:, ~(together[one] & together[other])].any(axis=1)]
         neither, only_other, only_one, both = np.bincount(2 * comparable[:, one] + comparable[:, other], minlength=4)
         fewer, more = sorted((only_one, only_other))
-        seldom_mixed = fewer > 1 and 2 * both * max(neither, 1) <= fewer * more
+        seldom_mixed = both < fewer and 2 * both * max(neither, 1) <= fewer * more
         often_alone = 2 * both <= more or (fewer > 2 and both * neither < fewer * more)
         if seldom_mixed or (often_alone and one in harsh and other in harsh):
             yield one, other

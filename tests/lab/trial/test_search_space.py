@@ -59,6 +59,11 @@ def test_a_factorial_with_zeros_is_one_option(names, levels):
     assert len(layout_of(names, product(*map(range, levels))).options) == 1
 
 
+def test_and_stays_one_after_more_treatments_of_each_factor_alone():
+    rows = [*product((0, 1, 2, 3), (0, 0.25, 0.5)), (1.5, 0), (2.5, 0), (0, 0.4), (0, 0.1)]
+    assert len(layout_of(["BA (mg/L)", "NAA (mg/L)"], rows).options) == 1
+
+
 def test_hormones_step_by_ratio_with_a_place_for_zero():
     x = on_offer(layout_of(["BA (mg/L)"], [[0], [0.3], [1], [7], [10]]))
     decade = [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8]

@@ -191,7 +191,7 @@ def test_suggestions_can_be_edited_dropped_and_added_to_but_started_only_once(cl
 def test_an_optimum_at_an_edge_offers_the_wider_range(client):
     link = next(link for link in client.analyse(FAULTS / "more-is-better.csv").links if "widen" in link)
     page = client.get(link)
-    assert page.forms[-1][1]["range0-high"] == ["1.5"]
+    assert page.forms[-1][1]["range0-high"] == ["2"]
     assert "takes BAP above what was tested" in page.text
 
 
