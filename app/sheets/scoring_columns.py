@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from app.lab.trial import Measurement, Observation
 from app.lab.trial.scorings import Carry, Scoring, Series
-from app.sheets.read.answers import Role
+from app.sheets.read.answers import ColumnRole
 from app.sheets.read.cells.results import ResultColumn
 from app.sheets.read.cells.values import read_value
 from app.sheets.read.journal import Journal, quoted
@@ -14,7 +14,7 @@ from app.sheets.read.table import Field, Table
 NAME, NUMBER, COUNTING, EXPLANT = "Scoring name", "Scoring number", "Scoring that counts", "Explant label"
 LAST = "the last"
 """In the column of the scoring that counts."""
-_ROLES: dict[str, Role] = {NAME: "scoring", NUMBER: "ignore", COUNTING: "ignore", EXPLANT: "explant"}
+_ROLES: dict[str, ColumnRole] = {NAME: "scoring", NUMBER: "ignore", COUNTING: "ignore", EXPLANT: "explant"}
 _OVER_SCORINGS = " over scorings"
 _CARRY: dict[Carry | None, str] = {
     "sum": "added up",
@@ -39,7 +39,7 @@ def are_among(headers: Sequence[str]) -> bool:
     return {NAME, NUMBER, COUNTING} <= set(headers)
 
 
-def roles(headers: Sequence[str]) -> dict[str, Role]:
+def roles(headers: Sequence[str]) -> dict[str, ColumnRole]:
     """The role of each of these columns that a sheet has."""
     if not are_among(headers):
         return {}

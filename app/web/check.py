@@ -12,14 +12,14 @@ from app.lab.trial.replicates import plain_means
 from app.services.conflicts import EditConflictError
 from app.services.experiments import uploads
 from app.services.experiments.uploads import Check
-from app.sheets.read.answers import Answers, ColumnAnswer, Role
+from app.sheets.read.answers import Answers, ColumnAnswer, ColumnRole
 from app.web.forms import Posted, Typed, shown_json
 from app.web.pages import Lab, download, page, redirect
 from app.web.versions import OWNER, VERSION, seen_in
 
 router = APIRouter()
 
-ROLES: dict[Role, str] = {
+ROLES: dict[ColumnRole, str] = {
     "factor": "Factor",
     "category": "Factor, as categories",
     "given": "Given factor",
@@ -135,7 +135,7 @@ def _read_answers(typed: Typed, answers: Answers) -> Answers:
 def _read_column(typed: Typed, key: str, name: str, answers: Answers) -> None:
     column = answers.columns.get(name, ColumnAnswer())
     if _changed(typed, f"{key}-role"):
-        column.role = typed.choice(f"{key}-role", get_args(Role))
+        column.role = typed.choice(f"{key}-role", get_args(ColumnRole))
     if _changed(typed, f"{key}-unit"):
         column.unit = typed.text(f"{key}-unit")
     if _changed(typed, f"{key}-goal") and typed.text(f"{key}-goal"):

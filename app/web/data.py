@@ -39,27 +39,27 @@ def show(
     history_page: Annotated[int, Query(ge=1)] = 1,
 ) -> Response:
     plotted = overview.columns.responses[response % len(overview.columns.responses)]
-    found = data.look(lab, overview, plotted.name, means_page, history_page)
-    trial, rows = found.trial, found.scored.in_order()
+    view = data.look(lab, overview, plotted.name, means_page, history_page)
+    trial, rows = view.trial, view.scored.in_order()
     if scoring:
         rows = [row for row in rows if row.scored == scoring]
     settings = parse_settings(treatment, trial.factors) if treatment else None
     if settings:
         rows = [row for row in rows if row.settings == settings]
-    for name in (each.name for each in found.rounds if each.number == round):
+    for name in (each.name for each in view.rounds if each.number == round):
         rows = [row for row in rows if row.round == name]
     shown_pages = {"page": page, "means_page": means_page, "history_page": history_page}
     return pages.page(
         request,
         "data.html",
         overview=overview,
-        data=found,
-        figure=found.plotted and means_chart(trial.factors, plotted, found.plotted),
-        decimals={name: decimals_for(m.mean for m in means.values()) for name, means in found.means.items()},
-        counts=Counter(row.round for row in found.scored.typed.observations),
-        counting={row.id: row.results for row in trial.observations} if found.scored.series else None,
+        data=view,
+        figure=view.plotted and means_chart(trial.factors, plotted, view.plotted),
+        decimals={name: decimals_for(m.mean for m in means.values()) for name, means in view.means.items()},
+        counts=Counter(row.round for row in view.scored.typed.observations),
+        counting={row.id: row.results for row in trial.observations} if view.scored.series else None,
         scoring_fields=scorings.scoring_fields,
-        odd={(flag.response, flag.settings, flag.value) for flag in found.flags},
+        odd={(flag.response, flag.settings, flag.value) for flag in view.flags},
         rows=rows,
         settings=settings,
         size=data.PAGE,
@@ -86,11 +86,11 @@ def tidy(lab: Lab, overview: Opened, kind: Literal["xlsx", "csv"]) -> Response:
 def _form(
     request: Request, lab: Lab, overview: Overview, stored: StoredRow | None, typed: Typed | None = None
 ) -> Response:
-    found = data.choices(lab, overview.experiment.id)
-    labels = Layout(overview.columns.factors, found.treatments).labels
-    context: dict[str, Any] = {"rounds": found.rounds, "stored": stored, "labels": labels}
-    if found.scorings:
-        context["scorings"] = {"": "The one that counts"} | {name: name for name in found.scorings}
+    choices = data.choices(lab, overview.experiment.id)
+    labels = Layout(overview.columns.factors, choices.treatments).labels
+    context: dict[str, Any] = {"rounds": choices.rounds, "stored": stored, "labels": labels}
+    if choices.scorings:
+        context["scorings"] = {"": "The one that counts"} | {name: name for name in choices.scorings}
     if stored:
         context["fields"] = corrections.row_fields(overview.columns, stored.observation)
     return pages.page(request, "observation.html", typed, 200, overview=overview, **context)
@@ -119,7 +119,10 @@ def _read_result(
 
 
 def _read_exclusion(typed: Typed, key: str, name: str, stored: Measurement | None) -> str | None:
-    """A reason excludes by itself, unless it is only the old one, left beside a tick that was taken off."""
+    """Read whether a value is excluded, and why.
+
+    A reason excludes by itself, unless it is only the old one, left beside a tick that was taken off.
+    """
     reason = typed.text(f"{key}-reason")
     if f"{key}-exclude" not in typed:
         return None if stored and reason == stored.excluded else reason or None
@@ -128,13 +131,13 @@ def _read_exclusion(typed: Typed, key: str, name: str, stored: Measurement | Non
     return reason
 
 
-def _read_row(typed: Typed, columns: Trial, found: data.Choices, old: Observation | None) -> Observation:
+def _read_row(typed: Typed, columns: Trial, choices: data.Choices, old: Observation | None) -> Observation:
     results, seen = {}, seen_in(typed)
     for index, response in enumerate(columns.responses):
         stored = old.results.get(response.name) if old else None
         if result := _read_result(typed, f"r{index}", response, stored, seen):
             results[response.name] = result
-    settings = typed.settings("f", columns.factors, "Settings", found.treatments)
+    settings = typed.settings("f", columns.factors, "Settings", choices.treatments)
     blocks = tuple(typed.text(f"b{index}") for index in range(len(columns.blocks)))
     return Observation(settings, results, blocks=blocks, vessel=typed.text("vessel"), scored=typed.text("scoring"))
 
@@ -146,11 +149,11 @@ def new_row(request: Request, lab: Lab, overview: Opened) -> Response:
 
 @router.post("/rows/new")
 def add_row(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
-    found = data.choices(lab, overview.experiment.id)
-    row = _read_row(typed, overview.columns, found, None)
+    choices = data.choices(lab, overview.experiment.id)
+    row = _read_row(typed, overview.columns, choices, None)
     if not typed.errors:
         with typed.catching():
-            number = typed.choice("round", [each.number for each in found.rounds])
+            number = typed.choice("round", [each.number for each in choices.rounds])
             corrections.add(lab, overview.experiment.id, number, row)
             return redirect(f"/experiments/{overview.experiment.id}/data")
     return _form(request, lab, overview, None, typed)
@@ -164,9 +167,9 @@ def edit_row(request: Request, lab: Lab, overview: Opened, row_id: int) -> Respo
 @router.post("/rows/{row_id}")
 def save_row(request: Request, lab: Lab, overview: Opened, row_id: int, typed: Posted) -> Response:
     stored = corrections.observation(lab, overview.experiment.id, row_id)
-    found = data.choices(lab, overview.experiment.id)
+    choices = data.choices(lab, overview.experiment.id)
     is_removal = typed.text("action") == "remove"
-    row = None if is_removal else _read_row(typed, overview.columns, found, stored.observation)
+    row = None if is_removal else _read_row(typed, overview.columns, choices, stored.observation)
     if not typed.errors:
         with typed.catching():
             if row:

@@ -66,7 +66,10 @@ def _known_rows(db: Session, experiment: Experiment, trial: Trial) -> list[Known
 
 
 def sort_out(db: Session, experiment: Experiment, reading: Reading, replies: Mapping[str, str]) -> Additions:
-    """Sort the rows of a file that joins the experiment into repeats, corrections, further scorings and new rows."""
+    """Tell a file's new rows from those that are stored already.
+
+    Sort the rows of a file that joins the experiment into repeats, corrections, further scorings and new rows.
+    """
     stored, file = trials.load_every_scoring(db, experiment), reading.scored
     trial = stored.typed
     known = _known_rows(db, experiment, trial)

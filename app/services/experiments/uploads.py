@@ -75,7 +75,7 @@ _workbook = lru_cache(maxsize=2)(sheets.load)
 def _reading(
     workspace: Workspace, upload_id: int, answers: str, joins: tuple[int, int, Background] | None
 ) -> Additions:
-    """`joins` is an experiment's id, the version of its data, and what else it knows."""
+    """Read an upload. `joins` is an experiment's id, the version of its data, and what else it knows."""
     filename, content = original(workspace, upload_id)
     known, said = results.trial(workspace, joins[0], joins[1]) if joins else None, Answers.model_validate_json(answers)
     reading = sheets.understand(_workbook(content, filename), said, known, joins[2] if joins else None)
@@ -95,7 +95,10 @@ def _new_record(content: bytes, filename: str) -> Upload:
 
 
 def _scoring_sheet(record: Upload) -> FilledSheet | None:
-    """None for a file that is for the reader. Outside an experiment, a scoring sheet is a table like any other."""
+    """Read an upload as a round's scoring sheet.
+
+    None for a file that is for the reader. Outside an experiment, a scoring sheet is a table like any other.
+    """
     return find_scoring_sheet(_workbook(record.content, record.filename)) if record.experiment_id else None
 
 
@@ -168,7 +171,10 @@ def answer_fields(answers: Answers) -> Fields:
 def answer(
     workspace: Workspace, upload_id: int, amend: Callable[[Answers], Answers], seen: Seen | None = None, page: str = ""
 ) -> None:
-    """`page` names the drawing of the Check page, whose later changes don't clash with its own earlier ones."""
+    """Store answers from the Check page.
+
+    `page` names the drawing of the Check page, whose later changes don't clash with its own earlier ones.
+    """
     with workspace.session.begin() as db:
         db.execute(update(Upload).filter_by(id=get(db, Upload, upload_id).id).values(digest=Upload.digest))
         db.refresh(record := get(db, Upload, upload_id))
@@ -289,7 +295,7 @@ def _continue_round(action: Action, continuation: Continuation) -> None:
 
 
 def _store_rounds(db: Session, experiment: Experiment, record: Upload, file: ScoredTrial) -> dict[int, int]:
-    """Returns each row's id, by its place among the file's."""
+    """Store rows in their rounds. Returns each row's id, by its place in `rows`."""
     by_label: dict[str, dict[int, Observation]] = {}
     for index, row in enumerate(file.typed.observations):
         by_label.setdefault(row.round, {})[index] = row

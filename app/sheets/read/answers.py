@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from app.lab.trial import Goal
 
-Role = Literal[
+ColumnRole = Literal[
     "factor",
     "category",  # a factor whose values are labels, even where they look like numbers
     "given",
@@ -33,7 +33,7 @@ class _Strict(BaseModel):
 class ColumnAnswer(_Strict):
     """Each field left as None is guessed."""
 
-    role: Role | None = None
+    role: ColumnRole | None = None
     unit: str | None = None
     """An empty text means no unit."""
     goal: Goal | None = None

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from app.errors import UnreadableFileError, UserError
 from app.lab.text.words import listed
 from app.lab.trial import Setting, place
-from app.sheets.read.answers import Answers, ColumnAnswer, Role
+from app.sheets.read.answers import Answers, ColumnAnswer, ColumnRole
 from app.sheets.read.reading import Question
 from app.sheets.read.table import Field, Origin, Table
 from app.sheets.read.words import collapse
@@ -20,7 +20,9 @@ def quoted(items: Iterable[str], limit: int = 5) -> str:
 
 
 class Journal:
-    def __init__(self, answers: Answers, filename: str, known_roles: dict[str, Role], known: set[Setting]) -> None:
+    def __init__(
+        self, answers: Answers, filename: str, known_roles: dict[str, ColumnRole], known: set[Setting]
+    ) -> None:
         self.known_roles, self.known_levels = known_roles, known
         """The columns, by name, and the settings of the experiment that the file joins."""
         self.answers = answers
@@ -56,7 +58,7 @@ class Journal:
     def answer(self, name: str) -> ColumnAnswer:
         return self.columns.get(name) or ColumnAnswer()
 
-    def role(self, name: str) -> Role | None:
+    def role(self, name: str) -> ColumnRole | None:
         """The role that the user or an earlier round gave a column."""
         return self.answer(name).role or self.known_roles.get(name)
 

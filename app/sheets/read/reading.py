@@ -8,7 +8,7 @@ from app.errors import UserError
 from app.lab.trial import Goal, Setting, Trial
 from app.lab.trial.scorings import ScoredTrial
 from app.lab.trial.subject import Constant, Subject
-from app.sheets.read.answers import Role
+from app.sheets.read.answers import ColumnRole
 
 Mark = Literal["header", "taken", "skipped", "problem"]
 
@@ -18,7 +18,7 @@ class Column:
     """A column of the tidy table, with what was guessed or answered."""
 
     name: str
-    role: Role
+    role: ColumnRole
     reason: str
     """Why it has that role, in a few words, unless its name says so."""
     samples: Sequence[str]

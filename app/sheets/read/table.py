@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from app.sheets.read import words
-from app.sheets.read.answers import Role
+from app.sheets.read.answers import ColumnRole
 from app.sheets.read.cells.values import Kind, Value, read_value
 from app.sheets.read.headers import Header, read_header
 from app.sheets.read.reasons import Reason, Why
@@ -33,7 +33,7 @@ class Field:
     """For each cell, its column in the sheet."""
     tiers: tuple[str, ...] = ()
     """The headers above it, outermost first."""
-    role: Role | None = None
+    role: ColumnRole | None = None
     reason: Why = ""
     """The role that the layout implies, and why."""
     parent: str = ""
@@ -130,7 +130,7 @@ def rows_of(fields: Iterable[Field]) -> list[tuple[float | str, ...]]:
     return list(zip(*(field.levels for field in fields), strict=True))
 
 
-def added(name: str, cells: Sequence[str], role: Role | None = None, reason: Why = "") -> Field:
+def added(name: str, cells: Sequence[str], role: ColumnRole | None = None, reason: Why = "") -> Field:
     """A column that was typed nowhere as one."""
     return Field(name, cells, [None] * len(cells), role=role, reason=reason)
 

@@ -7,7 +7,7 @@ from app.lab.trial import Factor, Measurement, Observation, Response, Settings, 
 from app.lab.trial.scorings import ScoredTrial, Series
 from app.sheets import legend, scoring_columns
 from app.sheets.read import words
-from app.sheets.read.answers import Role
+from app.sheets.read.answers import ColumnRole
 from app.sheets.read.cells.values import typed
 from app.sheets.read.headers import with_unit
 from app.sheets.read.roles.matching import role_of
@@ -51,7 +51,7 @@ _TEMPLATE_HELP = (
 
 class OutColumn(NamedTuple):
     name: str
-    role: Role
+    role: ColumnRole
     cells: Sequence[Cell]
     quantity: Factor | Response | None = None
 
@@ -89,7 +89,7 @@ def _tidy(scored: ScoredTrial, notes: VesselNotes) -> list[OutColumn]:
     trial, rows = scored.typed, scored.in_order()
     series = [scored.series[row.round] if scored.is_in_series(row) else None for row in rows]
 
-    def labels(name: str, role: Role, texts: list[str]) -> list[OutColumn]:
+    def labels(name: str, role: ColumnRole, texts: list[str]) -> list[OutColumn]:
         return [OutColumn(name, role, [text or _UNRECORDED for text in texts])] if any(texts) else []
 
     columns = labels("Round", "round", [row.round for row in rows])

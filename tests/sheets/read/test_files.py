@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from app import capped
 from app.errors import TooLargeError, UnreadableFileError
 from app.lab.trial.capacity import MAX_BYTES
 from app.sheets import load, understand
@@ -190,8 +191,10 @@ def test_file_past_a_limit_is_refused_by_name(make, limit):
 
 def test_workbook_that_takes_too_long_is_refused(monkeypatch):
     monkeypatch.setattr(files, "SECONDS", 0.001)
+    # A child that is already warm could read a small one before its time is first looked at.
+    monkeypatch.setattr(capped, "WATCH_SECONDS", 0.001)
     with pytest.raises(TooLargeError, match="seconds"):
-        reading(workbook({"A": ROWS}))
+        reading(workbook({"A": [list(range(20))] * 2000}))
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,12 @@
 
 from typing import cast
 
-from app.sheets.read.answers import Role
+from app.sheets.read.answers import ColumnRole
 from app.sheets.read.journal import Journal, quoted
 from app.sheets.read.reasons import Reason
 from app.sheets.read.roles.uses import FACTOR_ROLES, Use
 
-_CHOICES: dict[Role, str] = {
+_CHOICES: dict[ColumnRole, str] = {
     "factor": "Something that was set",
     "given": "Something that can't be chosen, such as the cultivar",
     "response": "Something that was measured",
@@ -20,15 +20,15 @@ _CHOICES: dict[Role, str] = {
     "se": "The standard error of the column before it",
     "ignore": "Nothing that is needed",
 }
-_USUAL: tuple[Role, ...] = ("factor", "given", "response", "vessel", "block", "ignore")
+_USUAL: tuple[ColumnRole, ...] = ("factor", "given", "response", "vessel", "block", "ignore")
 
 
 def ask_role(
     use: Use,
     journal: Journal,
-    guess: Role,
-    default: Role | None = None,
-    roles: tuple[Role, ...] = _USUAL,
+    guess: ColumnRole,
+    default: ColumnRole | None = None,
+    roles: tuple[ColumnRole, ...] = _USUAL,
     text: str = "",
 ) -> None:
     """Ask what a column is, and go on with `guess` meanwhile. Naming the columns with flags settles it too."""
@@ -49,6 +49,6 @@ def ask_role(
         default,
         f'--factor, --given, --maximize, --minimize or --ignore "{use.name}", or --answer "{key}={"|".join(roles)}"',
     )
-    role = cast("Role", reply or guess)
+    role = cast("ColumnRole", reply or guess)
     is_chosen = reply is not None and reply != default
     use.take(role, Reason.CHOSEN if is_chosen else "a guess")

@@ -54,7 +54,7 @@ class Assembly:
         self._is_matched = matching.match_by_asking(self.uses, self.known, self.journal)
         self.known = matching.with_earlier_units(self.uses, self.known, self.journal)
         companions = find_companions(self.uses, self.amounts)
-        self.results = [read_results(use, found, self.amounts) for use, found in companions.items()]
+        self.results = [read_results(use, own_companions, self.amounts) for use, own_companions in companions.items()]
         watch_restated(self.results, self.journal)
         self._measured = [any(row) for row in zip(*(column.results for column in self.results), strict=True)]
         self._measured = self._measured or [False] * len(self.table)
@@ -141,10 +141,10 @@ class Assembly:
         rows: dict[int, Observation] = {}
         for i, results in enumerate(zip(*(column.results for column in self.results), strict=True)):
             if self._measured[i] and len(treatment := complete[treatments[i]]) == len(settings):
-                found = {name: result for name, result in zip(names, results, strict=True) if result}
+                by_response = {name: result for name, result in zip(names, results, strict=True) if result}
                 sheet, row = self.table.origins[i]
                 rows[i] = Observation(
-                    treatment, found, rounds[i], block_labels[i], vessels[i], scored[i], sheet, row or None
+                    treatment, by_response, rounds[i], block_labels[i], vessels[i], scored[i], sheet, row or None
                 )
         if self.results:
             measured = {origin for origin, has in zip(self.table.origins, self._measured, strict=True) if has}

@@ -3,7 +3,7 @@
 import re
 
 from app.sheets.read import structure, words
-from app.sheets.read.answers import Role
+from app.sheets.read.answers import ColumnRole
 from app.sheets.read.headers import read_header
 from app.sheets.read.journal import Journal, quoted
 from app.sheets.read.roles.asking import ask_role
@@ -33,8 +33,8 @@ def settle_headings(uses: list[Use], journal: Journal) -> None:
                 and not use.field.has_unheaded_rows
                 and not use.field.is_numeric
             )
-            default: Role | None = "round" if is_plain else "given" if is_named else None
-            roles: tuple[Role, ...] = ("given", "factor", "vessel", "round", "scoring", "block", "ignore")
+            default: ColumnRole | None = "round" if is_plain else "given" if is_named else None
+            roles: tuple[ColumnRole, ...] = ("given", "factor", "vessel", "round", "scoring", "block", "ignore")
             ask_role(
                 use, journal, "round", default, roles, f"The results come in groups: {quoted(names)}. What are they?"
             )

@@ -8,7 +8,7 @@ from app.lab.chemistry import units
 from app.lab.trial import Factor, Quantity, Response, Setting, Trial
 from app.lab.trial.background import FormerName
 from app.sheets.read import words
-from app.sheets.read.answers import Answers, Role
+from app.sheets.read.answers import Answers, ColumnRole
 from app.sheets.read.cells.values import clean, read_value
 from app.sheets.read.headers import identity, read_header
 from app.sheets.read.journal import Journal
@@ -20,7 +20,7 @@ _MATCHED = "as in earlier rounds"
 _Known = TypeVar("_Known", Factor, Response)
 
 
-def role_of(quantity: Factor | Response) -> Role:
+def role_of(quantity: Factor | Response) -> ColumnRole:
     if isinstance(quantity, Response):
         return "response"
     return "given" if quantity.given else "factor" if quantity.kind == "number" else "category"

@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Literal
 
 from app.sheets.read import words
-from app.sheets.read.answers import Role
+from app.sheets.read.answers import ColumnRole
 from app.sheets.read.reasons import Reason, Why
 from app.sheets.read.roles.totals import bounds_a_count
 from app.sheets.read.structure import has_labels, has_result_cells, holds_results, holds_unknown_words, is_yes_no
@@ -15,10 +15,10 @@ from app.sheets.read.table import Field
 Lead = Literal["code", "period", "date"]
 """A name that leaves the role to be settled once the factors are known."""
 BLOCK_PREFIX = "Block: "
-_SPREADS: tuple[Role, ...] = ("se", "sd")
+_SPREADS: tuple[ColumnRole, ...] = ("se", "sd")
 
 
-def by_name(field: Field, fields: Sequence[Field]) -> tuple[Role | Lead, Why] | None:
+def by_name(field: Field, fields: Sequence[Field]) -> tuple[ColumnRole | Lead, Why] | None:
     name = field.header.short
     if not field.counts:
         return "ignore", "it is empty"
@@ -98,7 +98,7 @@ def partner(field: Field, others: Sequence[Field], *groups: str) -> Field | None
     return named[min(matches)[1]][1] if matches else None
 
 
-def _statistic(field: Field, before: Sequence[Field]) -> tuple[Role, Why] | None:
+def _statistic(field: Field, before: Sequence[Field]) -> tuple[ColumnRole, Why] | None:
     """An error, an n or a total. SE may also be somatic embryos and Min minutes, but not after a result."""
     name = re.sub(r" #\d+$", "", field.header.short)
     follows_result = any(other.is_numeric and not other.header.is_plainly_set for other in before)
@@ -142,7 +142,7 @@ def _names_occasions(field: Field) -> bool:
     return all(words.has(text, "period") or re.fullmatch(r"[Tt]\d", text) for text in field.counts)
 
 
-def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[Role | Lead, Why] | None:
+def _unit_of_layout(field: Field, before: Sequence[Field]) -> tuple[ColumnRole | Lead, Why] | None:
     name = field.header.short
     if words.has(name, "period", "scoring") and not words.without(name, "scoring", "period", "start", "time", "filler"):
         return "period", Reason.NAMED

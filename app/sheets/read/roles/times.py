@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from app.sheets.read import structure, words
-from app.sheets.read.answers import Role
+from app.sheets.read.answers import ColumnRole
 from app.sheets.read.journal import Journal
 from app.sheets.read.reasons import Reason
 from app.sheets.read.roles.asking import ask_role
@@ -21,7 +21,7 @@ def settle_time(use: Use, uses: list[Use], journal: Journal, is_date: bool) -> N
     recurs = structure.combinations([*treatment, *cultures, field]) >= 1.3 * structure.combinations(
         treatment + cultures
     )
-    roles: tuple[Role, ...] = ("scoring", "block", "factor", "response", "ignore")
+    roles: tuple[ColumnRole, ...] = ("scoring", "block", "factor", "response", "ignore")
     says_so = words.has(field.name, "scoring")
     if len(field.counts) == 1:
         use.take("scoring" if says_so or not is_date else "ignore", Reason.UNVARIED)

@@ -3,24 +3,24 @@
 from dataclasses import dataclass
 
 from app.lab.trial import Factor, Response
-from app.sheets.read.answers import Role
+from app.sheets.read.answers import ColumnRole
 from app.sheets.read.reasons import Reason, Why
 from app.sheets.read.table import Field
 
-FACTOR_ROLES: tuple[Role, ...] = ("factor", "category", "given")
+FACTOR_ROLES: tuple[ColumnRole, ...] = ("factor", "category", "given")
 
 
 @dataclass(eq=False)
 class Use:
     field: Field
-    role: Role | None = None
+    role: ColumnRole | None = None
     reason: Why = ""
     known: Factor | Response | None = None
     """What it is in the experiment that the file joins."""
     block: str = ""
     """Its name as a block in that experiment."""
     is_code: bool = False
-    unvaried_role: Role | None = None
+    unvaried_role: ColumnRole | None = None
     """For a setting that is the same in every row, the role that it would have if it varied."""
 
     @property
@@ -41,7 +41,7 @@ class Use:
         """Whether a person or an earlier round has settled its role."""
         return self.reason is Reason.CHOSEN or self.known is not None or bool(self.block)
 
-    def take(self, role: Role, reason: Why) -> None:
+    def take(self, role: ColumnRole, reason: Why) -> None:
         self.role, self.reason = role, reason
 
     def hold_constant(self, reason: Why = Reason.UNVARIED) -> None:
@@ -49,5 +49,5 @@ class Use:
         self.take("ignore", reason)
 
 
-def fields_of(uses: list[Use], *roles: Role) -> list[Field]:
+def fields_of(uses: list[Use], *roles: ColumnRole) -> list[Field]:
     return [use.field for use in uses if use.role in roles]
