@@ -26,6 +26,7 @@ def test_errors_come_back():
         capped.call(divmod, 1, 0, seconds=60)
 
 
+@pytest.mark.slow
 def test_a_child_is_stopped_at_its_time_even_inside_a_regular_expression():
     with pytest.raises(capped.CapExceededError):
         capped.call(re.findall, "(a+)+b", "a" * 99, seconds=0.2)

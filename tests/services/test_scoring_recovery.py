@@ -17,6 +17,8 @@ from app.storage.tables import Experiment, ObservationRecord, Round, Upload
 from tests.storage.test_releases import EVERY_RECORD, RELEASES, WAYS, opened, serving
 from tests.web.steps import HOME, edit_row, submit, table, undo
 
+pytestmark = pytest.mark.slow
+
 
 def first_round(client):
     return [row for row in table(client, f"{HOME}/data.csv") if row["Round"] == "Round 1"]

@@ -30,6 +30,7 @@ def read(text):
     return document
 
 
+@pytest.mark.slow
 @given(st.dictionaries(st.text(max_size=3), st.lists(VALUES, max_size=4), max_size=3), st.sampled_from([None, 1]))
 def test_a_document_reads_the_same_wherever_it_is_cut(document, indent):
     assert read(json.dumps(document, indent=indent)) == document

@@ -5,6 +5,8 @@ import pytest
 from tests.sheets.scoring import filled_in
 from tests.web.steps import HOME, boxes, edit_row, submit, table, undo, upload_sheet, values
 
+pytestmark = pytest.mark.slow
+
 API = f"/api{HOME}"
 BA, NAA, SHOOTS, BROWNING = (f"{HOME}/columns/{key}" for key in ("f1", "f2", "r1", "r2"))
 LENGTHS = "BA (mg/L),Length (cm)\n" + "".join(f"{ba},{1 + ba + jar / 10}\n" for ba in (0, 1, 2, 4) for jar in (1, 2, 3))

@@ -11,7 +11,7 @@ from app.storage.tables import Job, now
 from tests.support import PEAKED, run_jobs
 from tests.web.steps import HOME, boxes, edit_row, plan_validation, planned, submit, table, undo
 
-pytestmark = pytest.mark.both_databases
+pytestmark = [pytest.mark.both_databases, pytest.mark.slow]
 
 CLONES = "Genotype,BA (mg/L),Shoots\n" + "".join(
     f"{clone},{ba},{9 - (ba - best) ** 2 + jar / 5}\n"

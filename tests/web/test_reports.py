@@ -21,6 +21,8 @@ from app.reports.tables import TABLES
 from tests.support import FAULTS, make_trial, read_trial
 from tests.web.recipes.flows import DOSES, FORMULA, MARKUP, awkward_experiment, cells, values
 
+pytestmark = pytest.mark.slow
+
 SMOOTH = make_trial(
     ["BA"], ["Shoots", "Length"], [(x, 1 + x + j / 9, 30 - x + j / 9) for x in range(12) for j in (0, 1)]
 )

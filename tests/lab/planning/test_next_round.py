@@ -56,6 +56,7 @@ def test_twelve_suggestions_for_chrysanthemum_mix_no_sterilants_and_keep_each_on
     assert found == next_round(analysis, Request(12))
 
 
+@pytest.mark.slow
 def test_a_wider_time_reaches_only_the_sterilants_that_were_tested_for_that_long():
     found = next_round(analysed("chrysanthemum"), Request(60, changes=Changes([NewRange(TIME, 2.5, 25)])))
     x = np.array(new(found))

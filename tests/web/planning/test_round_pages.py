@@ -49,6 +49,7 @@ def upload(client, content, path=ROUND):
     return client.upload(content, f"{path}/upload", "scores.xlsx")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("key", templates())
 def test_every_template_leads_to_a_round_whose_sheet_uploads_with_no_questions(client, key):
     client.runs_jobs = False

@@ -8,6 +8,8 @@ from app.services.planning import validations
 from tests.support import PEAKED
 from tests.web.steps import HOME, boxes, edit_row, plan_validation, planned, submit, table, undo, upload_sheet, values
 
+pytestmark = pytest.mark.slow
+
 CONTROL, PICK = 1, 2
 
 

@@ -7,6 +7,8 @@ from app.services.analysis import results
 from app.services.planning import rounds, validations
 from tests.web import steps
 
+pytestmark = pytest.mark.slow
+
 NEW, OWN, GRID = "/experiments/1/validation/new", "/experiments/1/validation/2", "/experiments/1/rounds/2"
 CONTROL, PICK = 1, 2
 
