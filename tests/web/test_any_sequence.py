@@ -154,8 +154,8 @@ class Lab(RuleBasedStateMachine):
     def plan_perhaps_with_a_new_factor(self, new):
         self.client.post(f"{self.home}/analyses")
         is_new = new and all(factor.name != new for factor in self.overview().columns.factors)
-        wishes = f"&new-name={new}&new-low=0&new-high=1&new-earlier=0" if is_new else ""
-        page = self.client.get(f"{self.home}/next?vessels=8&replicates=2{wishes}")
+        form = f"&new-name={new}&new-low=0&new-high=1&new-earlier=0" if is_new else ""
+        page = self.client.get(f"{self.home}/next?vessels=8&replicates=2{form}")
         self.add_planned(self.client.post(*page.forms[-1]), "planned")
 
     @rule()

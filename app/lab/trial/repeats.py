@@ -116,8 +116,8 @@ def _of_rounds(
     if shared := {own: name for own, name in called.items() if own in ours and name in theirs}:
         return compare(shared)
     # With no name in common, the results must tell: a header may have been retyped, or a "Week" column added.
-    found = filter(None, (compare({own: name}) for own in ours for name in theirs))
-    for overlap in sorted(found, key=lambda each: -each.agreeing):
+    comparisons = filter(None, (compare({own: name}) for own in ours for name in theirs))
+    for overlap in sorted(comparisons, key=lambda each: -each.agreeing):
         ((own, name),) = overlap.shared.items()
         if own not in shared and name not in shared.values():
             shared[own] = name

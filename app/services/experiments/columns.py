@@ -198,10 +198,10 @@ def _check_name_is_free(experiment: Experiment, column: Column, new: Quantity) -
         raise UserError(f'There is already a column "{new.name}".', "Choose another name.")
     if new.name in experiment.constants and new.name not in (column.name, *column.former_names):
         raise UserError(f'"{new.name}" is a setting that the experiment holds constant.', "Choose another name.")
-    if waiting := _waiting_rounds(experiment):
-        for other in (each for each in others if new.name in each.former_names):
-            why = f'The scoring sheet of {listed(waiting)} may still have "{new.name}" for {other.name}.'
-            raise ConflictError(why, "Choose another name, or first finish scoring.")
+    former_owner = next((each for each in others if new.name in each.former_names), None)
+    if former_owner and (waiting := _waiting_rounds(experiment)):
+        why = f'The scoring sheet of {listed(waiting)} may still have "{new.name}" for {former_owner.name}.'
+        raise ConflictError(why, "Choose another name, or first finish scoring.")
 
 
 def _ratio(experiment: Experiment, column: Column, new: Quantity) -> float | None:

@@ -20,7 +20,7 @@ from app.services.analysis import results
 from app.services.experiments.history import Action
 from app.services.planning import validations
 from app.services.planning.planned import controls_of
-from app.services.planning.suggestions import Footing, suggest
+from app.services.planning.suggestions import SuggestionInputs, suggest
 from app.services.workspace import Workspace, get
 from app.storage import controls, treatments, trials
 from app.storage.round_tables import ControlRecord
@@ -70,14 +70,14 @@ def protocols(workspace: Workspace, experiment_id: int) -> list[Adopted]:
 
 
 def progress(
-    workspace: Workspace, footing: Footing, rounds: Sequence[Round], adopted: Sequence[Adopted]
+    workspace: Workspace, inputs: SuggestionInputs, rounds: Sequence[Round], adopted: Sequence[Adopted]
 ) -> Progress | None:
-    overview, experiment = footing.overview, footing.overview.experiment
+    overview, experiment = inputs.overview, inputs.overview.experiment
     if not (result := overview.result):
         return None
     criteria = Criteria(result.analysis, overview.goals.within(result.analysis.quantities))
     levels = by_round(
-        criteria, _means(workspace, experiment.id, experiment.data_version), _controls(workspace, footing, rounds)
+        criteria, _means(workspace, experiment.id, experiment.data_version), _controls(workspace, inputs, rounds)
     )
 
     if waiting := [each.name for each in rounds if each.status != "scored"]:
@@ -94,7 +94,7 @@ def progress(
     finding = "better" if winners - done else outcome.finding if outcome else None
     outlooks = []
     with suppress(UserError):  # Limits that nothing meets leave nothing to forecast, and the advice says so.
-        outlooks = suggest(workspace, footing, footing.usual_count, Changes(), with_control=True).outlooks
+        outlooks = suggest(workspace, inputs, inputs.usual_count, Changes(), with_control=True).outlooks
     advice = advise(criteria, result.recommendations, outlooks, finding, settled)
     return Progress(levels, advice, outlooks, validation)
 
@@ -104,9 +104,9 @@ def _means(workspace: Workspace, experiment_id: int, version: int) -> RoundMeans
     return round_means(results.trial(workspace, experiment_id, version))
 
 
-def _controls(workspace: Workspace, footing: Footing, rounds: Sequence[Round]) -> dict[str, Controls]:
+def _controls(workspace: Workspace, inputs: SuggestionInputs, rounds: Sequence[Round]) -> dict[str, Controls]:
     """Each round's controls, in order. A round that names none is set against the one that the lab named next."""
-    by_round, named = {}, footing.controls
+    by_round, named = {}, inputs.controls
     with workspace.session() as db:
         for round_ in reversed(rounds):
             for control in controls_of(db, get(db, Round, round_.id)):

@@ -110,7 +110,8 @@ def take(workspace: Workspace, db: Session, round_: Round, sheet: FilledSheet, u
     if len(scores.problems) == 1:
         raise scores.problems[0]
     if scores.problems:
-        more = f" {counted(len(scores.problems) - MOST_NAMED, 'more cell')} too." * (len(scores.problems) > MOST_NAMED)
+        unnamed = len(scores.problems) - MOST_NAMED
+        more = f" {counted(unnamed, 'more cell')} too." if unnamed > 0 else ""
         raise UserError(" ".join(map(str, scores.problems[:MOST_NAMED])) + more, "Nothing was stored.")
 
     action = Action(workspace, db, experiment)

@@ -27,8 +27,8 @@ USUAL_TREATMENTS = 12
 
 
 @dataclass(frozen=True)
-class Footing:
-    """What suggestions rest on."""
+class SuggestionInputs:
+    """What the next round's suggestions are computed from."""
 
     overview: Overview
     known: Analysis | Layout
@@ -50,8 +50,11 @@ class Footing:
         return min(max(USUAL_TREATMENTS, 6 * levels), 16 * USUAL_TREATMENTS)
 
 
-def footing(workspace: Workspace, overview: Overview) -> Footing | None:
-    """None while there is no result, or the analysis is behind the data: six weeks are too dear for old advice."""
+def load_inputs(workspace: Workspace, overview: Overview) -> SuggestionInputs | None:
+    """Load what suggestions need.
+
+    None while there is no result, or the analysis is behind the data: six weeks are too dear for old advice.
+    """
     experiment, result = overview.experiment, overview.result
     known: Analysis | Layout
     if result and not result.stale and not result.superseded:
@@ -69,16 +72,18 @@ def footing(workspace: Workspace, overview: Overview) -> Footing | None:
         waiting = [each for each in stored.rounds if each.status != "scored" and not each.deleted_at]
         made = sorted({treatment.made for each in waiting for treatment in treatments_of(db, each, known.factors)})
         growing = tuple(Treatment.of(known.factors, settings) for settings in made)
-        return Footing(overview, known, growing, controls.load(db, stored, known.factors))
+        return SuggestionInputs(overview, known, growing, controls.load(db, stored, known.factors))
 
 
-def suggest(workspace: Workspace, footing: Footing, count: int, changes: Changes, with_control: bool) -> NextRound:
+def suggest(
+    workspace: Workspace, inputs: SuggestionInputs, count: int, changes: Changes, with_control: bool
+) -> NextRound:
     request = Request(
-        count, footing.overview.goals, changes, footing.growing, footing.controls if with_control else Controls()
+        count, inputs.overview.goals, changes, inputs.growing, inputs.controls if with_control else Controls()
     )
-    if isinstance(footing.known, Layout):
-        return next_round(footing.known, request)
-    return _from_analysis(workspace, footing.overview.analysed.record.analysis_id, request)
+    if isinstance(inputs.known, Layout):
+        return next_round(inputs.known, request)
+    return _from_analysis(workspace, inputs.overview.analysed.record.analysis_id, request)
 
 
 # An analysis never changes, and one visit asks for the same round to forecast it, to show it and to store it.
@@ -90,7 +95,7 @@ def _from_analysis(workspace: Workspace, analysis_id: int, request: Request) -> 
 
 def start(
     workspace: Workspace,
-    footing: Footing,
+    inputs: SuggestionInputs,
     rounds_seen: int,
     treatments: Sequence[Suggestion],
     added: Sequence[NewFactor],
@@ -101,14 +106,14 @@ def start(
     """Store the treatments that the user kept. `rounds_seen` is the last round then shown. Returns the new number."""
     if not treatments:
         raise UserError("No treatment is ticked.", "Tick at least one.")
-    with workspace.changing(footing.overview.experiment.id) as (db, experiment):
+    with workspace.changing(inputs.overview.experiment.id) as (db, experiment):
         latest = max((each.number for each in experiment.rounds if not each.deleted_at), default=0)
-        if latest != rounds_seen or experiment.data_version != footing.overview.experiment.data_version:
+        if latest != rounds_seen or experiment.data_version != inputs.overview.experiment.data_version:
             raise ConflictError(
                 "The experiment has gained a round since these were suggested, perhaps this very one.",
                 "Look at its rounds before you plan another.",
             )
-        factors = (*footing.layout.factors, *(new.range.factor for new in added))
+        factors = (*inputs.layout.factors, *(new.range.factor for new in added))
         if added:
             known = trials.columns(experiment)
             columns = Trial(factors, known.responses, (), known.blocks)
@@ -120,5 +125,5 @@ def start(
             analyses.data_changed(workspace, db, experiment, analyse=True)
         factors = with_stored_keys(experiment, factors)
         own = [Treatment.of(factors, each.settings) for each in treatments if each.role == "own"]
-        cautions = cautions_for_own(footing.layout, footing.overview.goals, own)
+        cautions = cautions_for_own(inputs.layout, inputs.overview.goals, own)
         return rounds.add(db, experiment, factors, treatments, [*cautions, *notes], replicates, blocks).number

@@ -55,8 +55,8 @@ def _named_in(text: str, lists: Mapping[str, str]) -> set[str]:
 
 def _first_sure(signs: Iterable[set[str]]) -> str:
     """What the most trusted source that says anything says, if that is one thing."""
-    found = next(filter(None, signs), set())
-    return min(found)[:LONGEST] if len(found) == 1 else ""
+    names = next(filter(None, signs), set())
+    return min(names)[:LONGEST] if len(names) == 1 else ""
 
 
 def names_cultivar(header: str) -> bool:
@@ -105,7 +105,7 @@ def _cultivars_in(text: str) -> set[str]:
     """Names in single quotes, as botanists write them, or after "cv."."""
     if quoted := re.findall(_QUOTED, text):
         return set(quoted)
-    found = set()
+    cultivars = set()
     for name in re.findall(rf"(?i:{_pattern(_knowledge()['cultivar_openers'])})[.:]? ?{_NAME}", text):
         kept: list[str] = []
         for word in name.split():
@@ -113,8 +113,8 @@ def _cultivars_in(text: str) -> set[str]:
             if is_year or _named_in(word, _knowledge()["stage_names"]) or words.has(word, "round", "default_sheet"):
                 break
             kept.append(word)
-        found.add(" ".join(kept))
-    return found - {""}
+        cultivars.add(" ".join(kept))
+    return cultivars - {""}
 
 
 def _stages_by_columns(trial: Trial) -> set[str]:

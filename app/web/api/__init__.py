@@ -110,10 +110,10 @@ def predictions(overview: Opened, body: schemas.Treatments) -> list[schemas.Gues
 @router.get("/experiments/{experiment_id}/suggestions")
 def suggest(lab: Lab, overview: Opened, count: int = 12, with_control: bool = True) -> schemas.NextRound:
     """Treatments for the next round. Nothing is stored."""
-    footing = suggestions.footing(lab, overview)
-    if footing is None:
+    inputs = suggestions.load_inputs(lab, overview)
+    if inputs is None:
         raise ConflictError("There is no analysis of the present data.", "Analyse, and ask again when that is done.")
-    suggested = suggestions.suggest(lab, footing, count, Changes(), with_control)
+    suggested = suggestions.suggest(lab, inputs, count, Changes(), with_control)
     factors = overview.columns.factors
     treatments = [
         schemas.Suggestion(settings=named(factors, t.settings), reason=t.reason) for t in suggested.treatments

@@ -16,52 +16,52 @@ from app.lab.trial import Settings
 from app.lab.trial.treatment import Treatment
 from app.services.analysis.results import Overview
 from app.services.planning import progress, rounds, suggestions
-from app.services.planning.suggestions import Footing
+from app.services.planning.suggestions import SuggestionInputs
 from app.services.workspace import LARGEST_ID, Workspace
 from app.web.forms import Asked, Posted, Typed
 from app.web.pages import Lab, Opened, page, redirect
-from app.web.planning.next_round_form import Wishes, kept, wish_boxes
+from app.web.planning.next_round_form import NextRoundForm, kept, request_boxes
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
 
 
 @router.get("/next")
 def show(request: Request, lab: Lab, overview: Opened, typed: Asked) -> Response:
-    footing = suggestions.footing(lab, overview)
-    wishes = Wishes(typed, footing) if footing else None
-    return _show(request, lab, overview, typed, footing, wishes, _suggested(lab, typed, footing, wishes))
+    inputs = suggestions.load_inputs(lab, overview)
+    form = NextRoundForm(typed, inputs) if inputs else None
+    return _show(request, lab, overview, typed, inputs, form, _suggested(lab, typed, inputs, form))
 
 
 @router.post("/next")
 def start(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
-    """Plan the round, or suggest again. The address has the wishes that led to the suggestions on show."""
-    asked, footing = Typed(request.query_params), suggestions.footing(lab, overview)
-    earlier = Wishes(asked, footing) if footing else None
-    on_show = _suggested(lab, asked, footing, earlier)
+    """Plan the round, or suggest again. The address has the request that led to the suggestions on show."""
+    asked, inputs = Typed(request.query_params), suggestions.load_inputs(lab, overview)
+    earlier = NextRoundForm(asked, inputs) if inputs else None
+    on_show = _suggested(lab, asked, inputs, earlier)
     with typed.catching():
-        if not (footing and earlier):
+        if not (inputs and earlier):
             raise ConflictError("The data have changed since these were suggested.", "Take the new suggestions.")
-        wishes = Wishes(typed, footing) if "vessels" in typed else earlier
+        form = NextRoundForm(typed, inputs) if "vessels" in typed else earlier
         treatments = kept(typed, on_show.factors, on_show.treatments) if on_show else []
-        if not on_show or not wishes.suggests_the_same_as(earlier):
+        if not on_show or not form.suggests_the_same_as(earlier):
             # Only suggestions that were on show are planned. After such a change, the new ones are shown first.
-            if suggested := _suggested(lab, typed, footing, wishes):
+            if suggested := _suggested(lab, typed, inputs, form):
                 typed_rows = [each.settings for each in treatments if each.role == "own"]
                 typed_in = [Treatment.of(on_show.factors, row) for row in typed_rows] if on_show else []
-                own = [_carried_over(each, earlier, wishes).row(suggested.factors) for each in typed_in]
-                return _show_new(request, lab, footing, typed, wishes, suggested, own)
+                own = [_carried_over(each, earlier, form).row(suggested.factors) for each in typed_in]
+                return _show_new(request, lab, inputs, typed, form, suggested, own)
         elif typed.text("action") == "suggest":
-            earlier = wishes
+            earlier = form
         elif not typed.errors:
             seen, notes = typed.whole("rounds", "", 0, LARGEST_ID) or 0, [on_show.approach, *on_show.notes]
             number = suggestions.start(
-                lab, footing, seen, treatments, wishes.changes.factors, notes, wishes.replicates, wishes.blocks
+                lab, inputs, seen, treatments, form.changes.factors, notes, form.replicates, form.blocks
             )
             return redirect(f"/experiments/{overview.experiment.id}/rounds/{number}")
-    return _show(request, lab, overview, typed, footing, earlier, on_show)
+    return _show(request, lab, overview, typed, inputs, earlier, on_show)
 
 
-def _carried_over(own: Treatment, before: Wishes, after: Wishes) -> Treatment:
+def _carried_over(own: Treatment, before: NextRoundForm, after: NextRoundForm) -> Treatment:
     """A row of the user's own, once a factor is added or taken away. An added one is as it was in earlier rounds."""
     kept_factors = {new.factor for new in before.changes.factors}
     return own | {new.factor.key: new.earlier for new in after.changes.factors if new.factor not in kept_factors}
@@ -70,14 +70,14 @@ def _carried_over(own: Treatment, before: Wishes, after: Wishes) -> Treatment:
 def _show_new(
     request: Request,
     lab: Workspace,
-    footing: Footing,
+    inputs: SuggestionInputs,
     typed: Typed,
-    wishes: Wishes,
+    form: NextRoundForm,
     suggested: NextRound,
     own: Sequence[Settings],
 ) -> Response:
     """Other suggestions than before, followed by the rows that the user had set."""
-    boxes = wish_boxes(typed)
+    boxes = request_boxes(typed)
     address = f"{request.url.path}?{urlencode(boxes)}"
     is_unexpected = typed.text("action") != "suggest"
     if not own and not is_unexpected:
@@ -86,10 +86,10 @@ def _show_new(
     return _show(
         request,
         lab,
-        footing.overview,
+        inputs.overview,
         Typed(FormData([*boxes])),
-        footing,
-        wishes,
+        inputs,
+        form,
         suggested,
         address=address,
         own=[settings for settings in dict.fromkeys(own) if settings not in offered],
@@ -97,10 +97,12 @@ def _show_new(
     )
 
 
-def _suggested(lab: Workspace, typed: Typed, footing: Footing | None, wishes: Wishes | None) -> NextRound | None:
-    if footing and wishes and not typed.errors:
+def _suggested(
+    lab: Workspace, typed: Typed, inputs: SuggestionInputs | None, form: NextRoundForm | None
+) -> NextRound | None:
+    if inputs and form and not typed.errors:
         with typed.catching():
-            return suggestions.suggest(lab, footing, wishes.count, wishes.changes, wishes.with_control)
+            return suggestions.suggest(lab, inputs, form.count, form.changes, form.with_control)
     return None
 
 
@@ -109,14 +111,14 @@ def _show(
     lab: Workspace,
     overview: Overview,
     typed: Typed,
-    footing: Footing | None,
-    wishes: Wishes | None,
+    inputs: SuggestionInputs | None,
+    form: NextRoundForm | None,
     suggested: NextRound | None,
     **shown: Any,
 ) -> Response:
     id_ = overview.experiment.id
     every, adopted = rounds.listing(lab, id_), progress.protocols(lab, id_)
-    if footing and (by_round := progress.progress(lab, footing, every, adopted)):
+    if inputs and (by_round := progress.progress(lab, inputs, every, adopted)):
         fits = [fit for fit in overview.analysed.analysis.fits if overview.goals.aim(fit.response).counts]
         curves = {
             name: [(fit, progress_chart(fit, bests)) for fit in fits]
@@ -124,9 +126,9 @@ def _show(
             if bests[1:]
         }
         shown.update(progress=by_round, fits=fits, curves=curves)
-    if footing and wishes and suggested:
-        so_far = (Treatment.of(footing.layout.factors, settings) for settings in footing.layout.treatments)
-        tested = [(wishes.changes.earlier | each).row(suggested.factors) for each in so_far]
+    if inputs and form and suggested:
+        so_far = (Treatment.of(inputs.layout.factors, settings) for settings in inputs.layout.treatments)
+        tested = [(form.changes.earlier | each).row(suggested.factors) for each in so_far]
         shown.update(
             spread=spread_chart(suggested.factors, suggested.scales, suggested.treatments, tested),
             pair=pair_chart(suggested.factors, suggested.scales, suggested.treatments, tested),
@@ -139,8 +141,8 @@ def _show(
         rounds=every,
         rounds_seen=every[-1].number if every else 0,
         adopted=adopted,
-        footing=footing,
-        wishes=wishes,
+        inputs=inputs,
+        form=form,
         suggested=suggested,
         roles=ROLES,
         **shown,

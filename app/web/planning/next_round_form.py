@@ -14,26 +14,28 @@ from app.lab.planning.vessels import MOST_VESSELS, check_replication
 from app.lab.text.words import counted
 from app.lab.trial import Factor, Settings
 from app.services.planning.columns import factor_named
-from app.services.planning.suggestions import Footing
+from app.services.planning.suggestions import SuggestionInputs
 from app.web.forms import Typed, parse_settings
 from app.web.planning.brief_form import MOST_BLOCKS
 
 MOST_PAIRS = 66
-WISH_BOXES = ("vessels", "replicates", "blocks", "with-control", "range", "new-", "combine")
+REQUEST_BOXES = ("vessels", "replicates", "blocks", "with-control", "range", "new-", "combine")
 """How the names of their boxes start."""
 NUMERIC_BOXES = ("new-low", "new-high", "new-step")
 
 
-class Wishes:
-    def __init__(self, typed: Typed, footing: Footing) -> None:
+class NextRoundForm:
+    """What is asked of the next round: its vessels, replicates and blocks, and any change to the factors."""
+
+    def __init__(self, typed: Typed, inputs: SuggestionInputs) -> None:
         """Read the form. A box that wasn't sent has its usual value, so a bare link asks for the usual round."""
-        self._typed, self._footing, layout = typed, footing, footing.layout
+        self._typed, self._inputs, layout = typed, inputs, inputs.layout
         self.factors = {factor.name: factor for factor in layout.factors}
         self.tested = tested_ranges(layout)
         self.ranges = [self._range(index, each) for index, each in enumerate(self._widened())]
         self.pairs = never_together(layout)[:MOST_PAIRS]
-        self.replicates = typed.whole("replicates", "Vessels for each", 1, 100) or footing.usual_replicates
-        usual = min(footing.usual_count * self.replicates, MOST_VESSELS)
+        self.replicates = typed.whole("replicates", "Vessels for each", 1, 100) or inputs.usual_replicates
+        usual = min(inputs.usual_count * self.replicates, MOST_VESSELS)
         self.vessels = typed.whole("vessels", "Vessels", 1, MOST_VESSELS) or usual
         self.blocks = typed.whole("blocks", "Blocks", 1, MOST_BLOCKS) or 1
         self.with_control = "with-control" in typed or "vessels" not in typed
@@ -49,24 +51,25 @@ class Wishes:
             combined=tuple(pair for index, pair in enumerate(self.pairs) if str(index) in typed.all("combine")),
         )
 
-    def suggests_the_same_as(self, other: "Wishes") -> bool:
+    def suggests_the_same_as(self, other: "NextRoundForm") -> bool:
         """Whether both forms ask for the same treatments.
 
         Replicates and blocks change how the treatments are grown, and not which they are.
         """
-        same_control = self.with_control == other.with_control or not self._footing.controls
+        same_control = self.with_control == other.with_control or not self._inputs.controls
         return (self.count, self.changes) == (other.count, other.changes) and same_control
 
     def _widened(self) -> list[NewRange]:
         """Read `?widen=NAME`, which goes beyond the end at which a pick lies, for that pick's option."""
-        result, ranges = self._footing.overview.result, list(self.tested)
+        result, ranges = self._inputs.overview.result, list(self.tested)
         picks = [level.picks[0] for level in result.recommendations.levels] if result else []
-        scales = dict(zip(self.factors, self._footing.layout.scales, strict=True))
+        scales = dict(zip(self.factors, self._inputs.layout.scales, strict=True))
         for name in self._typed.all("widen"):
             own = [index for index, each in enumerate(self.tested) if each.name == name]
             edges = {(pick.option, pick.edges[name] == "highest") for pick in picks if name in pick.edges}
+            default_ends = [] if edges else [True]
             for index in own:
-                for upwards in [up for option, up in edges if option == ranges[index].option] or [True] * (not edges):
+                for upwards in [up for option, up in edges if option == ranges[index].option] or default_ends:
                     further = wider(self.tested[index], self.factors[name], scales[name], upwards)
                     low, high = min(further.low, ranges[index].low), max(further.high, ranges[index].high)
                     ranges[index] = replace(further, low=low, high=high)
@@ -97,15 +100,15 @@ class Wishes:
                 factor = replace(factor_named(name), scale=typed.scale("new-scale"))
                 span = Range(factor, low, high, typed.number("new-step", name))
                 added.append(NewFactor(span, typed.number("new-earlier", name) or 0.0))
-            taken = {response.name.casefold() for response in self._footing.overview.columns.responses}
+            taken = {response.name.casefold() for response in self._inputs.overview.columns.responses}
             if name.casefold() in taken:
                 raise UserError("A response has that name.", "Give the factor another.", name)
         return added
 
 
-def wish_boxes(typed: Typed) -> list[tuple[str, str]]:
-    """The part of the form that `Wishes` reads."""
-    return [(name, value) for name in typed.values if name.startswith(WISH_BOXES) for value in typed.all(name)]
+def request_boxes(typed: Typed) -> list[tuple[str, str]]:
+    """The part of the form that `NextRoundForm` reads."""
+    return [(name, value) for name in typed.values if name.startswith(REQUEST_BOXES) for value in typed.all(name)]
 
 
 def kept(typed: Typed, factors: Sequence[Factor], like: Sequence[Suggestion]) -> list[Suggestion]:

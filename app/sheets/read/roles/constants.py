@@ -76,9 +76,9 @@ class Constants:
         factor = constant.factor
         free = [use for use in self._uses if not use.role and use not in self._matched and use.field.counts]
         exact = [use for use in free if use.name == factor.name]
-        found = exact or [use for use in free if _is_same_column(use.name, factor.name)]
-        if len(found) == 1:
-            use = found[0]
+        candidates = exact or [use for use in free if _is_same_column(use.name, factor.name)]
+        if len(candidates) == 1:
+            use = candidates[0]
             self._matched[use] = constant
             # Numbers with a unit can't be compared with one that had none, so they are asked about as a new factor.
             is_comparable = exact or factor.unit or not use.field.header.unit
@@ -151,8 +151,8 @@ class Constants:
             self.held += self._absent
         for use in self._uses:
             is_new = use.unvaried_role and use.role == "ignore" and use not in self._matched
-            if is_new and (found := _read_constant(use, self._amounts, needed)):
-                self._hold(use, found)
+            if is_new and (constant_read := _read_constant(use, self._amounts, needed)):
+                self._hold(use, constant_read)
 
 
 def _is_unchanged(use: Use, constant: Constant) -> bool:
