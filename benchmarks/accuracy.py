@@ -13,7 +13,8 @@ from app.core.stats.cross_validation import on_scale
 from app.core.stats.folds import folds
 from app.core.stats.scores import score
 from app.errors import UserError
-from app.lab.analysis.fitting import Analysis, fit
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitting import fit
 from app.lab.analysis.method import Method
 from app.lab.analysis.prediction import predict
 from app.lab.trial import Measurement, Observation, Response, Trial

@@ -27,7 +27,8 @@ from app.core.models import MODELS
 from app.core.models.base import Sample
 from app.core.search.optimizers.base import Problem
 from app.core.search.optimizers.ga import GeneticAlgorithm
-from app.lab.analysis.fitting import Analysis, fit
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitting import fit
 from app.lab.planning.brief import Brief
 from app.lab.planning.first_round import first_round
 from app.lab.planning.next_round import Request, next_round

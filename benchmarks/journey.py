@@ -106,7 +106,6 @@ class Journey:
         typed = {name: 5 + n % 3 for n, name in enumerate(grid.form("/results")) if re.fullmatch(r"v\d+-r\d+", name)}
         scored = watch.post(f"{grid.path}/results", typed | {"action": "finish"})
         self.cancel()
-        watch.post(f"{scored.path}/control", {"settings": json.dumps([*self.pick.values()])})
         watch.post(f"{scored.path}/protocol", {"settings": json.dumps([*self.pick.values()])})
         watch.post(f"{grid.path}/reopen")
         watch.get(f"{home}/validation")
@@ -119,6 +118,7 @@ class Journey:
         )
         self.cancel()
         watch.api("GET", f"{home}/validations/{first}")
+        watch.post(f"{home}/validation/{first}/control", {"settings": json.dumps([*self.pick.values()])})
         sheet = f"{','.join([*self.pick, name])}\n{','.join(map(str, self.pick.values()))},5\n"
         for url in (f"{home}/rounds/{second}/upload", f"{home}/uploads"):
             watch.post(f"{watch.post(url, files={'file': ('more.csv', sheet)}).path}/discard")

@@ -7,7 +7,7 @@ import venv
 from pathlib import Path
 from typing import Any
 
-from app.lab.analysis.fitting import Analysis, ResponseFit
+from app.lab.analysis.fitted import Analysis, ResponseFit
 
 HERE = Path(__file__).parent
 PACKAGES = {"baybe": ["torch==2.13.0", "baybe==0.15.0"], "optimizers": ["pymoo==0.6.2", "mealpy==3.0.3"]}

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from app.charts.theme import CONTRAST, GREY, Figure, axis, error_bars, figure, hover, line, marker, points
-from app.lab.analysis.fitting import Analysis, Assessment, ResponseFit
+from app.lab.analysis.assessment import Assessment
+from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.text.words import describe, titled
 from app.lab.validation.outcome import Outcome
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from app.charts.theme import CONTRAST, GREY, INK, Figure, axis, figure, hover, marker, points
-from app.lab.analysis.fitting import Analysis, ResponseFit
-from app.lab.analysis.prediction import Estimates, observe
+from app.lab.analysis.fitted import Analysis, ResponseFit
+from app.lab.analysis.prediction import Estimates, predict
 from app.lab.recommend.goals import Goals
-from app.lab.recommend.recommendation import Level
+from app.lab.recommend.recommendation import LevelAnswer
 from app.lab.text.words import describe, settings_json, titled
 from app.lab.trial import Settings
 
@@ -17,7 +17,7 @@ DIRECTION = {"maximize": ", higher is better", "minimize": ", lower is better"}
 
 
 def front_chart(
-    analysis: Analysis, goals: Goals, level: Level, across: ResponseFit, up: ResponseFit, small: bool = False
+    analysis: Analysis, goals: Goals, level: LevelAnswer, across: ResponseFit, up: ResponseFit, small: bool = False
 ) -> Figure:
     told = analysis.fits if len(analysis.fits) <= MOST_TOLD else [across, up]
 
@@ -35,8 +35,7 @@ def front_chart(
     pick, layout = level.picks[0], analysis.layout
     here = [settings for settings in analysis.treatments if layout.level_of(settings) == layout.level_of(pick.settings)]
     tested = {"color": GREY, "size": 7, "symbol": "circle-open"}
-    label = "Tested, estimated" if any(fit.shifted for fit in told) else "Tested"
-    traces = [trace(label, [(settings, observe(analysis, settings, told)) for settings in here], marker=tested)]
+    traces = [trace("Tested, as estimated", list(zip(here, predict(analysis, here), strict=True)), marker=tested)]
     options = [] if small else list(dict.fromkeys(point.option for point in (*level.picks, *level.front)))
     fronts = {name or "Front": [point for point in level.front if point.option == name] for name in options}
     for series, (name, front) in enumerate((fronts or {"Front": [p for p in level.front if p.overall]}).items()):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.charts.theme import ACCENT, CONTRAST, GREY, SERIES, Figure, axis, figure, hover, line, marker, points, text
-from app.lab.analysis.fitting import Analysis
+from app.lab.analysis.fitted import Analysis
 from app.lab.compare.model_comparison import Importance
 from app.lab.compare.optimizer_comparison import OptimizerRow
 from app.lab.compare.outlier_screen import Screened

@@ -23,7 +23,7 @@ from app.charts.theme import (
 )
 from app.core.arrays import Mask
 from app.core.stats.cross_validation import on_scale
-from app.lab.analysis.fitting import Analysis, ResponseFit
+from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.analysis.slices import Curve, Surface
 from app.lab.text.words import amount, describe, settings_json, titled
 from app.lab.trial import Settings
@@ -67,7 +67,7 @@ def curve_charts(analysis: Analysis, fit: ResponseFit, settings: Settings, curve
 
 def _curve_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, curve: Curve) -> Figure:
     factor, values = analysis.factors[curve.factor], curve.values.tolist()
-    low, high = (on_scale(curve.means + side * curve.margins, fit.response.low, fit.response.high) for side in (-1, 1))
+    low, high = on_scale(curve.intervals.T, fit.response.low, fit.response.high)
     band = line("90% range", values + values[::-1], [*low.tolist(), *high[::-1].tolist()], "rgba(0,0,0,0)")
     hovers = [hover(f"{amount(v, factor)}: {fit.amount(mean)}") for v, mean in zip(values, curve.means, strict=True)]
     inside = [mean if within else None for mean, within in zip(curve.means.tolist(), curve.within_tested, strict=True)]

@@ -6,15 +6,16 @@ from pathlib import Path
 from app.cli.options import MethodFlags, Source, contents
 from app.cli.parsing import parse_goals
 from app.cli.printing import print_json, print_list, print_table
-from app.lab.analysis.fitting import Analysis, fit
-from app.lab.analysis.prediction import Estimates, is_adjusted, predict
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitting import fit
+from app.lab.analysis.prediction import Estimates, predict
 from app.lab.documents import analysis_document, prediction_document, verdicts_document
-from app.lab.recommend.answer import all_notes
 from app.lab.recommend.pick import recommend
 from app.lab.recommend.recommendation import Recommendations
 from app.lab.text.words import describe, listed, number
 from app.lab.trial import Settings, Trial
 from app.sheets.read.settings_file import read_treatments
+from app.wording.answer import all_notes
 
 
 def fit_and_recommend(
@@ -70,9 +71,8 @@ def _print_predictions(analysis: Analysis, treatments: Sequence[Settings], predi
         for each in analysis.fits:
             estimate = estimates.get(each.name)
             span = f" ({each.span(estimate.low, estimate.high)})" if estimate and estimate.margin else ""
-            note = " estimated" if is_adjusted(each, estimate) else ""
-            rows[-1].append(each.amount(estimate.mean) + note + span if estimate else "not measured")
-    print_table(["Settings", *(f"{each.response.label} (90% range)" for each in analysis.fits)], rows)
+            rows[-1].append(each.amount(estimate.mean) + span if estimate else "not measured")
+    print_table(["Settings", *(f"{each.response.label}, estimate (90% range)" for each in analysis.fits)], rows)
 
 
 def _print_verdicts(analysis: Analysis) -> None:

@@ -4,7 +4,8 @@ from dataclasses import asdict
 
 from app.cli.options import MethodFlags, Source
 from app.cli.printing import print_json, print_table
-from app.lab.analysis.fitting import Analysis, fit
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitting import fit
 from app.lab.compare.model_comparison import Importance, ModelRow, compare_models, weigh_factors
 from app.lab.compare.optimizer_comparison import race
 from app.lab.documents import Document, named

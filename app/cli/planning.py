@@ -8,7 +8,8 @@ from app.cli.options import MethodFlags, Source
 from app.cli.parsing import find, named, parse_goals, parse_limit, parse_range, parse_step, with_scales
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import TooLittleDataError, UserError
-from app.lab.analysis.fitting import Analysis, fit, measured_layout
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitting import fit, measured_layout
 from app.lab.documents import Document, prediction_document
 from app.lab.planning.brief import Brief
 from app.lab.planning.changes import Changes, NewFactor, NewRange
@@ -20,6 +21,7 @@ from app.lab.text.words import number, parse_number
 from app.lab.trial import Factor, Setting, Settings
 from app.lab.trial.layout import Layout
 from app.services.planning.columns import factor_named
+from app.wording.findings import sentences
 
 
 class Flags(NamedTuple):
@@ -90,7 +92,7 @@ def suggest(source: Source, method_flags: MethodFlags, count: int, flags: Flags)
     known: Analysis | Layout
     try:
         known = fit(trial, method_flags.method(trial, source.seed))
-        notes = [*known.cautions, *(flag.text for flag in known.flags), *notes]
+        notes = [*sentences([*known.cautions, *known.flags], known), *notes]
     except TooLittleDataError:
         if not (known := measured_layout(trial)).treatments:
             raise

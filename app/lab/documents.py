@@ -8,7 +8,7 @@ from app.lab.trial.replicates import plain_means
 from app.lab.trial.subject import Constant, Subject
 
 if TYPE_CHECKING:  # Reading a file must not wait for scipy to load.
-    from app.lab.analysis.fitting import Analysis
+    from app.lab.analysis.fitted import Analysis
     from app.lab.analysis.prediction import Estimates
     from app.lab.recommend.recommendation import Recommendations
 
@@ -72,6 +72,7 @@ def analysis_document(analysis: "Analysis", result: "Recommendations") -> Docume
     return {
         "responses": verdicts_document(analysis),
         "basis": result.basis,
+        "clear_winner": all(level.clear for level in result.levels),
         "recommendations": [
             prediction_document(factors, pick.settings, pick.predicted)
             | {"tested": pick.tested, "option": pick.option or None, "unmet_limits": list(pick.unmet)}
@@ -83,4 +84,20 @@ def analysis_document(analysis: "Analysis", result: "Recommendations") -> Docume
             for point in level.front
             if point.overall
         ],
+        "tested": _tested(analysis, result),
     }
+
+
+def _tested(analysis: "Analysis", result: "Recommendations") -> list[Document]:
+    """Each given level's treatments, best first, and then those that break a limit on settings."""
+    from app.lab.analysis.prediction import predict
+
+    chances = dict(pair for level in result.levels for pair in level.chances)
+    rows = list(dict.fromkeys([*chances, *range(len(analysis.treatments))]))
+    treatments, unknown = [analysis.treatments[row] for row in rows], 0.0 if chances else None
+    return [
+        {"observed": {}}
+        | prediction_document(analysis.factors, settings, estimates)
+        | {"chance_best": chances.get(row, unknown)}
+        for row, settings, estimates in zip(rows, treatments, predict(analysis, treatments), strict=True)
+    ]

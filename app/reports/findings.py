@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from app.lab.analysis.fitting import Analysis
+from app.lab.analysis.fitted import Analysis
 from app.lab.recommend.recommendation import Point, Recommendations
 from app.lab.trial import Settings, Trial
 from app.lab.trial.replicates import Mean, plain_means

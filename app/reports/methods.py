@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from app.core.models import MODELS
+from app.core.models.gp import GaussianProcess
 from app.core.search.optimizers.nsga2 import Nsga2
-from app.lab.analysis.fitting import ResponseFit
+from app.lab.analysis.fitted import ResponseFit
+from app.lab.recommend.criteria import Criteria
 from app.lab.text.words import amount, counted, listed, number
 from app.reports.findings import Findings
 
@@ -45,13 +47,15 @@ def _data(findings: Findings) -> Iterator[str]:
     if findings.exclusions:
         yield f"The user excluded {counted(len(findings.exclusions), 'value')}."
     if shifted := [fit for fit in analysis.fits if fit.shifted]:
-        yield f"The means of {_labels(shifted)} were adjusted for additive effects of rounds and blocks."
+        yield f"The means of {_labels(shifted)} were adjusted for the effects of rounds and blocks."
     if replicated := [fit for fit in analysis.fits if fit.varies and fit.differ is not None]:
         scope = "" if len(replicated) == len(analysis.fits) else f" in {_labels(replicated)}"
         yield f"Differences between treatments{scope} were tested against the pooled replicate variance (F test, 5%)."
 
 
 def _holding_out(findings: Findings, fit: ResponseFit) -> str:
+    if isinstance(findings.analysis.models[fit.name], GaussianProcess) and not findings.analysis.method.names_its_folds:
+        return "leave-one-out cross-validation in closed form"
     count = len(fit.rows)
     folds = findings.analysis.method.held_out(count)
     held = sum(map(len, folds))
@@ -66,11 +70,18 @@ def _holding_out(findings: Findings, fit: ResponseFit) -> str:
 def _models(findings: Findings) -> Iterator[str]:
     fits = findings.analysis.fits
     if trained := [fit for fit in fits if fit.assessment]:
-        titles = {fit.response.label: MODELS[fit.model].title for fit in trained}
-        yield f"A model was fitted to the treatment means of each response ({_grouped(titles)})."
+        models = findings.analysis.models
+        titles = _grouped({fit.response.label: models[fit.name].title for fit in trained})
+        yield f"A model was fitted to each response ({titles})."
+        if any(isinstance(model, GaussianProcess) for model in models.values()):
+            yield (
+                "The Gaussian process was fitted to the replicates on a log, logit or identity link scale, with a "
+                "variance that follows the mean and random effects for batches, rounds and blocks, by a Laplace "
+                "approximation averaged over hyperparameters."
+            )
         yield from _settings(findings, trained)
         scoring = _grouped({fit.response.label: _holding_out(findings, fit) for fit in trained})
-        yield f"Accuracy was measured on whole held-out treatments, with all tuning inside the fold, by {scoring}."
+        yield f"Accuracy was measured on whole held-out treatments, which had no say in their own tuning, by {scoring}."
         scores = (
             f"{number(fit.q2, 2)} for {fit.response.label} ({fit.verdict})" for fit in trained if fit.q2 is not None
         )
@@ -96,14 +107,16 @@ def _spelt(parameters: Mapping[str, object]) -> str:
 
 def _pick(findings: Findings) -> Iterator[str]:
     analysis, result = findings.analysis, findings.result
-    if result.basis == "model":
-        searcher, options = analysis.method.searcher(), len(analysis.layout.options)
-        how = f"{searcher.title} ({_spelt(searcher.model_dump())})" if searcher else f"a short run of {Nsga2.title}"
-        each = f" of each of {options} options" if options > 1 else ""
-        yield f"The models were searched within the tested ranges{each} with {how}, and then by a local search."
-        yield "Settings were rounded to steps that can be dispensed, and predicted again."
-    else:
+    searcher, options = analysis.method.searcher(), len(analysis.layout.options)
+    how = f"{searcher.title} ({_spelt(searcher.model_dump())})" if searcher else f"a short run of {Nsga2.title}"
+    each = f" of each of {options} options" if options > 1 else ""
+    if analysis.is_from_first_release and result.basis == "tested":
         yield "Since the models could not be relied on, the pick was made among the tested treatments, by their means."
+    elif Criteria(analysis, result.goals).has_signal:
+        yield f"The models were searched within the tested ranges{each} with {how}, and then by a local search."
+        yield "Only doses that can be dispensed were considered."
+    else:
+        yield "Since no effect of the treatments was shown, the pick was made among those tested, by their estimates."
     aims = []
     for fit in (fit for fit in analysis.fits if fit.name in result.used):
         aim, label = result.goals.aim(fit.response), fit.response.label
@@ -122,8 +135,9 @@ def _pick(findings: Findings) -> Iterator[str]:
     if limits := [limit.describe(analysis.quantities) for limit in result.goals.limits]:
         yield f"The limits were {listed(limits, _ALL)}."
     if any(estimate.margin for pick in result.picks for estimate in pick.predicted.values()):
-        source = "calibrated on held-out errors" if result.basis == "model" else "from the pooled replicate variance"
-        yield f"The 90% ranges are for the mean of a new treatment, and are {source}."
+        has_posterior = all(isinstance(model, GaussianProcess) for model in analysis.models.values())
+        source = "posterior predictive intervals" if has_posterior else "calibrated on held-out errors"
+        yield f"The 90% ranges are for the mean of a new batch of a treatment, and are {source}."
 
 
 def _validations(findings: Findings) -> Iterator[str]:
@@ -131,5 +145,9 @@ def _validations(findings: Findings) -> Iterator[str]:
         if each.outcome:
             tested = counted(len(each.outcome.treatments), "treatment")
             gains = [r.gain for t in each.outcome.treatments for r in t.results.values() if r.gain and r.gain.margin]
-            control = ", and with a control in the same round by t tests (90%, Bonferroni)" if gains else ""
+            control = (
+                ", and with a control in the same round by 90% posterior intervals of the difference (Bonferroni)"
+                if gains
+                else ""
+            )
             yield f"In {each.name}, the results of {tested} were compared with predictions made beforehand{control}."

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from app.lab.analysis.fitting import Analysis
-from app.lab.analysis.prediction import Estimate, is_adjusted
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.prediction import Estimate
 from app.lab.recommend.recommendation import Point
 from app.lab.text.words import describe, titled
 from app.lab.trial import Trial
@@ -24,13 +24,9 @@ def _estimate(estimate: Estimate | None) -> list[Cell]:
 
 def _basis(analysis: Analysis, point: Point) -> str:
     if any(estimate.n for estimate in point.predicted.values()):
-        adjusted = [fit.response.label for fit in analysis.fits if is_adjusted(fit, point.predicted.get(fit.name))]
-        if not adjusted:
-            return "observed"
-        others = "; otherwise observed" if len(adjusted) < len(point.predicted) else ""
-        return f"estimated for {', '.join(adjusted)}, allowing for rounds or blocks{others}"
+        return "the treatment's own means"
     unreliable = ", ".join(fit.response.label for fit in analysis.fits if fit.verdict == "unreliable")
-    return f"predicted; unreliable for {unreliable}" if unreliable else "predicted"
+    return f"estimated; unproven for {unreliable}" if unreliable and not point.tested else "estimated"
 
 
 def _points(findings: Findings, first: str, points: Iterable[tuple[Cell, Point]]) -> Table:

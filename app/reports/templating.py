@@ -5,12 +5,13 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, Template
 
-from app.lab.analysis.prediction import is_adjusted
-from app.lab.recommend.answer import answer, point_cautions
 from app.lab.recommend.goals import Limit
 from app.lab.text import words
 from app.lab.text.bidi import isolate_html
 from app.resources import TEMPLATES
+from app.wording.answer import answer, chance, point_cautions
+from app.wording.findings import odd_value, sentences
+from app.wording.validation import conclusion, vessel_advice
 
 
 class IsolatingTemplate(Template):
@@ -29,7 +30,7 @@ def environment() -> Environment:
     made.template_class = IsolatingTemplate
     for name in ("number", "plus_minus", "amount", "titled", "listed", "counted", "settings_json"):
         made.filters[name] = getattr(words, name)
-    made.filters.update(limit=Limit.describe, day=day)
+    made.filters.update(limit=Limit.describe, day=day, chance=chance)
     made.globals.update(describe=words.describe, shown=words.shown, answer=answer, point_cautions=point_cautions)
-    made.globals.update(is_adjusted=is_adjusted)
+    made.globals.update(sentences=sentences, odd_value=odd_value, conclusion=conclusion, vessel_advice=vessel_advice)
     return made

@@ -11,7 +11,7 @@ from app.charts.front import front_chart
 from app.charts.means import means_chart
 from app.charts.theme import Figure
 from app.errors import UserError
-from app.lab.analysis.fitting import Analysis, ResponseFit
+from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.recommend.goals import ENDS, Aim, Goals, Limit, Side
 from app.lab.trial import Goal
 from app.lab.trial.dose_scale import automatic_scale

@@ -31,7 +31,7 @@ def _point(typed: Typed, result: Result) -> Point:
         moved = typed.settings("f", analysis.factors, "Settings", analysis.treatments)
         settings = settings if typed.errors else moved
         typed.kept.update(f"f-{index}" for index in range(len(analysis.factors)))
-    return own_choice(analysis, recommendations, settings, "model")
+    return own_choice(analysis, recommendations, settings)
 
 
 @router.get("")

@@ -51,6 +51,10 @@ class _KeyedForms(Extension):
         field = f'<input type="hidden" name="{KEY_FIELD}" value="{{{{ new_key() }}}}">'
         columns = f'<input type="hidden" name="{COLUMNS_FIELD}" value="{{{{ overview.columns_version }}}}">'
         field += "{% if overview is defined and overview %}" + columns + "{% endif %}"
+        # A form that asks by GET may have a button that posts, and then that button carries the key.
+        source = source.replace(
+            'formmethod="post"', f'formmethod="post" name="{KEY_FIELD}" value="{{{{ new_key() }}}}"'
+        )
         return re.sub(r'<form\b[^>]*\bmethod="post"[^>]*>', rf"\g<0>{field}", source)
 
 

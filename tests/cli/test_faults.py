@@ -70,7 +70,7 @@ def test_a_slipped_decimal_is_flagged_and_kept(analyse):
     found = analyse("slipped-decimal")
     assert "Shoots of 45 at BAP 0.5 mg/L (cell C6)" in found["said"]
     assert "The pick hangs on it" in found["said"]
-    assert found["best"]["predicted"]["Shoots"]["mean"] == pytest.approx((4.2 + 45 + 4.4) / 3)
+    assert found["best"]["observed"]["Shoots"]["mean"] == pytest.approx((4.2 + 45 + 4.4) / 3)
 
 
 @pytest.mark.parametrize("steps", [[], ["--step", "BAP (mg/L)=0.5", "--step", "Kinetin (mg/L)=0.5"]])

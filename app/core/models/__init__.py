@@ -1,7 +1,7 @@
 """The models, by the name that users give."""
 
 from app.core.models.base import Model
-from app.core.models.gp import GaussianBlend
+from app.core.models.gp import GaussianProcess
 from app.core.models.papers.anfis import NeuroFuzzy
 from app.core.models.papers.gep import GeneExpression
 from app.core.models.papers.grnn import GeneralRegression
@@ -13,7 +13,7 @@ from app.core.models.papers.rbf import RadialBasis
 from app.core.models.papers.rsm import ResponseSurface
 
 MODELS: dict[str, type[Model]] = {
-    "gp": GaussianBlend,
+    "gp": GaussianProcess,
     "mlr": LinearRegression,
     "rsm": ResponseSurface,
     "knn": NearestNeighbours,

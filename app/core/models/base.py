@@ -10,11 +10,29 @@ from pydantic import BaseModel, ConfigDict
 
 from app.core.arrays import Array, Indices
 from app.core.models.explanation import Explanation, Term
+from app.core.posterior.data import Input, Observations
+
+
+@dataclass(frozen=True)
+class Column:
+    """One input of the Gaussian process."""
+
+    factor: int
+    prior: Input
+    only_at: tuple[int, int] | None = None
+    """A category and one of its levels. The dose counts only there, as if that substance had a column of its own."""
+
+    def uses(self, factor: int) -> bool:
+        return factor == self.factor or (self.only_at is not None and factor == self.only_at[0])
+
+    def after_dropping(self, factor: int) -> Self:
+        only_at = self.only_at and (self.only_at[0] - (self.only_at[0] > factor), self.only_at[1])
+        return replace(self, factor=self.factor - (self.factor > factor), only_at=only_at)
 
 
 @dataclass(frozen=True)
 class Sample:
-    """One response's treatment means."""
+    """One response's treatment means, and for a model that can use them the vessels behind those."""
 
     x: Array
     """(treatments, factors), in the user's units. A category holds its level's number."""
@@ -26,13 +44,30 @@ class Sample:
     low: float | None = None
     high: float | None = None
     """The ends of the response's scale."""
+    vessels: Observations | None = None
+    columns: tuple[Column, ...] = ()
+    peaked: bool = False
+    """Whether the response measures good growth, which is expected to fall towards both ends of a range."""
 
     def take(self, rows: Indices) -> Self:
-        return replace(self, x=self.x[rows], y=self.y[rows], noise=self.noise[rows])
+        vessels = self.vessels
+        if vessels:
+            kept = set(map(tuple, self.x[rows].tolist()))
+            vessels = _some(vessels, np.flatnonzero([tuple(row) in kept for row in vessels.x.tolist()]))
+        return replace(self, x=self.x[rows], y=self.y[rows], noise=self.noise[rows], vessels=vessels)
 
     def without(self, factor: int) -> Self:
+        """Treatments may then be alike, so the vessels, which go by their settings, are left behind."""
         levels = self.levels[:factor] + self.levels[factor + 1 :]
-        return replace(self, x=np.delete(self.x, factor, axis=1), levels=levels)
+        columns = tuple(column.after_dropping(factor) for column in self.columns if not column.uses(factor))
+        return replace(self, x=np.delete(self.x, factor, axis=1), levels=levels, columns=columns, vessels=None)
+
+
+def _some(vessels: Observations, rows: Indices) -> Observations:
+    n, se, totals = (None if each is None else each[rows] for each in (vessels.n, vessels.se, vessels.totals))
+    rounds = vessels.rounds and [vessels.rounds[row] for row in rows]
+    blocks = [[labels[row] for row in rows] for labels in vessels.blocks]
+    return Observations(vessels.x[rows], vessels.values[rows], n, se, totals, rounds, blocks)
 
 
 class Parameters(BaseModel):

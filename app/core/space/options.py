@@ -17,6 +17,8 @@ class Option:
     """The treatments that fit no other option. They set its ranges."""
     mixed: tuple[int, ...] = ()
     """For a mixture of alternatives, those alternatives. Each of its treatments has them all."""
+    substances: tuple[tuple[int, int], ...] = ()
+    """Where a category says what a dose is of: each such category, and the option's level of it."""
 
 
 def in_use(x: Array, levels: tuple[int, ...]) -> tuple[Mask, Mask]:

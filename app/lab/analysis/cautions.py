@@ -6,60 +6,47 @@ from itertools import combinations
 
 import numpy as np
 
+from app.core.posterior.batches import MOST_BLOCK_LEVELS
 from app.core.stats.scores import t_value
-from app.lab.analysis.linkage import Label, Linkage
-from app.lab.analysis.summary import MOST_BLOCK_LEVELS, Summary, numbered, pool
-from app.lab.text.words import counted, describe, listed
+from app.lab.analysis.findings import Confounded, ConfoundedWithBlock, Finding, RoundsDisagree, TooManyBlocks, Unlinked
+from app.lab.analysis.linkage import Linkage
+from app.lab.analysis.summary import Summary, numbered, pool
 from app.lab.trial import Settings
 from app.lab.trial.layout import Layout
 from app.lab.trial.replicates import Replicate, observed_mean
 
-APART = "so their effects can't be told apart"
 
-
-def round_name(label: str) -> str:
-    return f"round {label}" if label[:1].isdigit() else label or "the unnamed round"
-
-
-def design_cautions(layout: Layout) -> Iterator[str]:
+def design_cautions(layout: Layout) -> Iterator[Finding]:
     for group in np.unique(layout.groups):
         for link in (link for region in layout.regions(group).values() for link in region.links if len(link) > 1):
-            names = listed(layout.factors[index].label for index in link)
-            yield f"{names} always changed together, {APART}. Recommendations keep them in step."
+            yield Confounded(factors=[layout.factors[index].name for index in link], kept_in_step=True)
     patterns = [numbered(column.tolist()) for column in layout.x.T]
     for (one, first), (other, second) in combinations(zip(layout.factors, patterns, strict=True), 2):
         if "category" in (one.kind, other.kind) and first.any() and np.array_equal(first, second):
-            yield f"{one.label} and {other.label} always changed together, {APART}."
+            yield Confounded(factors=[one.name, other.name], kept_in_step=False)
 
 
-def block_cautions(kinds: Sequence[Linkage], blocks: Sequence[str], layout: Layout) -> Iterator[str]:
+def block_cautions(kinds: Sequence[Linkage], blocks: Sequence[str], layout: Layout) -> Iterator[Finding]:
     """A round or block can be allowed for only through treatments that it shares with another."""
-    for name, kind in zip(("The round", *blocks), kinds, strict=True):
-        if len(kind.members) >= MOST_BLOCK_LEVELS:
-            yield f"{name} has {len(kind.members):,} levels, which is too many to allow for."
-        elif len(kind.parts) > (1 if kind is kinds[0] else len(kinds[0].parts)):
+    rounds = kinds[0]
+    for block, kind in zip((None, *blocks), kinds, strict=True):
+        if len(kind.members) > MOST_BLOCK_LEVELS:
+            yield TooManyBlocks(block=block, levels=len(kind.members))
+        elif len(kind.parts) > (1 if kind is rounds else len(rounds.parts)):
             tied = [
-                factor.label
+                factor.name
                 for index, factor in enumerate(layout.factors)
                 if np.ptp(layout.x[:, index])
-                and all(len({s[index] for s in own}) == 1 for own in kind.members.values())
+                and all(len({settings[index] for settings in own}) == 1 for own in kind.members.values())
             ]
-            lone = listed(_label_name(name, part[0], len(kinds[0].members) > 1) for part in kind.parts)
-            yield (
-                f"{name} and {listed(tied)} always changed together, {APART}."
-                if tied
-                else f"No treatment links {lone}, so a shift between them can't be told from the treatments' own "
-                "effects. Repeat one treatment in each."
-            )
+            if tied:
+                yield ConfoundedWithBlock(block=block, factors=tied)
+            else:
+                parts = [tuple(map(str, part[0])) for part in kind.parts]
+                yield Unlinked(block=block, parts=parts, several_rounds=len(rounds.members) > 1)
 
 
-def _label_name(block: str, label: Label, several_rounds: bool) -> str:
-    if len(label) == 1:
-        return round_name(label[0])
-    return f"{block} {label[1] or '(blank)'}" + (f" of {round_name(label[0])}" if several_rounds else "")
-
-
-def round_cautions(summary: Summary, found: Sequence[Replicate], layout: Layout) -> list[str]:
+def round_cautions(summary: Summary, found: Sequence[Replicate]) -> list[Finding]:
     """Name the repeated treatment that disagrees most between rounds, if that is more than chance."""
     cells = list(dict.fromkeys((r.settings, r.round) for r in found))
     if len(cells) == len(summary.rows):
@@ -82,12 +69,8 @@ def round_cautions(summary: Summary, found: Sequence[Replicate], layout: Layout)
     if not gaps:
         return []
     worst = max(gaps, key=gaps.__getitem__)
-    results = []
+    means = []
     for _, _, label in reversed(ends[worst]):
-        own = [r for r in found if (r.settings, r.round) == (worst, label)]
-        results.append(f"{summary.amount(observed_mean(own, summary.name).mean)} in {round_name(label)}")
-    others = f" So did {counted(len(gaps) - 1, 'other treatment')}." if len(gaps) > 1 else ""
-    return [
-        f"{describe(layout.factors, worst)} disagreed between rounds: {summary.response.label} was "
-        f"{listed(results)}.{others} Look for what else changed."
-    ]
+        own = [each for each in found if (each.settings, each.round) == (worst, label)]
+        means.append((str(label), observed_mean(own, summary.name).mean))
+    return [RoundsDisagree(response=summary.name, settings=worst, means=means, others=len(gaps) - 1)]

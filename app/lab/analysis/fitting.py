@@ -1,100 +1,28 @@
-"""An analysis: each response's model, scored on treatments that it has not seen."""
+"""Fitting a model to each response of a trial, and scoring it on treatments that it has not seen."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Callable, Sequence
 
 import numpy as np
-from pydantic import BaseModel
 
-from app import __version__
 from app.core.models.base import Model, Sample
-from app.core.stats.block_effects import centred
-from app.core.stats.cross_validation import hold_out, on_scale
-from app.core.stats.scores import Scores, range_factor, score
+from app.core.models.gp import GaussianProcess
+from app.core.posterior.decisions import gain_over
 from app.errors import TooLittleDataError, UnsuitableModelError
+from app.lab.analysis.assessment import Assessment, cross_validate, leave_one_out
 from app.lab.analysis.cautions import block_cautions, design_cautions, round_cautions
-from app.lab.analysis.flags import Flag, prediction_flags, replicate_flags
-from app.lab.analysis.linkage import linkages, parts_of
+from app.lab.analysis.findings import AssumedReplicates, Findings, NotMeasured, OddValue, Shifted
+from app.lab.analysis.fitted import Analysis, ResponseFit
+from app.lab.analysis.flags import prediction_flags, replicate_flags
+from app.lab.analysis.linkage import linkages
 from app.lab.analysis.method import Method, Progress, silent
-from app.lab.analysis.summary import Summary, numbered, summarise
-from app.lab.analysis.verdict import Verdict, judge
+from app.lab.analysis.samples import sample_of
+from app.lab.analysis.summary import Summary, summarise
 from app.lab.text.words import counted, listed, number
-from app.lab.trial import Factor, Quantity, Response, Settings, Trial
+from app.lab.trial import Trial
 from app.lab.trial.layout import Layout
-from app.lab.trial.replicates import FEWEST_BEHIND_AN_SE, plain_means, replicates
+from app.lab.trial.replicates import FEWEST_BEHIND_AN_SE, Replicate, replicates
 
-
-class Assessment(BaseModel):
-    """How well one model does on one response. The lists follow the summary's rows."""
-
-    q2: float | None
-    held_out_scores: Scores
-    training_scores: Scores
-    held_out: list[float | None]
-    """Each treatment's mean prediction when held out."""
-    fitted: list[float]
-    range_factor: float
-    fold_errors: list[float]
-    """Each fold's mean squared error, or with a single split each treatment's."""
-
-    @property
-    def verdict(self) -> Verdict:
-        return judge(self.q2, sum(value is not None for value in self.held_out))
-
-
-class ResponseFit(Summary):
-    model: str
-    parts: list[int]
-    """For each row, a number that it shares with those that it can be compared with free of any shift."""
-    state: dict[str, Any] | None = None
-    assessment: Assessment | None = None
-    """Both are None where there was nothing to learn: one treatment, or equal means."""
-
-    @property
-    def q2(self) -> float | None:
-        return self.assessment.q2 if self.assessment else None
-
-    @property
-    def verdict(self) -> Verdict:
-        return self.assessment.verdict if self.assessment else "unreliable"
-
-
-class Analysis(BaseModel):
-    factors: tuple[Factor, ...]
-    treatments: list[Settings]
-    fits: list[ResponseFit]
-    flags: list[Flag]
-    cautions: list[str]
-    """What bears on the answer, and is shown beside it."""
-    notes: list[str]
-    method: Method
-    version: str = __version__
-
-    @cached_property
-    def layout(self) -> Layout:
-        return Layout(self.factors, self.treatments)
-
-    @cached_property
-    def models(self) -> dict[str, Model]:
-        return {fit.name: self.method.kind(fit.name).model_validate(fit.state) for fit in self.fits if fit.state}
-
-    @property
-    def responses(self) -> list[Response]:
-        return [fit.response for fit in self.fits]
-
-    @property
-    def quantities(self) -> list[Quantity]:
-        return [*self.factors, *self.responses]
-
-    def fill_observed(self, load_trial: Callable[[], Trial]) -> Self:
-        """Give an analysis stored by release 0.1.0 its observed means, from the trial that it analysed."""
-        if lacking := [fit for fit in self.fits if not fit.observed]:
-            trial = load_trial()
-            for fit in lacking:
-                means = plain_means(trial, fit.name)
-                fit.observed = [means[self.treatments[row]] for row in fit.rows]
-        return self
+SURE = 0.95
 
 
 def measured_layout(trial: Trial) -> Layout:
@@ -132,84 +60,107 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
     method = method or Method()
     layout = measured_layout(trial)
     check_comparable(trial, layout)
-    fits, flags, notes = [], [], []
-    cautions = list(design_cautions(layout))
+    fits, flags, models = [], [], {}
+    notes: Findings = []
+    cautions: Findings = list(design_cautions(layout))
     for index, response in enumerate(trial.responses):
-        found = replicates(trial, response.name)
-        if not found:
-            notes.append(f"{response.label} has no results, and is left out.")
+        vessels = replicates(trial, response.name)
+        if not vessels:
+            notes.append(NotMeasured(label=response.label))
             continue
-        summary = summarise(response, found, layout)
-        kinds = linkages(found)
+
+        def tell(done: float, index: int = index, label: str = response.label) -> None:
+            progress(f"Learning {label}", (index + done) / len(trial.responses))
+
+        summary, kinds = summarise(response, vessels, layout), linkages(vessels)
         fitted = ResponseFit(
             **{field: getattr(summary, field) for field in Summary.model_fields},
             model=method.model_for(summary.name),
-            parts=numbered(parts_of(kinds, [layout.treatments[row] for row in summary.rows])).tolist(),
         )
-        cautions += [*block_cautions(kinds, trial.blocks, layout), *round_cautions(summary, found, layout)]
-        flags += (odd := replicate_flags(summary, found, layout))
-        if odd and summary.differ is False:
-            # One slipped decimal can swell the spread until nothing seems to differ, which shows no such thing.
-            marked = {(flag.settings, flag.value) for flag in odd}
-            if summarise(response, [r for r in found if (r.settings, r.value) not in marked], layout).differ:
-                fitted.differ = None
+        cautions += [*block_cautions(kinds, trial.blocks, layout), *round_cautions(summary, vessels)]
+        flags += (odd := replicate_flags(summary, vessels))
+        if summary.differ is False and _differ_without(odd, summary, vessels, layout):
+            fitted.differ = None
         if summary.varies:
-
-            def tell(done: float, index: int = index, label: str = response.label) -> None:
-                progress(f"Learning {label}", (index + done) / len(trial.responses))
-
-            model, fitted.assessment = assess(summary, layout, method, method.trainer(response.name), tell)
-            fitted.state = model.model_dump(mode="json")
-            held_out = np.array(fitted.assessment.held_out, dtype=float)
-            flags += prediction_flags(summary, found, layout, np.where(np.isnan(held_out), summary.means, held_out))
+            models[fitted.name], assessment = _train(fitted, sample_of(summary, layout, vessels), layout, method, tell)
+            held_out = np.array(assessment.held_out, dtype=float)
+            flags += prediction_flags(fitted, vessels, layout, np.where(np.isnan(held_out), fitted.means, held_out))
         fits.append(fitted)
     if any(result.lacks_n for row in trial.observations for result in row.results.values()):
-        notes.append(f"A mean that has an SE but no n is taken to be of {FEWEST_BEHIND_AN_SE} replicates.")
-    if shifted := [each.response.label for each in fits if each.shifted]:
-        notes.append(
-            f"The means of {listed(shifted)} allow for shifts between rounds or blocks, so they are estimates."
-        )
-    return Analysis(
+        notes.append(AssumedReplicates(n=FEWEST_BEHIND_AN_SE))
+    if shifted := [each.name for each in fits if each.shifted]:
+        notes.append(Shifted(responses=shifted))
+    analysis = Analysis(
         factors=trial.factors,
         treatments=list(layout.treatments),
         fits=fits,
         flags=flags,
-        cautions=list(dict.fromkeys(cautions)),
+        cautions=[each for place, each in enumerate(cautions) if each not in cautions[:place]],
         notes=notes,
         method=method,
     )
+    analysis.__dict__.update(layout=layout, models=models)  # They are at hand, and slow to restore.
+    for each in fits:
+        _estimate_tested(analysis, each)
+    return analysis
+
+
+def _differ_without(odd: Sequence[OddValue], summary: Summary, vessels: Sequence[Replicate], layout: Layout) -> bool:
+    """One slipped decimal can swell the spread until nothing seems to differ, which shows no such thing."""
+    marked = {(flag.settings, flag.value) for flag in odd}
+    rest = [each for each in vessels if (each.settings, each.value) not in marked]
+    return bool(marked and summarise(summary.response, rest, layout).differ)
+
+
+def _train(
+    fitted: ResponseFit, sample: Sample, layout: Layout, method: Method, tell: Callable[[float], None]
+) -> tuple[Model, Assessment]:
+    """Give a response its model's state and assessment."""
+    trainer = method.trainer(fitted.name)
+    if method.kind(fitted.name) is GaussianProcess and not method.names_its_folds:
+        tell(0.0)
+        model = trainer(sample)
+        assert isinstance(model, GaussianProcess)
+        means, assessment = leave_one_out(model, sample, fitted.comparable(layout))
+        observed = np.array([mean.mean for mean in fitted.observed])
+        fitted.shifted = bool(np.abs(means - observed).max() > 1e-3 * np.ptp(observed))
+        fitted.means = means if fitted.shifted else observed
+    else:
+        model, assessment = assess(fitted, sample, layout, method, trainer, tell)
+    assessment.within_noise = fitted.differ is False
+    fitted.state, fitted.assessment = model.model_dump(mode="json"), assessment
+    return model, assessment
 
 
 def assess(
-    summary: Summary, layout: Layout, method: Method, trainer: Callable[[Sample], Model], tell: Callable[[float], None]
+    fitted: ResponseFit,
+    sample: Sample,
+    layout: Layout,
+    method: Method,
+    trainer: Callable[[Sample], Model],
+    tell: Callable[[float], None],
 ) -> tuple[Model, Assessment]:
     """Score a model on the method's folds, and train it on all the treatments."""
-    sample, folds = summary.sample(layout), method.held_out(len(summary.rows))
+    folds = method.held_out(len(fitted.rows))
     done = iter(range(len(folds) + 1))
 
     def train(part: Sample) -> Model:
         tell(next(done) / (len(folds) + 1))
-        try:
-            return trainer(part)
-        except UnsuitableModelError as error:
-            raise UnsuitableModelError(error.why, error.fix or "Choose another model.", summary.name) from error
+        return trainer(part)
 
-    held = hold_out(sample, train, folds)
-    model = train(sample)
-    fitted = on_scale(model.predict(sample.x), sample.low, sample.high)
-    if not np.isfinite([*held.predicted, *held.spread, *fitted]).all():
-        raise UnsuitableModelError("The model's predictions are not finite.", "Choose another model.", summary.name)
-    scores = score(sample.y[held.rows], held.predicted)
-    # Telling one genotype from another is no skill at choosing a medium, so Q² is judged within given levels.
-    variance = float(np.mean(centred(sample.y, layout.groups[summary.rows]) ** 2))
-    times, totals = (np.bincount(held.rows, weights, len(sample.y)) for weights in (None, held.predicted))
-    squares = np.split((held.predicted - sample.y[held.rows]) ** 2, np.cumsum([len(fold) for fold in folds])[:-1])
-    return model, Assessment(
-        q2=1 - scores.rmse**2 / variance if variance > 1e-12 * sample.y.var() else None,
-        held_out_scores=scores,
-        training_scores=score(sample.y, fitted),
-        held_out=[total / count if count else None for total, count in zip(totals, times, strict=True)],
-        fitted=fitted.tolist(),
-        range_factor=range_factor(held.predicted - sample.y[held.rows], held.spread, len(set(held.rows))),
-        fold_errors=[part.mean() for part in squares] if len(folds) > 1 else squares[0].tolist(),
-    )
+    try:
+        return cross_validate(sample, fitted.comparable(layout), folds, train)
+    except UnsuitableModelError as error:
+        raise UnsuitableModelError(error.why, error.fix or "Choose another model.", fitted.name) from error
+
+
+def _estimate_tested(analysis: Analysis, fitted: ResponseFit) -> None:
+    if fitted.assessment is None:
+        return
+    surrogate, x = analysis.surrogates[fitted.name], analysis.layout.x
+    estimates = surrogate.estimate(x)
+    fitted.at_tested = np.column_stack([estimates, surrogate.prediction_interval(x, fitted.usual_n)])
+    # Replicates of a few explants can agree by luck, and then the F test finds any difference significant.
+    if fitted.differ and fitted.variance == 0:
+        ends = np.array(fitted.rows)[[estimates[fitted.rows].argmax(), estimates[fitted.rows].argmin()]]
+        fitted.differ = gain_over(*surrogate.draws(x[ends], analysis.draw_count)).chance >= SURE

@@ -63,6 +63,10 @@ class Method(BaseModel):
         parameters = validated(kind.parameters, self.parameters.get(model or self.model_for(response), {}))
         return lambda sample: kind.fit(sample, self.seed, parameters)
 
+    @property
+    def names_its_folds(self) -> bool:
+        return bool(self.folds or self.repeats or self.test_percent)
+
     def held_out(self, treatments: int) -> list[Indices]:
         if self.test_percent:
             return split(treatments, self.seed, self.test_percent / 100)

@@ -6,8 +6,7 @@ import numpy as np
 
 from app.core.arrays import Array, Mask
 from app.core.space.steps import doses
-from app.lab.analysis.fitting import Analysis, ResponseFit
-from app.lab.analysis.prediction import expected, margins
+from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.trial import Settings
 
 CURVE_POINTS, MAP_POINTS = 41, 36
@@ -18,7 +17,8 @@ class Curve:
     factor: int
     values: Array
     means: Array
-    margins: Array
+    intervals: Array
+    """(values, 2): the 90% prediction intervals."""
     within_tested: Mask
 
 
@@ -60,7 +60,8 @@ def curves(analysis: Analysis, fit: ResponseFit, settings: Settings) -> list[Cur
     x = np.concatenate(
         [np.where(np.arange(start.size) == f, g[:, None], start) for f, g in zip(factors, grids, strict=True)]
     )
-    columns = expected(analysis, fit, x), margins(analysis, fit, x), analysis.layout.contains(x)
+    surrogate = analysis.surrogates[fit.name]
+    columns = surrogate.estimate(x), surrogate.prediction_interval(x, fit.usual_n), analysis.layout.contains(x)
     parts = (np.split(column, np.cumsum([len(grid) for grid in grids])[:-1]) for column in columns)
     found = [Curve(*fields) for fields in zip(factors, grids, *parts, strict=True)]
     return [curve for curve in found if curve.within_tested.sum() > 1] or found
@@ -71,5 +72,5 @@ def surface(analysis: Analysis, fit: ResponseFit, settings: Settings, across: in
     mesh = np.meshgrid(*grids)
     x = np.repeat(analysis.layout.encode([settings]), mesh[0].size, axis=0)
     x[:, across], x[:, up] = mesh[0].ravel(), mesh[1].ravel()
-    means, inside = expected(analysis, fit, x), analysis.layout.contains(x)
+    means, inside = analysis.surrogates[fit.name].estimate(x), analysis.layout.contains(x)
     return Surface((across, up), *grids, means.reshape(mesh[0].shape), inside.reshape(mesh[0].shape))

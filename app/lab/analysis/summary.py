@@ -1,4 +1,4 @@
-"""What the replicates alone say about one response: its means, its spread, and whether treatments differ."""
+"""One response's treatment means, pooled variance and F test. They describe the trial, and train the papers' models."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,16 +8,14 @@ import numpy as np
 from pydantic import BaseModel
 
 from app.core.arrays import Array, Indices, SavedArray
-from app.core.models.base import Sample
+from app.core.posterior.batches import MOST_BLOCK_LEVELS
 from app.core.stats.block_effects import Means, Results, chance_of_no_difference, pooled_means
 from app.core.stats.cross_validation import on_scale
+from app.lab.analysis.linkage import linkages, parts_of
 from app.lab.text.words import amount, decimals_for, number
 from app.lab.trial import Response, Settings
 from app.lab.trial.layout import Layout
 from app.lab.trial.replicates import Mean, Replicate, by_treatment, mean_weights, observed_mean
-
-MOST_BLOCK_LEVELS = 500
-FREEDOM_FOR_OWN_SPREAD = 6
 
 
 class Summary(BaseModel):
@@ -27,7 +25,7 @@ class Summary(BaseModel):
     means: SavedArray
     """After any allowance for rounds and blocks, so they are estimates if `shifted`, and otherwise as observed."""
     observed: list[Mean] = []
-    """Empty in an analysis stored by release 0.1.0, until `Analysis.fill_observed`."""
+    """Empty in an analysis stored by release 0.1.0. Use `observed_at`."""
     n: list[int]
     totals: list[float]
     """How many explants each percentage is out of, or 0."""
@@ -36,8 +34,10 @@ class Summary(BaseModel):
     """The pooled variance of one replicate."""
     freedom: int
     differ: bool | None
-    """None without replicates, or where an odd value hides the answer."""
+    """None without replicates, or where an odd value or a shift hides the answer."""
     shifted: bool = False
+    parts: list[int]
+    """For each row, a number that it shares with those that it can be compared with free of any shift."""
 
     @property
     def name(self) -> str:
@@ -83,19 +83,24 @@ class Summary(BaseModel):
             return None
         return Mean(float(self.means[position]), None, self.n[position], self.totals[position] or None)
 
+    def comparable(self, layout: Layout) -> Indices:
+        """Numbers the rows that share their given level and their part. Only differences within those earn trust."""
+        return _comparable(layout.groups[self.rows], np.array(self.parts))
+
     @property
     def means_are(self) -> str:
         """The word for `means`."""
         return "Estimated" if self.shifted else "Observed"
-
-    def sample(self, layout: Layout) -> Sample:
-        return Sample(layout.x[self.rows], self.means, self.noise, layout.levels, self.response.low, self.response.high)
 
 
 def numbered(labels: Sequence[object]) -> Indices:
     """Number labels in order of first appearance."""
     numbers: dict[object, int] = {}
     return np.array([numbers.setdefault(label, len(numbers)) for label in labels], dtype=np.intp)
+
+
+def _comparable(groups: Indices, parts: Indices) -> Indices:
+    return numbered(list(zip(groups.tolist(), parts.tolist(), strict=True)))
 
 
 def _weights(ordered: Sequence[Replicate]) -> Array:
@@ -127,36 +132,6 @@ def pool(found: Sequence[Replicate], by_round: bool = False) -> Means:
     return pooled_means(results, [labels for labels in blocks if 0 < labels.max() < MOST_BLOCK_LEVELS])
 
 
-def _by_level(pooled: Means, found: Sequence[Replicate], groups: Indices, treatment_groups: Indices) -> Means:
-    """A vigorous genotype varies more than a weak one, so each given level has its own spread if it has the data."""
-    if not pooled.variance or not np.ptp(groups):
-        return pooled
-    weights, freedom = pooled.weights.copy(), pooled.freedom
-    for group in np.unique(groups):
-        own = pool([found[index] for index in np.flatnonzero(groups == group).tolist()])
-        if own.variance is not None and own.freedom >= FREEDOM_FOR_OWN_SPREAD:
-            weights[treatment_groups == group] *= pooled.variance / max(own.variance, pooled.variance / 100)
-            freedom = min(freedom, own.freedom)
-    return replace(pooled, weights=weights, freedom=freedom)
-
-
-def _no_surer_than_counts(pooled: Means, found: Sequence[Replicate], response: Response) -> Means:
-    """A share of a few explants is uncertain even when its replicates agree, as they must at 0 and 100%."""
-    if pooled.variance is None or (response.low, response.high) != (0, 100):
-        return pooled
-    if all(r.total for r in found):
-        counts = [r.total for r in found]
-    elif all(r.n == 1 and row.results[response.name].value in (0, 100) for r in found for row in r.rows):
-        counts = [len(r.rows) for r in found]
-    else:
-        return pooled
-    explants = np.bincount(numbered([r.settings for r in found]), counts)
-    share = (np.clip(pooled.means, 0, 100) / 100 * explants + 1) / (explants + 2)
-    least = 100**2 * share * (1 - share) / explants
-    variance = pooled.variance or float(np.mean(least * pooled.weights))
-    return replace(pooled, variance=variance, weights=np.minimum(pooled.weights, variance / least))
-
-
 def summarise(response: Response, found: Sequence[Replicate], layout: Layout) -> Summary:
     """`found` is the response's replicates, sorted by treatment, and not empty."""
     values = [r.value for r in found]
@@ -168,9 +143,9 @@ def summarise(response: Response, found: Sequence[Replicate], layout: Layout) ->
     )
     treatments = numbered([r.settings for r in found])
     rows = [layout.rows[settings] for settings in dict.fromkeys(r.settings for r in found)]
-    pooled = _by_level(pool(found), found, layout.groups[rows][treatments], layout.groups[rows])
-    pooled = _no_surer_than_counts(pooled, found, response)
-    chance = chance_of_no_difference(pooled, layout.groups[rows])
+    pooled = pool(found)
+    parts = numbered(parts_of(linkages(found), [layout.treatments[row] for row in rows]))
+    chance = chance_of_no_difference(pooled, _comparable(layout.groups[rows], parts))
     observed = [observed_mean(group, response.name) for group in by_treatment(found)]
     summary = Summary(
         response=response,
@@ -184,6 +159,7 @@ def summarise(response: Response, found: Sequence[Replicate], layout: Layout) ->
         freedom=pooled.freedom,
         differ=None if chance is None else chance < 0.05,
         shifted=pooled.shifted,
+        parts=parts.tolist(),
     )
     if len(rows) > 1 and not summary.varies:
         summary.differ = False

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
@@ -11,12 +12,16 @@ from app.core.arrays import Array
 from app.core.models import MODELS
 from app.core.models.base import Model, Sample
 from app.core.models.explanation import Explanation, Term
+from app.core.models.gp import GaussianProcess
 from app.core.stats.cross_validation import hold_out
 from app.core.stats.importance import GammaTest, Sensitivity, gamma_test, sensitivity
 from app.core.stats.scores import beats, score
 from app.errors import UserError
-from app.lab.analysis.fitting import Analysis, Assessment, ResponseFit, assess
+from app.lab.analysis.assessment import Assessment
+from app.lab.analysis.fitted import Analysis, ResponseFit
+from app.lab.analysis.fitting import assess
 from app.lab.analysis.method import DEFAULT_MODEL, Progress, silent
+from app.lab.analysis.samples import sample_of
 from app.lab.text.words import listed, number
 from app.lab.trial import column_letters
 
@@ -107,11 +112,13 @@ def compare_models(analysis: Analysis, progress: Progress = silent) -> Iterator[
 
         row, started = ModelRow(response=fit.name, model=name), time.perf_counter()
         try:
-            if name == fit.model:
+            if name == fit.model and not _is_in_closed_form(analysis, fit):
                 row = own_row(analysis, fit)
             else:
                 trainer = OverallMean.fit if name == BASELINE else analysis.method.trainer(fit.name, name)
-                model, row.assessment = assess(fit, analysis.layout, analysis.method, trainer, tell)
+                model, row.assessment = assess(
+                    fit, sample_of(fit, analysis.layout), analysis.layout, analysis.method, trainer, tell
+                )
                 row.explanation, row.seconds = explain(analysis, fit, model), time.perf_counter() - started
         except UserError as error:
             row.failure = error.why
@@ -121,6 +128,11 @@ def compare_models(analysis: Analysis, progress: Progress = silent) -> Iterator[
         if default and row.assessment and name != DEFAULT_MODEL:
             row.against_default = _against(analysis, fit, row.assessment, default)
         yield row
+
+
+def _is_in_closed_form(analysis: Analysis, fit: ResponseFit) -> bool:
+    """Whether its scores came from no folds, so that it must be scored again to be set beside the others."""
+    return isinstance(analysis.models[fit.name], GaussianProcess) and not analysis.method.names_its_folds
 
 
 def _against(analysis: Analysis, fit: ResponseFit, ours: Assessment, default: Assessment) -> Standing:
@@ -145,7 +157,7 @@ def weigh_factors(analysis: Analysis, progress: Progress = silent) -> Iterator[I
             held = hold_out(sample, analysis.method.trainer(fit.name), analysis.method.held_out(len(sample.y)))
             return score(sample.y[held.rows], held.predicted).rmse
 
-        sample = fit.sample(analysis.layout)
+        sample = replace(sample_of(fit, analysis.layout), vessels=None)
         try:
             yield Importance(
                 response=fit.name, gamma=gamma_test(sample), sensitivities=sensitivity(sample, held_out_rmse)

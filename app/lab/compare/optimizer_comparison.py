@@ -12,7 +12,7 @@ from app.core.search.pareto import hypervolume
 from app.core.search.region_search import Distance, Search
 from app.core.space.region import Region
 from app.errors import UserError
-from app.lab.analysis.fitting import Analysis
+from app.lab.analysis.fitted import Analysis
 from app.lab.analysis.method import Progress, silent
 from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.recommendation import Recommendations
@@ -49,7 +49,7 @@ class OptimizerRow(BaseModel):
 def race(analysis: Analysis, result: Recommendations, progress: Progress = silent) -> Iterator[OptimizerRow]:
     """Each optimiser is shown as it ends by itself, without the final polish that recommendations get."""
     criteria, layout, level = Criteria(analysis, result.goals), analysis.layout, result.levels[0]
-    regions = layout.regions(0, criteria.steps, list(criteria.settings_limits.values()))
+    regions = criteria.regions(0)
     option = level.picks[0].option if level.picks[0].option in regions else next(iter(regions), "")
     if option not in regions or not regions[option].size:
         raise UserError("There is nothing to search: the best option was tested at one setting only.")

@@ -6,7 +6,7 @@ import numpy as np
 
 from app.core.stats.hotelling import hotelling
 from app.errors import TooLittleDataError
-from app.lab.analysis.fitting import Analysis
+from app.lab.analysis.fitted import Analysis
 from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.goals import Goals
 from app.lab.trial import Settings

@@ -9,13 +9,11 @@ from app.core.arrays import Array, Indices, Mask
 from app.core.search.acquisition import Batch, Pool, gather
 from app.core.search.region_search import Distance
 from app.core.space.maximin import far_apart, survey
-from app.lab.planning.bracket import Bracket
 from app.lab.planning.differences import differences
 from app.lab.planning.extended_space import ExtendedSpace, Frontier
 from app.lab.planning.prospects import Outlook, Prospects
 from app.lab.planning.suggestion import NEAR_TWINS, Suggestion, control
 from app.lab.recommend.criteria import Criteria
-from app.lab.recommend.leaders import rank_tested
 from app.lab.text.words import counted, describe, listed
 from app.lab.trial import Settings
 
@@ -24,7 +22,7 @@ POOL, SCATTER = 800, 200
 MOST_SCATTERED, MOST_RIVALS = 1000, 200
 APART = 0.05
 """Treatments tell much the same if their settings differ by less than this share of the ranges, on average."""
-OUT_OF_BOUNDS = 100.0
+OUT_OF_BOUNDS = 1000.0
 """A penalty that outweighs any promise."""
 MOST_FRONTIERS = 6
 
@@ -44,6 +42,7 @@ class Chooser:
         self.rng = np.random.default_rng([seed, group])
         self.notes: list[str] = []
         self.outlook: Outlook | None = None
+        self._is_held_by_limits = False
 
     def choose(self, count: int, present: Settings | None, prospects: Prospects | None) -> list[Suggestion]:
         """Without `prospects` it fills the space."""
@@ -61,9 +60,13 @@ class Chooser:
             new = list(self._filling(wanted, scatter, taken))
         if len(new) == wanted:
             return [*new, *ties]
-        in_round = self.layout.encode([*tied, *(each.settings for each in new)])
-        repeatable = self.separation.thinned(self.layout.x[self._ranked], in_round)
-        spare = map(self.layout.decode, repeatable[: wanted - len(new)])
+        in_round, repeatable = (
+            self.layout.encode([*tied, *(each.settings for each in new)]),
+            self.layout.x[self._ranked],
+        )
+        if prospects:
+            repeatable = repeatable[~prospects.past_a_limit(repeatable)]
+        spare = map(self.layout.decode, self.separation.thinned(repeatable, in_round)[: wanted - len(new)])
         ties += [Suggestion(each, "repeat", "tested before; more replicates make its result surer.") for each in spare]
         self._tell_exhausted(new, len(new) + len(ties), count, has_twins=len(untested) > len(new))
         return [*new, *ties]
@@ -73,16 +76,9 @@ class Chooser:
         """The tested treatments that may be repeated, best first."""
         rows = self.rows[self.extended.permits(self.layout.x[self.rows])]
         if self.criteria and len(rows):
-            return rank_tested(self.criteria, rows, self.criteria.distance(self.rows)).rows
+            tested = self.criteria.candidates(self.extended.tested.x[rows], self.criteria.estimated[rows])
+            return rows[tested.best_first(self.criteria.distance(self.rows))]
         return rows
-
-    @cached_property
-    def _bracket(self) -> Bracket | None:
-        if self.criteria is None or self.criteria.basis == "model":
-            return None
-        bracket = Bracket(self.criteria, self.rows, self._ranked)
-        self.notes += bracket.notes()
-        return bracket
 
     def _ties(self, count: int, present: Settings | None) -> Iterator[Suggestion]:
         """What ties this round to the earlier ones, for as long as that leaves room for something new."""
@@ -127,53 +123,58 @@ class Chooser:
             pools.append(Pool(found, losses(found)))
         x, first = np.unique(np.vstack([pool.x for pool in pools]), axis=0, return_index=True)
         # Only the better tested treatments can be the one to beat.
-        observed = distance(prospects.criteria.costs(prospects.criteria.observed[self.rows]))
-        rivals = np.union1d(self.rows[observed.argsort()[:MOST_RIVALS]], self._ranked[:MOST_RIVALS])
+        estimated = distance(prospects.criteria.costs(prospects.criteria.estimated[self.rows]))
+        rivals = np.union1d(self.rows[estimated.argsort()[:MOST_RIVALS]], self._ranked[:MOST_RIVALS])
         known = prospects.losses(np.vstack([self.layout.x[rivals], taken[len(self.rows) :]]), distance)
         fresh = _absent(x, taken) & self.separation.apart(x, tied)
+        fresh[fresh] = self._hopeful(x[fresh], prospects)
+        if not fresh.any():
+            return
         x, batch = x[fresh], Batch(np.vstack([pool.losses for pool in pools])[first[fresh]], known)
 
         opened = [inside for frontier in frontiers if (inside := frontier.holds(x)).any()]
         visits = opened * max(count // 3 // max(len(opened), 1), 1)
         familiar = ~np.any([np.zeros(len(x), dtype=bool), *opened], axis=0)
-        bracketed = self._astray(x) == 0
+        to_beat = known[: len(rivals), 0].min()
         gaps = self._gaps(x, taken)
         chosen: list[int] = []
         for turn in range(count):
             if not batch.open.any():
                 break
-            leads = not turn and not self._bracket and (count > 1 or not visits)
-            if leads:
+            if not turn and (count > 1 or not visits):
                 row = batch.take(-batch.losses[:, 0], familiar)
             else:
-                apart = gaps >= min(APART, 0.7 * gaps[bracketed].max(initial=0))
-                sides = [self._bracket.other_side(x, chosen, bracketed & apart)] if self._bracket else []
-                row = batch.take(batch.gains(), *visits[:1], bracketed, apart, *sides)
+                apart = gaps >= min(APART, 0.7 * gaps.max(initial=0))
+                row = batch.take(batch.gains(), *visits[:1], apart)
                 del visits[:1]
             gaps = np.minimum(gaps, self._gaps(x, x[[row]]))
             batch.open &= self.separation.apart(x, x[[row]])
             chosen.append(row)
-            yield self._explained(x[row], x[chosen[0]], batch.losses[row, 0] <= known[: len(rivals), 0].min())
+            yield self._explained(x[row], x[chosen[0]], beats_tested=batch.losses[row, 0] <= to_beat)
         # What lies beyond the tested ground can only be guessed at, so there is no forecast for it.
-        if not self._bracket and not opened:
+        if chosen and not opened:
             so_far = np.vstack([self.layout.x[self._ranked[:MOST_RIVALS]], x[chosen[:1]]])
             self.outlook = prospects.outlook(self.layout.level_name(self.like), so_far, x[chosen], distance)
 
-    def _losses(self, prospects: Prospects, distance: Distance, x: Array, within: Frontier | None = None) -> Array:
-        penalties = OUT_OF_BOUNDS * (self._astray(x) + (0 if within is None else 10 * ~within.holds(x)))
-        return prospects.losses(x, distance) + penalties[:, None]
+    def _hopeful(self, x: Array, prospects: Prospects) -> Mask:
+        """The rows that could keep to the limits on responses. If nothing known could, the nearest must do."""
+        hopeful = ~prospects.past_a_limit(x)
+        if len(x) and not hopeful.any() and prospects.past_a_limit(self.layout.x[self._ranked]).all():
+            self.notes.append("Nothing within these ranges is predicted to meet your limits. These come nearest.")
+            return ~hopeful
+        self._is_held_by_limits = not hopeful.all()
+        return hopeful
 
-    def _astray(self, x: Array) -> Array:
-        return self._bracket.astray(x) if self._bracket else np.zeros(len(x))
+    def _losses(self, prospects: Prospects, distance: Distance, x: Array, within: Frontier | None = None) -> Array:
+        outside = np.zeros(len(x)) if within is None else ~within.holds(x)
+        return prospects.losses(x, distance) + OUT_OF_BOUNDS * outside[:, None]
 
     def _explained(self, x: Array, favourite: Array, beats_tested: bool) -> Suggestion:
         settings = self.layout.decode(x)
         if why := self._frontier_of(x):
             return Suggestion(settings, "explore", why)
-        if self._bracket:
-            if self._astray(x[None])[0]:
-                return Suggestion(settings, "explore", "little is left to test near the winner, and this is next.")
-            return Suggestion(settings, "bracket", self._bracket.why(x))
+        if self.criteria and not self.criteria.has_signal:
+            return Suggestion(settings, "explore", "the results so far can't rule it out.")
         if not (changes := differences(self.layout, x, favourite)):
             return Suggestion(settings, "best", "the favourite, predicted to do best of all that is untested.")
         if beats_tested:
@@ -201,6 +202,7 @@ class Chooser:
         ]
         if has_twins:
             sentences = [f"There is room for only {counted(len(new), 'new treatment')}{where}.", NEAR_TWINS]
+            sentences += ["The rest is predicted to miss your limits."] * self._is_held_by_limits
         if offered > len(new):
             sentences.append("Repeats are offered too.")
         if offered < count:

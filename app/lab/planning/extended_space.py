@@ -103,7 +103,10 @@ class ExtendedSpace:
         concerns = np.zeros(len(x), dtype=bool)
         for option in self._options(asked):
             others = sorted(ever_used - set(option.factors))
-            concerns |= ~x[:, others].any(axis=1) & x[:, option.mixed].all(axis=1)
+            inside = ~x[:, others].any(axis=1) & x[:, option.mixed].all(axis=1)
+            for category, level in option.substances:
+                inside &= x[:, category] == level
+            concerns |= inside
         return concerns
 
     def _with_range(self, subspaces: list[Subspace], asked: NewRange) -> list[Subspace]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from app.core.space.scales import DoseScale
 from app.errors import UserError
-from app.lab.analysis.fitting import Analysis
+from app.lab.analysis.fitted import Analysis
 from app.lab.analysis.prediction import predict
 from app.lab.planning.changes import Changes, NewRange, tested_ranges
 from app.lab.planning.choosing import Chooser
@@ -25,7 +25,7 @@ from app.lab.trial.layout import Layout
 from app.lab.trial.treatment import Treatment
 
 MOST_SUGGESTIONS = 200
-Way = Literal["model", "bracket", "fill"]
+Way = Literal["model", "fill"]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class NextRound:
     treatments: list[Suggestion]
     notes: list[str]
     outlooks: list[Outlook]
-    """One for each given level, where the models can be trusted and the round stays on tested ground."""
+    """One for each given level, where the round stays on tested ground."""
 
 
 def next_round(known: Analysis | Layout, request: Request) -> NextRound:
@@ -99,22 +99,17 @@ def way_forward(criteria: Criteria | None) -> tuple[Way, str]:
     if criteria is None:
         return "fill", f"There is too little data to model, {gaps}"
     layout = criteria.analysis.layout
-    if criteria.basis == "model":
-        rough = listed(fit.response.label for fit in criteria.deciding if fit.verdict == "rough")
-        caveat = f" Predictions of {rough} are only rough." if rough else ""
-        return "model", f"The models chose these, weighing what looks best against what is least known.{caveat}"
     varied = (np.ptp(layout.x, axis=0) > 0) & ~np.array([factor.given for factor in layout.factors])
     categories = int((varied & (np.array(layout.levels) > 0)).sum())
-    choices = categories + max(int(varied[list(option.factors)].sum()) for option in layout.options)
+    choices = categories + max((int(varied[list(option.factors)].sum()) for option in layout.options), default=0)
     if np.bincount(layout.groups).max() < choices + 2:
         return "fill", f"With {counted(len(layout.treatments), 'treatment')} there is too little data to model, {gaps}"
-    if all(fit.differ is False for fit in criteria.used):
-        return "fill", f"The treatments differ no more than their replicates do, {gaps} Wider ranges may do more."
-    unreliable = listed(fit.response.label for fit in criteria.deciding if fit.verdict == "unreliable")
-    return "bracket", (
-        f"Predictions of {unreliable} are unreliable, so this round brackets the winner with settings round it, "
-        "and drops the clear losers."
-    )
+    if not any(fit.assessment for fit in criteria.deciding):
+        return "fill", f"Every treatment gave the same result, {gaps} Wider ranges may do more."
+    weighing = "These weigh what looks best against what is least known."
+    if not criteria.has_signal:
+        return "model", f"{weighing} No effect has shown yet, so wider ranges or more vessels may do more."
+    return "model", weighing
 
 
 def _around(tested: Layout) -> list[NewRange]:

@@ -14,7 +14,7 @@ from app.lab.text.words import listed
 from app.lab.trial import Settings, Trial
 from app.lab.trial.controls import Controls
 from app.lab.trial.replicates import Mean, plain_means
-from app.lab.validation.outcome import Finding
+from app.lab.validation.outcome import Standing
 from app.lab.validation.plan import gain
 
 WORTHWHILE = 0.05
@@ -93,11 +93,12 @@ def _bests(criteria: Criteria, group: int, found: RoundMeans, controls: Mapping[
 
 
 def advise(
-    criteria: Criteria, result: Recommendations, outlooks: Sequence[Outlook], validated: Finding | None, adopted: bool
+    criteria: Criteria, result: Recommendations, outlooks: Sequence[Outlook], validated: Standing | None, adopted: bool
 ) -> Advice:
     """`validated` is the finding of the latest round, if that was a validation, and `adopted` what came of it."""
     picks = [level.picks[0] for level in result.levels]
-    way, promising = way_forward(criteria)[0], any(outlook.share >= WORTHWHILE for outlook in outlooks)
+    is_informed = way_forward(criteria)[0] == "model" and criteria.has_signal
+    promising = is_informed and any(outlook.share >= WORTHWHILE for outlook in outlooks)
     at_edge = {name for pick in picks if not _unbeatable(criteria, pick) for name in pick.edges}
     edges = {factor.name: factor.label for factor in criteria.analysis.factors if factor.name in at_edge}
     if validated == "better" and not adopted:
@@ -105,20 +106,14 @@ def advise(
     if adopted and promising:
         return Advice("Go on", "You have a protocol, and another round may still improve on it, if you have the weeks.")
     if adopted:
-        unknown = "" if way == "model" else " Whether anything untested is better can't be told from these data."
+        unknown = "" if is_informed else " Whether anything untested is better can't be told from these data."
         return Advice("Stop", f"You have a protocol. Go on only if it isn't good enough for your needs.{unknown}")
     if any(pick.unmet for pick in picks):
         return Advice("Go on", "Nothing meets your limits yet. Wider ranges or a new factor are the likeliest way.")
-    if way == "fill":
+    if not is_informed:
         return Advice("Go on", "The results so far don't show where the best settings lie.")
     if all(_unbeatable(criteria, pick) for pick in picks) and not validated:
         return Advice("Validate", "The pick is about as good as the scales allow, so there is little left to gain.")
-    if way == "bracket":
-        return Advice(
-            "Go on",
-            "Untested settings can't be predicted yet, and a round near the winner is the way to mend that. If the "
-            "winner is already good enough for you, validate it instead.",
-        )
     if promising:
         return Advice("Go on", "Another round is likely to find something better than today's pick.", list(edges))
     if edges:

@@ -1,21 +1,22 @@
-"""How settings could turn out, given the data: what the models predict, and many ways in which that could be wrong."""
+"""How untested settings could turn out, and a forecast of what a round would gain: both from the posterior's draws."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from app.core.arrays import Array, Indices
-from app.core.belief import Belief
+from app.core.arrays import Array, Indices, Mask
+from app.core.models.random_surfaces import random_surfaces
 from app.core.search.region_search import Distance
 from app.core.stats.cross_validation import on_scale
-from app.lab.analysis.fitting import ResponseFit
-from app.lab.analysis.prediction import expected
 from app.lab.planning.extended_space import ExtendedSpace
 from app.lab.recommend.criteria import Criteria
 
 DRAWS = 128
-TRUST = 4
-"""A model with half the other's error has 2⁴ times the say."""
+"""Enough to rank thousands of candidates. What is reported rests on the analysis's own number."""
+UNTRIED_SIZE, UNTRIED_LENGTH = 0.7, 0.4
+"""The prior for a factor that never varied: its effect against the treatments' SD, and its reach against its range."""
+LEAST_HOPE = 0.05
+"""With less chance than this of keeping to a limit, the whole of a 90% range lies past it."""
 
 
 @dataclass(frozen=True)
@@ -30,34 +31,41 @@ class Outlook:
 
 
 class Prospects:
+    """`x` is (rows, the extended space's factors) throughout."""
+
     def __init__(self, criteria: Criteria, extended: ExtendedSpace, seed: int) -> None:
-        layout, extent = extended.layout, np.vstack([extended.layout.x, extended.space.extent])
-        self._analysed = [extended.columns[factor.name] for factor in criteria.analysis.factors]
-        self.criteria, self.analysis = criteria, criteria.analysis
-        rng = np.random.default_rng(seed)
-        self._beliefs = [
-            Belief(fit.sample(layout), extent, criteria.goals.aim(fit.response).goal == "maximize", DRAWS, rng)
-            for fit in criteria.deciding
-        ]
+        self.criteria, self.analysis, self.seed = criteria, criteria.analysis, seed
+        self._analysed = [extended.columns[factor.name] for factor in self.analysis.factors]
+        self._ruler, self._so_far = extended.space.ruler, extended.layout.x[:1]
+        self._untried = (np.ptp(extended.layout.x, axis=0) == 0) & (np.ptp(extended.space.extent, axis=0) > 0)
 
-    def results(self, x: Array) -> Array:
-        """(rows, 1 + draws, responses). The first draw is the prediction; responses that decide nothing are NaN."""
-        results = np.full((len(x), 1 + DRAWS, len(self.analysis.fits)), np.nan)
-        for fit, belief in zip(self.criteria.deciding, self._beliefs, strict=True):
-            drawn = self._drawn(fit, belief, x)
-            results[:, :, self.criteria.columns[fit.name]] = on_scale(drawn, fit.response.low, fit.response.high)
-        return results
+    def results(self, x: Array, draws: int = DRAWS) -> Array:
+        """(rows, 1 + draws, responses): the estimate, and then the draws. Responses that decide nothing are NaN."""
+        if not len(x):
+            return np.empty((0, 1 + draws, len(self.analysis.fits)))
+        known = x[:, self._analysed]
+        drawn = self.criteria.drawn(known, draws)
+        for fit in self.criteria.deciding if self._untried.any() else ():
+            column = self.criteria.columns[fit.name]
+            effects = UNTRIED_SIZE * np.std(fit.means) * self._untried_effects(x, draws, self.seed + column)
+            drawn[:, :, column] = on_scale(drawn[:, :, column] + effects, fit.response.low, fit.response.high)
+        return np.concatenate([self.criteria.predicted(known)[:, None], drawn], axis=1)
 
-    def _drawn(self, fit: ResponseFit, belief: Belief, x: Array) -> Array:
-        """The better a model predicted unseen treatments, the more say it has. An unreliable one has none."""
-        drawn = belief(x)
-        if not len(x) or fit.verdict == "unreliable" or fit.assessment is None:
-            return drawn
-        predicted = expected(self.analysis, fit, x[:, self._analysed])[:, None]
-        ratio = fit.assessment.held_out_scores.rmse / (belief.rmse or 1e-12)
-        say, likely = 1 / (1 + ratio**TRUST), drawn[:, :1]
-        doubts = (drawn[:, 1:] - likely) * np.clip(ratio, 0.5, 1)
-        return np.hstack([predicted, say * predicted + (1 - say) * likely + doubts])
+    def losses(self, x: Array, distance: Distance) -> Array:
+        """(rows, 1 + draws)"""
+        return self.criteria.losses(self.results(x), distance)
+
+    def past_a_limit(self, x: Array) -> Mask:
+        """Whether each row is predicted to lie wholly past some limit on a response."""
+        past = np.zeros(len(x), dtype=bool)
+        if self.criteria.response_limits and len(x):
+            drawn = self.results(x)[:, 1:]
+            for bound in self.criteria.response_limits.values():
+                totals = bound.totals(drawn)
+                past |= (
+                    np.maximum((totals < bound.low).mean(axis=1), (totals > bound.high).mean(axis=1)) > 1 - LEAST_HOPE
+                )
+        return past
 
     def distance(self, rows: Indices, x: Array) -> Distance:
         """The pick's own measure for one given level, with an ideal as good as the best of `x` is likely to be."""
@@ -67,22 +75,43 @@ class Prospects:
         return replace(distance, ideal=np.minimum(distance.ideal, np.median(costs.min(axis=0), axis=0)))
 
     def outlook(self, level: str, so_far: Array, new: Array, distance: Distance) -> Outlook:
-        """In each draw, the best of the `new` settings against the one of `so_far` that would be picked today."""
+        """What would be picked after growing the `new` settings, against the one of `so_far` that is picked today."""
         x = np.vstack([so_far[self.losses(so_far, distance)[:, 0].argmin()], new])
-        results, losses = self.results(x)[:, 1:], self.losses(x, distance)[:, 1:]
-        picked, found = results[0], results[losses.argmin(axis=0), np.arange(DRAWS)]
-        gains, used = self.criteria.costs(picked) - self.criteria.costs(found), self.criteria.used
-        weights = np.linalg.norm([self.criteria.goals.aim(fit.response).weight for fit in used])
-        ends = {fit.name: (float(g.mean()), float(np.quantile(g, 0.9))) for fit, g in zip(used, gains.T, strict=True)}
-        return Outlook(level, float((losses[0] - losses.min(axis=0)).mean() / weights), ends)
+        results = self.results(x, self.analysis.draw_count)[:, 1:]
+        losses = self.criteria.losses(results, distance)
+        picks = (
+            picked_after(losses, self.criteria.losses(self._as_scored(x, results), distance)),
+            np.arange(losses.shape[1]),
+        )
+        gains = self.criteria.costs(results[0]) - self.criteria.costs(results[picks])
+        ends = {
+            fit.name: (float(own.mean()), float(np.quantile(own, 0.9)))
+            for fit, own in zip(self.criteria.used, gains.T, strict=True)
+        }
+        return Outlook(level, float((losses[0] - losses[picks]).mean()), ends)
 
-    def losses(self, x: Array, distance: Distance) -> Array:
-        """(rows, 1 + draws). To miss a limit is worse than to be poorest in everything."""
-        results = self.results(x)
-        flat = results.reshape(-1, results.shape[2])
-        costs, misses = self.criteria.costs(flat), self.criteria.misses(flat)
-        worst = sum(self.criteria.goals.aim(fit.response).weight for fit in self.criteria.used)
-        # The distance stops at the ideal, but a result beyond it in every response is better still.
-        beyond = (np.maximum(distance.ideal - costs, 0) * distance.weights).min(axis=1)
-        losses: Array = distance(costs) - beyond + worst * ((misses > 0) + misses)
-        return losses.reshape(results.shape[:2])
+    def _as_scored(self, x: Array, results: Array) -> Array:
+        """True results, with the noise of a batch of the trial's usual size."""
+        scored, rng = results.copy(), np.random.default_rng(self.seed)
+        for fit in self.criteria.deciding:
+            variances = self.analysis.surrogates[fit.name].sampling_variance(x[:, self._analysed], fit.usual_n)
+            scored[:, :, self.criteria.columns[fit.name]] += np.sqrt(variances)[:, None] * rng.normal(
+                size=results.shape[:2]
+            )
+        return scored
+
+    def _untried_effects(self, x: Array, draws: int, seed: int) -> Array:
+        """The data say nothing of a factor that never varied, so its effect is the prior's: none where it stood."""
+        shares = self._ruler.shares(np.vstack([self._so_far, x]))[:, self._untried]
+        surfaces = random_surfaces(shares / UNTRIED_LENGTH, draws, seed)
+        effects: Array = surfaces[1:] - surfaces[0]
+        return effects
+
+
+def picked_after(losses: Array, scored: Array) -> Indices:
+    """In each draw, the row that would look best once `scored` had been seen, by a linear Bayes update."""
+    prior, covariance = losses.mean(axis=1, keepdims=True), np.atleast_2d(np.cov(losses))
+    noise = np.diag((scored - losses).var(axis=1) + 1e-12)
+    updated = prior + covariance @ np.linalg.solve(covariance + noise, scored - scored.mean(axis=1, keepdims=True))
+    rows: Indices = updated.argmin(axis=0)
+    return rows

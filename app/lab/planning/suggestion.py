@@ -11,7 +11,7 @@ ROLES: dict[Role, str] = {
     "design": "Design",
     "best": "Likely best",
     "explore": "Worth exploring",
-    "bracket": "Near the winner",
+    "bracket": "Near the winner",  # Only in rounds that release 0.1.0 stored.
     "fill": "Fills a gap",
     "repeat": "Repeat",
     "control": "Control",
@@ -26,7 +26,7 @@ class Suggestion:
     role: Role
     why: str
     predicted: Estimates = field(default_factory=dict)
-    """Empty unless the models can be trusted there."""
+    """Empty beyond what was tested, and where there is too little to model."""
 
     @property
     def reason(self) -> str:

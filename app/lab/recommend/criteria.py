@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from app.core.arrays import Array, Indices
+from app.core.arrays import Array, Indices, Mask
 from app.core.search.region_search import Candidates, Distance, violations
-from app.core.space.region import Bound, excess
-from app.lab.analysis.fitting import Analysis, ResponseFit
-from app.lab.analysis.prediction import Basis, Estimates, covered, expected
+from app.core.space.region import Bound, Region, excess
+from app.lab.analysis.fitted import Analysis, ResponseFit
+from app.lab.analysis.prediction import Estimates, covered
 from app.lab.recommend.goals import Goals, Limit
 
 
@@ -22,17 +22,10 @@ class Criteria:
     goals: Goals
 
     @cached_property
-    def left_out(self) -> list[ResponseFit]:
-        """Responses with a goal that nothing predicts and no treatment changed."""
-        return [
-            fit
-            for fit in self._wanted
-            if fit.verdict == "unreliable" and fit.differ is False and not self.goals.limits_on(fit.name)
-        ]
-
-    @cached_property
     def used(self) -> list[ResponseFit]:
-        return self._kept or [fit for fit in self._wanted if fit.varies] or self._wanted
+        """The responses that the pick weighs."""
+        wanted = [fit for fit in self.analysis.fits if self.goals.aim(fit.response).counts]
+        return [fit for fit in wanted if fit.varies] or wanted
 
     @cached_property
     def deciding(self) -> list[ResponseFit]:
@@ -41,22 +34,13 @@ class Criteria:
         return [fit for fit in self.analysis.fits if fit.name in names or self.goals.limits_on(fit.name)]
 
     @cached_property
-    def basis(self) -> Basis:
-        return "model" if self._kept and all(fit.verdict != "unreliable" for fit in self.deciding) else "tested"
+    def has_signal(self) -> bool:
+        """Whether the trial showed any effect at all. If it didn't, a peak between the doses is only the prior's."""
+        return any(fit.differ or fit.verdict != "unreliable" for fit in self.deciding)
 
-    def basis_at(self, rows: Indices) -> Basis:
-        """A verdict earned on other genotypes says nothing of one in which the models have shown no skill."""
-        if self.basis == "tested" or len(rows) == len(self.observed):
-            return self.basis
-        skills = []
-        for fit in self.deciding:
-            here = np.isin(fit.rows, rows)
-            if here.sum() < 2 or fit.assessment is None:
-                return "tested"
-            means, held_out = fit.means[here], np.array(fit.assessment.held_out, dtype=float)[here]
-            errors = (held_out - means)[~np.isnan(held_out)] ** 2
-            skills.append(np.ptp(means) > 0 and len(errors) > 0 and errors.mean() <= 0.8 * means.var())
-        return "model" if any(skills) else "tested"
+    @cached_property
+    def weights(self) -> Array:
+        return np.array([self.goals.aim(fit.response).weight for fit in self.used])
 
     @cached_property
     def settings_limits(self) -> dict[Limit, Bound]:
@@ -82,12 +66,47 @@ class Criteria:
     def columns(self) -> dict[str, int]:
         return {fit.name: index for index, fit in enumerate(self.analysis.fits)}
 
+    @cached_property
+    def estimated(self) -> Array:
+        """The tested treatments' estimates."""
+        return self.predicted(self.analysis.layout.x)
+
+    def regions(self, group: int) -> dict[str, Region]:
+        """Where a pick may lie at one given level, by option."""
+        limits = list(self.settings_limits.values())
+        return self.analysis.layout.regions(group, self.steps, limits, between_two_levels=False)
+
+    def keeps_settings_limits(self, x: Array) -> Mask:
+        keeps: Mask = excess(list(self.settings_limits.values()), x) == 0
+        return keeps
+
     def predicted(self, x: Array) -> Array:
         results = np.full((len(x), len(self.analysis.fits)), np.nan)
         for fit in self.deciding:
             inside = covered(self.analysis, fit, x)
-            results[inside, self.columns[fit.name]] = expected(self.analysis, fit, x)[inside]
+            results[inside, self.columns[fit.name]] = self.analysis.surrogates[fit.name].estimate(x)[inside]
         return results
+
+    def drawn(self, x: Array, count: int = 0) -> Array:
+        """(rows, draws, responses): joint draws of the true means."""
+        count = count or self.analysis.draw_count
+        results = np.full((len(x), count, len(self.analysis.fits)), np.nan)
+        for fit in self.deciding:
+            inside = covered(self.analysis, fit, x)
+            results[inside, :, self.columns[fit.name]] = self.analysis.surrogates[fit.name].draws(x, count)[inside]
+        return results
+
+    def losses(self, results: Array, distance: Distance) -> Array:
+        """Results (..., responses) as one number each: the distance from the ideal, as a share of the results' range.
+
+        To miss a limit is worse than to be poorest in everything.
+        """
+        flat = results.reshape(-1, results.shape[-1])
+        costs, misses = self.costs(flat), self.misses(flat)
+        # The distance stops at the ideal, but a result beyond it in every response is better still.
+        beyond = (np.maximum(distance.ideal - costs, 0) * distance.weights).min(axis=1)
+        losses: Array = (distance(costs) - beyond) / np.linalg.norm(self.weights) + 2 * ((misses > 0) + misses)
+        return losses.reshape(results.shape[:-1])
 
     def known(self, estimates: Sequence[Estimates]) -> Array:
         """Estimates as results. One that is only a guess, where nothing like it was measured, counts as unknown."""
@@ -117,14 +136,13 @@ class Criteria:
         return Candidates(x, self.costs(results), violations(np.zeros(len(x)), over, self.misses(results)))
 
     def distance(self, rows: Indices, *predicted_costs: Array) -> Distance:
-        """For one given level: the ideal is the best cost observed or predicted there."""
-        costs = self.costs(self.observed[rows])
-        weights = []
+        """For one given level. The ideal is the best estimate there, and never a lucky mean."""
+        spans = []
         for fit in self.used:
             here = fit.means[np.isin(fit.rows, rows)]
-            span = (np.ptp(here) if len(here) else 0.0) or np.ptp(fit.means) or 1.0
-            weights.append(self.goals.aim(fit.response).weight / span)
-        return Distance(np.concatenate([costs, *predicted_costs]).min(axis=0), np.array(weights))
+            spans.append((np.ptp(here) if len(here) else 0.0) or np.ptp(fit.means) or 1.0)
+        ideal = np.concatenate([self.costs(self.estimated[rows]), *predicted_costs]).min(axis=0)
+        return Distance(ideal, self.weights / spans)
 
     def ideal(self, distance: Distance) -> dict[str, float]:
         """The ideal point in the responses' own units."""
@@ -140,14 +158,6 @@ class Criteria:
         totals += [(limit, b, b.totals(results)) for limit, b in self.response_limits.items()]
         broken = [limit for limit, bound, total in totals if np.isnan(total) or bound.excess(total)]
         return tuple(limit.describe(self.analysis.quantities) for limit in broken)
-
-    @cached_property
-    def _wanted(self) -> list[ResponseFit]:
-        return [fit for fit in self.analysis.fits if self.goals.aim(fit.response).counts]
-
-    @cached_property
-    def _kept(self) -> list[ResponseFit]:
-        return [fit for fit in self._wanted if fit.name not in {out.name for out in self.left_out}]
 
     @cached_property
     def _worst(self) -> Array:

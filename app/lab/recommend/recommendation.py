@@ -5,9 +5,13 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from app.lab.analysis.prediction import Basis, Estimates
+from app.lab.analysis.findings import Findings
+from app.lab.analysis.prediction import Estimates
 from app.lab.recommend.goals import Goals
 from app.lab.trial import Settings
+
+Basis = Literal["model", "tested"]
+"""Whether a pick was tested, or is one that only the model speaks for."""
 
 
 @dataclass(frozen=True)
@@ -26,39 +30,39 @@ class Point:
     """False for a point that is on its own option's front, but is beaten by another option."""
     within_tested: bool = True
     """False only for settings that the user chose."""
+    chance_best: float | None = None
+    """For a leader: its chance of truly being the best tested treatment of its given level."""
 
 
 @dataclass(frozen=True)
-class Level:
+class LevelAnswer:
     """The answer for one level of the given factors, or for the whole trial where there are none."""
 
     name: str
     basis: Basis
-    """It is "tested" for a level that the models can't predict, even where they can predict the others."""
     picks: list[Point]
     """One for each option, best first."""
     front: list[Point]
     ideal: dict[str, float]
     leaders: list[Point]
-    """The best tested treatments, by their means."""
+    """The best tested treatments, by their estimates."""
     ties: int
     """How many of the leaders after the first can't be told from it."""
     clear: bool
     """Whether the first leader is shown to beat all the others."""
+    chances: list[tuple[int, float]] = field(default_factory=list)
+    """Each tested treatment that keeps the limits on settings, best first: its row, and its chance of being best."""
 
 
 class Recommendations(BaseModel):
     basis: Basis
-    """Whether the picks come from the models, or from the tested treatments' means."""
+    """It is "tested" if every given level's pick is."""
     goals: Goals
     used: list[str]
     """The responses that the pick weighs."""
-    levels: list[Level]
-    cautions: list[str]
-    notes: list[str]
-
-    def basis_for(self, level_name: str) -> Basis:
-        return next((level.basis for level in self.levels if level.name == level_name), self.basis)
+    levels: list[LevelAnswer]
+    cautions: Findings
+    notes: Findings
 
     @property
     def picks(self) -> list[Point]:

@@ -13,7 +13,8 @@ from app.core.space.region import Bound, Region
 from app.core.space.scales import DoseScale
 from app.lab.text.words import amount, describe, listed, number
 from app.lab.trial import Factor, Settings
-from app.lab.trial.dose_scale import dose_scale
+from app.lab.trial.dose_scale import dose_scale, is_signal
+from app.lab.trial.nested_doses import WideColumn, wide_columns
 from app.lab.trial.search_space import SearchSpace, Subspace
 
 
@@ -51,9 +52,25 @@ class Layout:
         return [describe(self.factors, settings) for settings in self.treatments]
 
     @cached_property
+    def wide_columns(self) -> list[WideColumn]:
+        return wide_columns(self.factors, self.labels, self.x)
+
+    @cached_property
     def options(self) -> list[Option]:
-        sterilants = [i for i, f in enumerate(self.factors) if f.substance and f.substance.kind == "sterilant"]
-        return find_options(self.x, self.levels, sterilants)
+        """Found as if each substance had a column of its own."""
+        wide = self.wide_columns
+        substances = [column.factor.substance for column in wide]
+        sterilants = [index for index, each in enumerate(substances) if each and each.kind == "sterilant"]
+        x = np.array([column.values(self.x) for column in wide]).reshape(len(wide), len(self.x)).T
+        return [
+            Option(
+                factors=tuple(sorted({wide[index].source for index in option.factors})),
+                rows=option.rows,
+                mixed=tuple(wide[index].source for index in option.mixed),
+                substances=tuple(filter(None, (wide[index].only_at for index in option.factors))),
+            )
+            for option in find_options(x, tuple(self.levels[column.source] for column in wide), sterilants)
+        ]
 
     @cached_property
     def groups(self) -> Indices:
@@ -84,22 +101,29 @@ class Layout:
         """The factors that set an option apart from the others; nothing where there is only one."""
         if len(self.options) < 2:
             return ""
-        common = set.intersection(*(set(other.factors) for other in self.options))
-        common -= {index for other in self.options for index in other.mixed}
-        return " + ".join(self.factors[index].label for index in option.factors if index not in common)
+        common = set.intersection(*(set(self._parts(other).values()) for other in self.options))
+        mixed = {index for other in self.options for index in other.mixed}
+        return " + ".join(part for index, part in self._parts(option).items() if part not in common or index in mixed)
+
+    def _parts(self, option: Option) -> dict[int, str]:
+        """What each of an option's factors is called in it: a bare dose goes by the name of its substance."""
+        named = {c.source: c.factor.label for c in self.wide_columns if c.only_at in option.substances}
+        return {index: named.get(index, self.factors[index].label) for index in option.factors}
 
     def option_ranges(self, option: Option) -> str:
         """Such as "NaOCl 0.5–2% and Immersion time 5–15 min"."""
         spans = []
-        for index in option.factors:
+        for index, label in self._parts(option).items():
             low, high = (float(end(self.x[option.rows, index])) for end in (np.min, np.max))
             start = f"{number(low)}–" if low < high else ""
-            spans.append(f"{self.factors[index].label} {start}{amount(high, self.factors[index])}")
+            spans.append(f"{label} {start}{amount(high, self.factors[index])}")
         return listed(spans, most=40)
 
     @cached_property
     def scales(self) -> tuple[DoseScale, ...]:
-        return tuple(map(dose_scale, self.factors, self.x.T))
+        """A bare dose acts as its substances do."""
+        hormones = {column.source: column.factor for column in self.wide_columns if is_signal(column.factor)}
+        return tuple(dose_scale(hormones.get(i, factor), self.x[:, i]) for i, factor in enumerate(self.factors))
 
     @cached_property
     def space(self) -> SearchSpace:

@@ -32,6 +32,11 @@ class Replicate(NamedTuple):
     """How many explants a percentage is out of, or 0 if unknown."""
     rows: Sequence[Observation]
 
+    @property
+    def se(self) -> float | None:
+        """Of a reported mean."""
+        return sqrt(self.squares / (self.n * (self.n - 1))) if self.freedom else None
+
 
 @dataclass(frozen=True)
 class Mean:

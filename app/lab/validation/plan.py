@@ -3,23 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
+from typing import Literal, TypeVar
 
 import numpy as np
 from pydantic import BaseModel
 
+from app.core.arrays import Array
 from app.core.stats.scores import t_value
-from app.lab.analysis.fitting import Analysis
-from app.lab.analysis.prediction import Basis, Estimates, expect
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.prediction import Estimates, predict
 from app.lab.recommend.goals import Aim, Goals
 from app.lab.recommend.recommendation import Recommendations
-from app.lab.text.words import counted
 from app.lab.trial import Setting, Settings
 from app.lab.trial.controls import Controls
 
 FEWEST_VESSELS, MOST_VESSELS, USUAL_VESSELS = 3, 30, 6
 POWER_80 = 0.842
 CAUTION = 1.2
-"""A gain is judged by the larger of the trial's spread and the round's own, which costs a little power."""
+"""The verdict draws each mean a little towards the others, which costs some power."""
+Means = TypeVar("Means", float, Array)
 
 
 class Terms(BaseModel):
@@ -27,7 +29,6 @@ class Terms(BaseModel):
 
     vessels: int
     goals: Goals
-    basis: Basis
     named_controls: list[dict[str, Setting]] = []
     """Settings by factor key, where someone has said afterwards that the control was not the planned one."""
 
@@ -41,13 +42,17 @@ class Plan(BaseModel):
     """One for each given level at most."""
     vessels: int
     goals: Goals
-    basis: Basis
 
 
 @dataclass(frozen=True)
-class Advice:
+class VesselAdvice:
     vessels: int
-    reason: str
+    reason: Literal["no rival", "noise unknown", "no gain expected", "enough", "too few"]
+    against_control: bool = False
+    response: str = ""
+    expected_gain: float = 0.0
+    needed: int = 0
+    """How many it would take, where that is more than can be advised."""
 
 
 def make_plan(
@@ -58,11 +63,10 @@ def make_plan(
     treatments = list(dict.fromkeys([*chosen, *controls]))
     return Plan(
         treatments=treatments,
-        predictions=[expect(analysis, result.basis_for(analysis.layout.level_name(s)), [s])[0] for s in treatments],
+        predictions=predict(analysis, treatments),
         controls=controls,
         vessels=vessels,
         goals=result.goals,
-        basis=result.basis,
     )
 
 
@@ -91,7 +95,7 @@ def likely_control(analysis: Analysis, chosen: Sequence[Settings]) -> Settings:
     return analysis.treatments[int(rows[offsets.sum(axis=1).argmin()])]
 
 
-def gain(aim: Aim, value: float, control: float) -> float:
+def gain(aim: Aim, value: Means, control: Means) -> Means:
     """How much better a value is than the control's, in the response's unit."""
     if aim.goal == "target":
         return abs(control - (aim.target or 0)) - abs(value - (aim.target or 0))
@@ -103,34 +107,33 @@ def coverage(comparisons: int) -> float:
     return 1 - 0.1 / max(comparisons, 1)
 
 
-def advise(analysis: Analysis, plan: Plan) -> Advice:
+def advise(analysis: Analysis, plan: Plan) -> VesselAdvice:
     """Enough vessels to show, 4 times in 5, the first treatment's clearest expected gain over its rival."""
-    first = plan.treatments[0]
+    first, has_control = plan.treatments[0], bool(plan.controls)
     level = analysis.layout.level_of(first)
     rivals = [s for s in (*plan.controls, *plan.treatments) if s != first and analysis.layout.level_of(s) == level]
     if not rivals:
-        return Advice(USUAL_VESSELS, "With nothing to compare it with, this only checks the prediction.")
-    ours, theirs = plan.predictions[0], plan.predictions[plan.treatments.index(rivals[0])]
-    rival = "the control" if plan.controls else "the runner-up"
-    fits = [
-        f for f in analysis.fits if f.variance and plan.goals.aim(f.response).counts and f.name in {*ours} & {*theirs}
-    ]
+        return VesselAdvice(USUAL_VESSELS, "no rival")
+    fits = [fit for fit in analysis.fits if fit.variance and fit.varies and plan.goals.aim(fit.response).counts]
     if not fits:
-        return Advice(USUAL_VESSELS, "The trial doesn't show how much replicates vary, so this is a rule of thumb.")
-    gains = [gain(plan.goals.aim(f.response), ours[f.name].mean, theirs[f.name].mean) for f in fits]
-    size, best = max((g / np.sqrt(f.variance or 1), i) for i, (f, g) in enumerate(zip(fits, gains, strict=True)))
-    if size <= 0:
-        return Advice(USUAL_VESSELS, f"No gain over {rival} is expected, so this is a rule of thumb.")
-    fit, count = fits[best], len(plan.treatments)
-    expected = f"the expected gain of {fit.amount(gains[best])} in {fit.response.label} over {rival}"
-    # A winner's lead is flattered by having been picked, so a validation is no smaller than the trial was.
-    for vessels in range(max(FEWEST_VESSELS, min(fit.usual_n, USUAL_VESSELS)), MOST_VESSELS + 1):
-        needed = (
-            2
-            * CAUTION
-            * ((t_value(count * (vessels - 1), coverage(count - len(plan.controls))) + POWER_80) / size) ** 2
-        )
-        if vessels >= needed:
-            return Advice(vessels, f"That gives at least a 4 in 5 chance of showing {expected}.")
-    about = counted(ceil(min(needed, 1e6)), "vessel")
-    return Advice(MOST_VESSELS, f"Even that may be too few: it would take about {about} each to show {expected}.")
+        return VesselAdvice(USUAL_VESSELS, "noise unknown")
+    x = analysis.layout.encode([first, rivals[0]])
+    sizes = np.arange(max(FEWEST_VESSELS, min(fits[0].usual_n, USUAL_VESSELS)), MOST_VESSELS + 1)
+    tests = coverage(len(plan.treatments) - len(plan.controls))
+    reach = np.array([t_value(len(plan.treatments) * (size - 1), tests) for size in sizes]) + POWER_80
+    advice = []
+    for fit in fits:
+        surrogate = analysis.surrogates[fit.name]
+        expected = gain(plan.goals.aim(fit.response), *surrogate.estimate(x).tolist())
+        if expected > 0:
+            # The variance of the difference has a part that more vessels divide, and a part that is the batch's own.
+            few, many = (surrogate.sampling_variance(x, vessels).sum() for vessels in (4, 10**6))
+            enough = sizes[CAUTION * reach**2 * (4 * (few - many) / sizes + many) <= expected**2]
+            needed = int(enough[0]) if len(enough) else ceil(min(CAUTION * reach[-1] ** 2 * 4 * few / expected**2, 1e6))
+            advice.append((not len(enough), needed, -expected / np.sqrt(few), fit.name, expected))
+    if not advice:
+        return VesselAdvice(USUAL_VESSELS, "no gain expected", has_control)
+    too_few, needed, _, response, expected = min(advice)
+    if too_few:
+        return VesselAdvice(MOST_VESSELS, "too few", has_control, response, expected, needed)
+    return VesselAdvice(needed, "enough", has_control, response, expected)

@@ -7,11 +7,12 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError, TooLittleDataError
-from app.lab.analysis.fitting import Analysis, check_comparable, measured_layout
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitting import check_comparable, measured_layout
 from app.lab.analysis.method import Method
 from app.lab.recommend.goals import Goals
 from app.lab.recommend.pick import own_choice
-from app.lab.recommend.recommendation import Level, Point, Recommendations
+from app.lab.recommend.recommendation import LevelAnswer, Point, Recommendations
 from app.lab.trial import Settings, Trial
 from app.lab.trial.scorings import ScoredTrial
 from app.lab.trial.subject import Constant, Subject
@@ -21,6 +22,8 @@ from app.storage import subjects, treatments, trials
 from app.storage.columns import aliases
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, Job, RecommendationRecord
+
+FAIR_CHANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,11 @@ class Result:
     superseded: bool
     """There is a newer analysis."""
 
-    def to_validate(self, level: Level) -> list[Settings]:
-        """The pick; or where none can be predicted, the leaders that can't be told apart."""
-        leaders = level.leaders[: min(level.ties + 1, 4)] if level.basis == "tested" else level.picks[:1]
-        return [point.settings for point in leaders]
+    def to_validate(self, level: LevelAnswer) -> list[Settings]:
+        """The pick. With a tested one go the leaders that have a fair chance of being better."""
+        rivals = level.leaders[: min(level.ties + 1, 4)] if level.basis == "tested" else []
+        likely = [point for point in rivals if point.chance_best is None or point.chance_best >= FAIR_CHANCE]
+        return list(dict.fromkeys(point.settings for point in (level.picks[0], *likely)))
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,10 @@ from typing import Literal
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from app.lab.analysis.findings import OddValue
+from app.lab.analysis.fitted import Analysis
 from app.lab.analysis.fitting import measured_layout
-from app.lab.analysis.flags import Flag, replicate_flags
+from app.lab.analysis.flags import replicate_flags
 from app.lab.analysis.summary import summarise
 from app.lab.trial import Settings, Trial
 from app.lab.trial.replicates import Mean, plain_means, replicates
@@ -39,7 +41,9 @@ class Data:
     """By response name, for one page of the treatments."""
     plotted: dict[Settings, Mean]
     """One response's, for them all."""
-    flags: list[Flag]
+    flags: list[OddValue]
+    flagged_in: Trial | Analysis
+    """Whose columns the flags go by."""
     rounds: Sequence[Round]
     files: dict[int, list[Upload]]
     """By round number."""
@@ -73,12 +77,12 @@ def _all_means(workspace: Workspace, experiment_id: int, version: int, response:
 
 
 @lru_cache(maxsize=4)
-def _flags(workspace: Workspace, experiment_id: int, version: int) -> list[Flag]:
+def _flags(workspace: Workspace, experiment_id: int, version: int) -> list[OddValue]:
     trial = results.trial(workspace, experiment_id, version)
     layout, flags = measured_layout(trial), []
     for response in trial.responses:
         if measured := replicates(trial, response.name):
-            flags += replicate_flags(summarise(response, measured, layout), measured, layout)
+            flags += replicate_flags(summarise(response, measured, layout), measured)
     return flags
 
 
@@ -90,8 +94,9 @@ def look(workspace: Workspace, overview: Overview, plotted: str, page: int, hist
     experiment, result = overview.experiment, overview.result
     key = workspace, experiment.id, experiment.data_version
     trial, flags = results.trial(*key), result.analysis.flags if result else []
+    flagged_in: Trial | Analysis = result.analysis if result else trial
     if (not result or result.stale) and len(trial.observations) * len(trial.responses) <= MOST_FLAGGED_AT_ONCE:
-        flags = _flags(*key)
+        flags, flagged_in = _flags(*key), trial
     with workspace.session() as db:
         rounds = get(db, Experiment, experiment.id).standing_rounds
         edits = select(Edit).filter_by(experiment_id=experiment.id).order_by(Edit.id.desc())
@@ -102,6 +107,7 @@ def look(workspace: Workspace, overview: Overview, plotted: str, page: int, hist
             means=_page_means(*key, page),
             plotted=_all_means(*key, plotted),
             flags=flags,
+            flagged_in=flagged_in,
             rounds=rounds,
             files=_files(db, experiment.id, rounds),
             notes=_vessel_notes(db, experiment.id),

@@ -84,6 +84,7 @@ def _data(db: Session, experiment: Experiment) -> None:
             raise archive.damaged()
         if round_.kind != "uploaded" and not round_.deleted_at:
             planned.read(db, round_)
+            planned.controls_of(db, round_)
 
 
 def _analyses(db: Session, experiment: Experiment) -> None:

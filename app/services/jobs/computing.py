@@ -13,7 +13,6 @@ from app.lab.analysis.fitting import fit
 from app.lab.analysis.method import Progress
 from app.lab.compare.model_comparison import compare_models, weigh_factors
 from app.lab.compare.optimizer_comparison import race
-from app.lab.recommend.answer import answer
 from app.lab.recommend.pick import recommend
 from app.services import jobs
 from app.services.analysis import results
@@ -21,6 +20,7 @@ from app.services.workspace import Workspace, get
 from app.storage import snapshots, trials
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, ComparisonRecord, Job, RecommendationRecord
+from app.wording.answer import answer
 
 REPORT_EVERY = 0.2
 logger = logging.getLogger(__name__)

@@ -124,7 +124,7 @@ def treatments_of(db: Session, round_: Round, factors: Sequence[Factor] | None =
 
 def controls_of(db: Session, round_: Round) -> list[Treatment]:
     """A round's controls, as they were really made. Adopting a protocol later doesn't change them."""
-    named = Terms.model_validate(round_.frozen).named_controls if round_.frozen else []
+    named = Terms.model_validate(round_.frozen).named_controls if round_.frozen is not None else []
     stored = named or [each.made for each in rounds.treatment_records(db, round_) if each.role == "control"]
     return [treatments.read(round_.experiment, each) for each in stored]
 

@@ -15,7 +15,7 @@ from app.lab.text.words import describe, listed
 from app.lab.trial import Settings
 from app.lab.trial.controls import Controls
 from app.lab.trial.treatment import Treatment
-from app.lab.validation.outcome import Finding
+from app.lab.validation.outcome import Standing
 from app.services.analysis import results
 from app.services.experiments.history import Action
 from app.services.planning import validations
@@ -34,7 +34,7 @@ class Adopted:
     """The name of its given level."""
     round: Round
     when: datetime
-    finding: Finding | None
+    finding: Standing | None
     """How it did against the control in its validation."""
 
 

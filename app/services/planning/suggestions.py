@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from app.errors import ConflictError, UserError
-from app.lab.analysis.fitting import Analysis, measured_layout
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitting import measured_layout
 from app.lab.planning.changes import Changes, NewFactor
 from app.lab.planning.next_round import NextRound, Request, next_round
 from app.lab.planning.own import cautions_for_own

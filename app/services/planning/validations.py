@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import ConflictError, NotFoundError, UserError
-from app.lab.analysis.fitting import Analysis
+from app.lab.analysis.fitted import Analysis
 from app.lab.planning.suggestion import Suggestion, control
 from app.lab.recommend.pick import own_choice
 from app.lab.recommend.recommendation import Point
@@ -85,7 +85,7 @@ def plan(
         if not {factor.key for factor in experiment.factors} >= {factor.key for factor in analysis.factors}:
             raise ConflictError("This analysis has a factor that the experiment no longer has.", "Analyse again first.")
         frozen = make_plan(analysis, results.recommendations(workspace, record.id), chosen, present, 0)
-        terms = Terms(vessels=replicates or advise(analysis, frozen).vessels, goals=frozen.goals, basis=frozen.basis)
+        terms = Terms(vessels=replicates or advise(analysis, frozen).vessels, goals=frozen.goals)
         round_ = trials.add_round(
             db,
             experiment,
@@ -136,7 +136,6 @@ def judged(db: Session, round_: Round, analysis: Analysis) -> Validation:
         controls=[each.row(analysis.factors) for each in controls_of(db, round_)],
         vessels=terms.vessels,
         goals=terms.goals,
-        basis=terms.basis,
     )
     outcome = None
     if round_.status == "scored":

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
 from app.errors import UserError
-from app.lab.analysis.fitting import Analysis
+from app.lab.analysis.fitted import Analysis
 from app.lab.documents import analysis_document, named, prediction_document, subject_document, trial_document
-from app.lab.recommend.answer import all_notes
 from app.lab.recommend.goals import Goals
 from app.lab.trial import Factor, Measurement, Observation, ScaleChoice, Settings
 from app.lab.trial.typed_results import check_range
@@ -17,6 +16,8 @@ from app.services.experiments.uploads import Check, answer_fields
 from app.services.planning.validations import Validation
 from app.web.api import schemas
 from app.web.forms import checked_settings
+from app.wording.answer import all_notes
+from app.wording.validation import conclusion
 
 Value = TypeVar("Value")
 
@@ -139,7 +140,7 @@ def validation(validated: Validation) -> schemas.Validation:
         started_on=validated.round.started_on,
         vessels=plan.vessels,
         planned=[schemas.Prediction(**prediction_document(factors, *pair)) for pair in pairs],
-        headline=outcome.headline if outcome else None,
+        headline=conclusion(validated.analysis, outcome).headline if outcome else None,
         finding=outcome.finding if outcome else None,
         treatments=treatments,
     )

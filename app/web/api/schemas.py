@@ -9,7 +9,7 @@ from app.lab.analysis.verdict import Verdict
 from app.lab.recommend.goals import Goals
 from app.lab.trial import ScaleChoice
 from app.lab.trial.subject import Stage
-from app.lab.validation.outcome import Finding
+from app.lab.validation.outcome import Standing
 from app.storage.tables import JobStatus
 
 Named = Annotated[dict[str, float | str], Field(fail_fast=True)]
@@ -71,9 +71,21 @@ class Estimate(BaseModel):
     high: float | None
 
 
+class Observed(BaseModel):
+    mean: float
+    se: float | None
+    n: int | None
+    total: float | None
+
+
 class Prediction(BaseModel):
     settings: Named
     predicted: dict[str, Estimate]
+    observed: dict[str, Observed] = Field({}, description="What it gave, if it was tested")
+
+
+class Tested(Prediction):
+    chance_best: float | None = Field(description="Of truly being the best tested treatment of its given level")
 
 
 class Recommendation(Prediction):
@@ -97,10 +109,12 @@ class Result(BaseModel):
 
     analysis_id: int
     stale: bool = Field(description="The data have changed since")
-    basis: Literal["model", "tested"]
+    basis: Literal["model", "tested"] = Field(description="Whether the pick was tested")
+    clear_winner: bool
     responses: list[Trust]
     recommendations: list[Recommendation]
     front: list[Prediction]
+    tested: list[Tested]
     notes: list[str]
 
 
@@ -166,13 +180,13 @@ class Scored(BaseModel):
     n: int
     predicted: Estimate | None
     held: bool | None
-    against_control: Finding | None
+    against_control: Standing | None
 
 
 class Validated(BaseModel):
     settings: Named
     is_control: bool
-    finding: Finding | None
+    finding: Standing | None
     results: dict[str, Scored]
 
 
@@ -183,5 +197,5 @@ class Validation(BaseModel):
     vessels: int
     planned: list[Prediction]
     headline: str | None = Field(description="Null until it has results")
-    finding: Finding | None
+    finding: Standing | None
     treatments: list[Validated]

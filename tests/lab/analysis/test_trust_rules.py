@@ -5,15 +5,16 @@ import pytest
 from scipy import stats
 
 from app.core.models import MODELS
-from app.core.models.gp import GaussianBlend
-from app.lab.analysis.fitting import Analysis, fit
+from app.core.models.gp import GaussianProcess
+from app.errors import TooLittleDataError
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitting import fit
 from app.lab.analysis.method import Method
 from app.lab.analysis.prediction import predict
 from app.lab.analysis.verdict import judge
-from app.lab.recommend.answer import answer
-from app.lab.recommend.goals import Goals, Limit
 from app.lab.recommend.pick import recommend
-from app.lab.trial import Factor, Response
+from app.lab.trial import Factor, Measurement, Observation, Response, Trial
+from app.wording.answer import all_notes, answer
 from tests.support import make_trial
 
 SUGAR = Factor(name="Sugar", kind="category")
@@ -27,14 +28,21 @@ def peaked(rng, extra=lambda: ()):
 def test_no_model_is_trained_on_a_treatment_that_it_is_scored_on(monkeypatch):
     scored = []
 
-    class Spy(GaussianBlend):
+    class Spy(GaussianProcess):
         def predict(self, x):
-            scored.append((len(self.x), {tuple(row) for row in x} & {tuple(row) for row in self.x}))
+            trained = {tuple(row) for row in self.posterior.treatments}
+            scored.append((len(trained), {tuple(row) for row in self.features(x)} & trained))
             return super().predict(x)
 
     monkeypatch.setitem(MODELS, "gp", Spy)
-    fit(make_trial(["BA", "NAA"], ["Shoots"], peaked(np.random.default_rng(0))))
-    assert [seen for size, seen in scored if size < 15] == [set()] * 15
+    fit(make_trial(["BA", "NAA"], ["Shoots"], peaked(np.random.default_rng(0))), Method(folds=5, repeats=1))
+    assert [seen for size, seen in scored if size < 15] == [set()] * 5
+
+
+def test_closed_form_scores_agree_with_training_afresh_for_each_treatment():
+    trial = make_trial(["BA", "NAA"], ["Shoots"], peaked(np.random.default_rng(0)))
+    closed, afresh = (fit(trial, method).fits[0].assessment for method in (Method(), Method(folds=15)))
+    assert closed.q2 == pytest.approx(afresh.q2, abs=0.03)
 
 
 @pytest.mark.parametrize(
@@ -93,40 +101,76 @@ def test_every_model_keeps_percentages_on_their_scale_and_survives_storage(model
     assert predict(Analysis.model_validate_json(analysis.model_dump_json()), doses) == estimates
 
 
-def test_a_response_that_is_only_noise_is_left_out_unless_it_carries_a_limit():
+def test_a_response_that_is_only_noise_barely_moves_the_pick():
     rng = np.random.default_rng(5)
-    analysis = fit(make_trial(["BA", "NAA"], ["Shoots", "Length"], peaked(rng, lambda: (rng.normal(5),))))
-    result = recommend(analysis)
-    assert (result.basis, result.used) == ("model", ["Shoots"])
-    assert any("Length is left out" in note for note in result.notes)
-    limited = recommend(analysis, Goals(limits=(Limit(names=("Length",), side=">=", value=4),)))
-    assert limited.basis == "tested"
+    pick = recommend(fit(make_trial(["BA", "NAA"], ["Shoots", "Length"], peaked(rng, lambda: (rng.normal(5),))))).picks[
+        0
+    ]
+    assert 1 <= pick.settings[0] <= 1.5
 
 
-def test_a_lone_peak_among_categories_is_a_clear_winner_with_a_range_from_the_pooled_spread():
+def test_pure_noise_gets_a_tested_pick_and_no_clear_winner():
+    rng, levels = np.random.default_rng(6), []
+    for _ in range(20):
+        rows = [(ba, naa, rng.poisson(4)) for ba in (0, 0.5, 1, 2) for naa in (0, 0.1, 0.5) for _ in range(4)]
+        levels += recommend(fit(make_trial(["BA", "NAA"], [Response(name="Shoots", low=0)], rows))).levels
+    assert sum(level.clear or level.basis == "model" for level in levels) <= 1
+
+
+def test_a_lone_peak_among_categories_is_a_clear_winner_with_a_range_like_the_t_interval():
     groups = {"glucose": (3, 4, 5), "galactose": (19, 20, 21), "lactose": (5, 6, 7), "maltose": (1, 2, 3)}
     analysis = fit(make_trial([SUGAR], ["Embryos"], [(s, v) for s, values in groups.items() for v in values]))
     result = recommend(analysis)
-    assert answer(analysis, result, result.levels[0]).headline.endswith(
-        "a clear winner among those tested: Sugar galactose."
-    )
+    headline = answer(analysis, result, result.levels[0]).headline
+    assert headline.endswith("a clear winner among those tested: Sugar galactose.")
     estimate = result.picks[0].predicted["Embryos"]
-    assert (estimate.mean, estimate.high) == (20, pytest.approx(20 + stats.t.ppf(0.95, 8) * np.sqrt(2 / 3)))
+    assert (estimate.observed.mean, estimate.mean) == (20, pytest.approx(20, abs=0.5))
+    # It also allows for the batch of medium, so it is somewhat the wider.
+    assert 1 <= estimate.margin / (stats.t.ppf(0.95, 8) * np.sqrt(2 / 3)) <= 1.5
 
 
-def test_leaders_inside_the_least_significant_difference_are_tied():
-    # The pooled SD is 1 on 8 degrees of freedom, so the difference needed is 2.306 × √(2/3) = 1.88.
-    groups = {"a": 20.0, "b": 18.2, "c": 18.0, "d": 2.0}
-    result = recommend(
-        fit(make_trial([SUGAR], ["Embryos"], [(s, m + d) for s, m in groups.items() for d in (-1, 0, 1)]))
-    )
-    level = result.levels[0]
+def test_a_close_runner_up_is_tied_and_the_chances_add_up():
+    groups = {"a": 20.0, "b": 19.2, "c": 14.0, "d": 2.0}
+    rows = [(sugar, mean + error) for sugar, mean in groups.items() for error in (-1, 0, 1)]
+    (level,) = recommend(fit(make_trial([SUGAR], ["Embryos"], rows))).levels
     assert ([point.settings[0] for point in level.leaders], level.ties, level.clear) == (list("abcd"), 1, False)
+    chances = [point.chance_best for point in level.leaders]
+    assert (chances[0], sum(chances)) == (
+        pytest.approx(stats.t.cdf(0.8 / np.sqrt(2 / 3), 8), abs=0.1),
+        pytest.approx(1),
+    )
 
 
-def test_without_replicates_no_winner_is_clear_and_no_range_is_given():
+def test_copies_of_a_response_make_no_winner_clearer():
+    rows = [(s, *[mean + error] * 5) for s, mean in {"a": 20.0, "b": 18.8, "c": 14.0}.items() for error in (-1, 0, 1)]
+    assert not recommend(fit(make_trial([SUGAR], list("VWXYZ"), rows))).levels[0].clear
+
+
+def test_without_replicates_no_winner_is_clear_and_the_range_is_wide():
     analysis = fit(make_trial([SUGAR], ["Embryos"], [("a", 1), ("b", 2), ("c", 50)]))
     result = recommend(analysis)
-    assert analysis.fits[0].differ is None
-    assert not result.levels[0].clear
-    assert result.picks[0].predicted["Embryos"].low is None
+    assert (analysis.fits[0].differ, result.levels[0].clear, result.picks[0].settings) == (None, False, ("c",))
+    assert result.picks[0].predicted["Embryos"].low < 40
+
+
+def test_one_wild_jar_is_flagged_and_makes_no_clear_winner():
+    rows = [(ba, shoots + error) for ba, shoots in {0: 2, 0.5: 3, 1: 5, 2: 6, 4: 4}.items() for error in (-0.4, 0, 0.4)]
+    analysis = fit(make_trial(["BA"], [Response(name="Shoots", low=0)], [*rows, (0.5, 40)]))
+    result = recommend(analysis)
+    assert ([flag.value for flag in analysis.flags], result.levels[0].clear) == ([40], False)
+    assert result.cautions[0].decides
+
+
+def test_all_zeros_get_a_plain_message_and_a_response_of_zeros_is_named():
+    with pytest.raises(TooLittleDataError, match="Shoots was always 0"):
+        fit(make_trial(["BA"], ["Shoots"], [(ba, 0) for ba in (0, 1, 2) for _ in range(3)]))
+    analysis = fit(make_trial(["BA"], ["Shoots", "Roots"], [(ba, ba + e, 0) for ba in (0, 1, 2) for e in (0, 0.2)]))
+    assert "Roots never varied from 0" in " ".join(all_notes(analysis, recommend(analysis)))
+
+
+def test_means_with_no_se_get_an_estimate_near_the_peak():
+    means = {0: 1.2, 0.25: 2.6, 0.5: 4.1, 1: 6.3, 2: 5.8, 4: 3.1}
+    rows = tuple(Observation((float(ba),), {"Shoots": Measurement(mean, n=5)}) for ba, mean in means.items())
+    (pick,) = recommend(fit(Trial((Factor(name="BA"),), (Response(name="Shoots", low=0),), rows))).picks
+    estimate = pick.predicted["Shoots"]
+    assert (1 <= pick.settings[0] <= 2, estimate.low < 6 < estimate.high, estimate.mean <= 6.5) == (True, True, True)

@@ -10,9 +10,12 @@ from hypothesis import strategies as st
 from app.errors import UserError
 from app.lab.analysis.fitting import fit, measured_layout
 from app.lab.analysis.method import Method
+from app.lab.analysis.prediction import predict
 from app.lab.planning.changes import Changes, NewFactor, NewRange
+from app.lab.planning.differences import differences
 from app.lab.planning.next_round import Request, next_round
 from app.lab.planning.progress import advise, by_round, round_means
+from app.lab.planning.prospects import picked_after
 from app.lab.planning.ranges import Range
 from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.goals import Aim, Goals, Limit
@@ -88,23 +91,47 @@ def test_a_combination_keeps_to_a_narrowed_range():
     assert x[:, 0].max() <= 0.8
 
 
-def test_one_clear_winner_is_bracketed_on_both_sides_and_repeated():
+def test_a_lone_winner_is_repeated_and_its_neighbourhood_is_tried():
     found = next_round(analysed("one-clear-winner"), Request(3))
-    assert found.way == "bracket"
-    assert "brackets the winner" in found.approach
     assert [each.settings for each in found.treatments if each.reason.startswith("Repeat")] == [(1, 0.25)]
-    one, other = np.array(new(found)) - (1, 0.25)
-    assert (one * other < 0).all()
-    assert not any(each.predicted for each in found.treatments)
+    assert all(0.5 <= bap <= 2 for bap, _ in new(found))
+    assert all(each.predicted for each in found.treatments)
 
 
-def test_a_bracket_drops_an_option_that_clearly_lost():
+def test_an_option_that_clearly_lost_gets_little_of_the_round():
     means = {(0.25, 0): 2, (1, 0): 9, (4, 0): 1, (16, 0): 3, (0, 1): 1, (0, 2): 2, (0, 3): 1}
     trial = make_trial(["BA", "TDZ"], [SHOOTS], [(*s, y + e) for s, y in means.items() for e in (-0.2, 0, 0.2)])
-    found = next_round(fit(trial), Request(6))
-    assert found.way == "bracket"
-    assert all(0.25 < ba < 4 and not tdz for ba, tdz in new(found))
-    assert any("TDZ" in note for note in found.notes)
+    found = new(next_round(fit(trial), Request(6)))
+    assert sum(0.25 < ba < 4 and not tdz for ba, tdz in found) >= 4
+
+
+def test_nothing_is_suggested_whose_range_lies_wholly_past_a_limit():
+    analysis = fit(grid(lambda a, b: (1 + 2 * a + b / 9, 10 * a), [SHOOTS, Response(name="Browning", goal="minimize")]))
+    found = next_round(analysis, Request(40, Goals(limits=(Limit(names=("Browning",), side="<=", value=5),))))
+    assert all(each.predicted["Browning"].low <= 5 for each in found.treatments)
+    assert "predicted to miss your limits" in found.notes[0]
+
+
+def test_where_nothing_can_meet_a_limit_the_round_says_so():
+    analysis = fit(grid(lambda a, b: 1 + a + b))
+    found = next_round(analysis, Request(4, Goals(limits=(Limit(names=("Shoots",), side=">=", value=50),))))
+    assert "These come nearest" in found.notes[0]
+    assert sum(found.treatments[0].settings) >= 7
+
+
+def test_a_suggestion_shows_the_same_estimate_as_a_prediction_does():
+    analysis = analysed("one-clear-winner")
+    found = next_round(analysis, Request(5)).treatments
+    for each, estimates in zip(found, predict(analysis, [each.settings for each in found]), strict=True):
+        assert each.predicted == estimates
+
+
+def test_noise_lowers_the_forecast_below_what_hindsight_would_gain():
+    rng = np.random.default_rng(0)
+    losses = rng.normal(size=(8, 4000))
+    picks = picked_after(losses, losses + rng.normal(size=losses.shape))
+    # The best of eight standard normals is 1.424 on average, and noise as large as they leaves 1/√2 of that.
+    assert -losses[picks, np.arange(4000)].mean() == pytest.approx(1.424 / np.sqrt(2), abs=0.05)
 
 
 def test_an_almost_exhausted_trial_lists_what_is_left_and_offers_repeats():
@@ -287,9 +314,6 @@ def recommended(name):
     return recommend(analysed(name))
 
 
-def test_a_reason_gives_the_dose_of_what_the_winner_had_none_of():
-    rows = [(dose, result + shift) for dose, result in ((0, 11), (30, 6), (40, 8), (60, 5)) for shift in (-0.1, 0.1)]
-    found = next_round(fit(make_trial(["Dose"], [SHOOTS], rows)), Request(4))
-    near = [each for each in found.treatments if each.role == "bracket"]
-    assert near
-    assert all(each.why.endswith(f"with Dose {each.settings[0]:g}.") for each in near)
+def test_a_reason_gives_the_dose_of_what_the_favourite_had_none_of():
+    layout = measured_layout(make_trial(["Dose"], [SHOOTS], [(0, 11), (30, 6), (60, 5)]))
+    assert differences(layout, np.array([20.0]), np.array([0.0])) == "Dose 20"

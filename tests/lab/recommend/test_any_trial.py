@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from app.errors import TooLittleDataError
-from app.lab.analysis.fitting import Analysis, fit
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitting import fit
 from app.lab.documents import analysis_document
-from app.lab.recommend.answer import all_notes
 from app.lab.recommend.goals import Goals, Limit
 from app.lab.recommend.pick import recommend
 from app.lab.recommend.recommendation import Recommendations
@@ -16,6 +16,8 @@ from app.lab.trial import Factor, Response
 from app.lab.trial.controls import Controls
 from app.lab.validation.outcome import judge_validation
 from app.lab.validation.plan import advise, likely_control, make_plan
+from app.wording.answer import all_notes
+from app.wording.validation import conclusion
 from tests.support import make_trial
 
 pytestmark = pytest.mark.slow
@@ -65,7 +67,7 @@ def test_any_trial(seed):
     for level in result.levels:
         points = [*level.picks, *level.front]
         assert analysis.layout.within_tested([point.settings for point in points]).all()
-        assert result.basis == "model" or all(point.tested for point in points)
+        assert (level.basis == "tested") == level.picks[0].tested
         assert level.picks[0].unmet or not any(point.unmet for point in points)
         assert level.picks[0].settings in [point.settings for point in level.front if point.overall]
         for estimate in (each for point in points for each in point.predicted.values()):
@@ -74,4 +76,4 @@ def test_any_trial(seed):
     chosen = [result.picks[0].settings]
     plan = make_plan(analysis, result, chosen, Controls.of(analysis.factors, likely_control(analysis, chosen)), 3)
     assert 3 <= advise(analysis, plan).vessels <= 30
-    assert judge_validation(analysis, plan, trial).headline
+    assert conclusion(analysis, judge_validation(analysis, plan, trial)).headline

@@ -8,6 +8,7 @@ from app.lab.analysis.fitting import fit
 from app.lab.recommend.pick import recommend
 from app.lab.trial import Factor, Measurement, Observation, Response, Trial
 from app.lab.trial.replicates import plain_means
+from app.wording.findings import sentences
 from tests.support import make_trial
 
 
@@ -44,7 +45,7 @@ def test_a_round_that_ran_high_does_not_crown_its_own_treatments():
     analysis = fit(trial)
     assert np.diff(analysis.fits[0].means) == pytest.approx([4, -2, -1], abs=0.5)
     assert recommend(analysis).levels[0].leaders[0].settings == (1,)
-    assert "disagreed between rounds" in analysis.cautions[0]
+    assert "disagreed between rounds" in sentences(analysis.cautions, analysis)[0]
 
 
 def test_complete_blocks_leave_the_means_and_shrink_the_spread():
@@ -66,7 +67,8 @@ def test_complete_blocks_leave_the_means_and_shrink_the_spread():
     ],
 )
 def test_what_cannot_be_told_apart_is_said(rows, said):
-    assert any(said in caution for caution in fit(make_trial(["BA", "IBA"], ["Shoots"], rows)).cautions)
+    analysis = fit(make_trial(["BA", "IBA"], ["Shoots"], rows))
+    assert any(said in caution for caution in sentences(analysis.cautions, analysis))
 
 
 def test_ordinary_noise_is_seldom_flagged():

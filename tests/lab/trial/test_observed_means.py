@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.lab.analysis.fitting import Analysis, fit, measured_layout
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitting import fit, measured_layout
 from app.lab.analysis.summary import summarise
 from app.lab.text.words import plus_minus
 from app.lab.trial import Factor, Measurement, Observation, Response, Trial
@@ -56,11 +57,10 @@ def test_with_no_rounds_or_blocks_the_analysis_rests_on_the_observed_means(treat
     assert [mean.mean for mean in summary.observed] == observed
 
 
-def test_an_analysis_stored_without_observed_means_gets_them_from_its_trial():
+def test_an_analysis_stored_without_observed_means_still_has_them():
     trial = trial_of(shares((4, 10), (0, 3)), shares((9, 10), (2, 4)))
     old = Analysis.model_validate(fit(trial).model_dump(exclude={"fits": {0: {"observed"}}}))
     assert old.fits[0].by_treatment(old.layout)[0,].mean == pytest.approx(400 / 13)
-    assert old.fill_observed(lambda: trial).fits[0].by_treatment(old.layout) == plain_means(trial, "Rooted")
 
 
 @pytest.mark.parametrize(

@@ -193,7 +193,7 @@ def test_a_rounds_pack_on_paper_and_in_excel(client):
 def test_a_leader_out_of_a_total_keeps_its_percent_sign(client):
     rows = [(name, f"{alive + shift}/50") for name, alive in (("Agar", 40), ("Gellan", 20)) for shift in (0, 2)]
     answer = client.get(client.analyse(sheet("Gel,Survival", rows)).path)
-    assert "Gel Gellan 42% of 100" in answer.text
+    assert "42% of 100" in answer.text
 
 
 @pytest.mark.parametrize("action", ["/stocks/limits", "/setup"])

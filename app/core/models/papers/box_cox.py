@@ -73,7 +73,8 @@ class BoxCox(Model):
         transform = Power.of(sample.y)
         t = transform.forward(sample.y)
         # The ends of the scale are dropped, or the inner model might transform the response a second time.
-        transformed = replace(sample, y=t, noise=sample.noise / transform.stretch(t) ** 2, low=None, high=None)
+        noise = sample.noise / transform.stretch(t) ** 2
+        transformed = replace(sample, y=t, noise=noise, low=None, high=None, vessels=None)
         return cls(transform=transform, inner=cls.wrapped.fit(transformed, seed, parameters))
 
     def predict(self, x: Array) -> Array:

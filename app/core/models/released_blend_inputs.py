@@ -1,13 +1,12 @@
-"""The ways in which the default model sees settings, each scaled to 0–1 by the training treatments."""
+"""The ways in which the blend of release 0.1.0 saw settings, each scaled to 0–1 by the training treatments."""
 
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 import numpy as np
 
-from app.core.arrays import Array, Indices
+from app.core.arrays import Array
 
 View = Literal["plain", "root", "flagged", "rank"]
-VIEWS: tuple[View, ...] = get_args(View)
 
 
 class Seen(NamedTuple):
@@ -26,7 +25,6 @@ class Inputs:
         self.low, self.span = doses.min(axis=0), np.ptp(doses, axis=0)
         self.doses = [np.unique(column) for column in doses.T]
         self.flagged = np.flatnonzero([tested[0] == 0 and len(tested) > 2 for tested in self.doses])
-        self.labels = x[:, self.categories]
         # A level that the trial never had is numbered −1, and gets a column too.
         self.columns = [levels[category] + 1 for category in self.categories]
         self.seen = self.see(x)
@@ -48,11 +46,6 @@ class Inputs:
         labels = [x[:, [c]] == np.arange(-1, count - 1) for c, count in zip(self.categories, self.columns, strict=True)]
         views: dict[View, Array] = {"plain": plain, "root": root, "flagged": flagged, "rank": rank}
         return Seen(views, np.hstack([x[:, :0], *labels]) / np.sqrt(2))
-
-    def gaps(self, view: View, rows: Indices) -> Array:
-        """Squared differences between some training treatments: (inputs, rows, rows)."""
-        seen, labels = self.seen.views[view][rows].T, self.labels[rows].T
-        return np.concatenate([(seen[:, :, None] - seen[:, None]) ** 2, labels[:, :, None] != labels[:, None]])
 
     def place(self, seen: Seen, view: View, lengths: Array) -> Array:
         """About the middle of the ranges, where squares round least. `lengths` are for the inputs, then categories."""

@@ -1,0 +1,150 @@
+"""What an analysis or a recommendation has found that bears on the answer, as typed facts.
+
+`app.wording.findings` puts them into words. Columns go by the names that they had in the analysis.
+"""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from app.lab.stored import Stored
+from app.lab.trial import Settings
+
+
+class Confounded(Stored):
+    """Factors that always changed together."""
+
+    kind: Literal["confounded"] = "confounded"
+    factors: list[str]
+    kept_in_step: bool
+
+
+class TooManyBlocks(Stored):
+    kind: Literal["too many blocks"] = "too many blocks"
+    block: str | None
+    """None for the rounds."""
+    levels: int
+
+
+class ConfoundedWithBlock(Stored):
+    kind: Literal["confounded with block"] = "confounded with block"
+    block: str | None
+    factors: list[str]
+
+
+class Unlinked(Stored):
+    """Rounds, or blocks, that share no treatment."""
+
+    kind: Literal["unlinked"] = "unlinked"
+    block: str | None
+    parts: list[tuple[str, ...]]
+    """One of each part: its round, and then its label if it is a block."""
+    several_rounds: bool
+
+
+class RoundsDisagree(Stored):
+    kind: Literal["rounds disagree"] = "rounds disagree"
+    response: str
+    settings: Settings
+    means: list[tuple[str, float]]
+    """The rounds in which it was highest and lowest, with its observed means there."""
+    others: int
+    """How many more treatments disagreed."""
+
+
+class OddValue(Stored):
+    """A value far from its replicates, or a lone one far from its prediction. It stays until a person excludes it."""
+
+    kind: Literal["odd value"] = "odd value"
+    response: str
+    settings: Settings
+    value: float
+    mean_without: float | None
+    """The treatment's mean if the value were left out; None if nothing would remain."""
+    expected: float | None = None
+    """What its replicates in the same round average, or else what the other treatments suggest."""
+    cell: tuple[str, int, int | None] | None = None
+    """Its sheet, row and column."""
+    text: str = ""
+    """The sentence that release 0.1.0 stored in place of the last two."""
+
+
+class OddValueKept(Stored):
+    kind: Literal["odd value kept"] = "odd value kept"
+    odd: OddValue
+    decides: bool
+    """Whether another treatment would have the best means without it."""
+
+
+class NotMeasured(Stored):
+    kind: Literal["not measured"] = "not measured"
+    label: str
+
+
+class AssumedReplicates(Stored):
+    """Some means have an SE but no n."""
+
+    kind: Literal["assumed replicates"] = "assumed replicates"
+    n: int
+
+
+class Shifted(Stored):
+    kind: Literal["shifted"] = "shifted"
+    responses: list[str]
+
+
+class NeverVaried(Stored):
+    kind: Literal["never varied"] = "never varied"
+    response: str
+
+
+class PartlyMeasured(Stored):
+    kind: Literal["partly measured"] = "partly measured"
+    response: str
+    counts: bool
+    """Whether the pick weighs it."""
+
+
+class OptionsDropped(Stored):
+    """Options in which nothing meets the limits."""
+
+    kind: Literal["options dropped"] = "options dropped"
+    level: str
+    options: list[str]
+
+
+class NoDifference(Stored):
+    """Factors that made no clear difference at the pick."""
+
+    kind: Literal["no difference"] = "no difference"
+    level: str
+    factors: list[str]
+
+
+class TwoLevels(Stored):
+    """Factors that were tested at only two levels."""
+
+    kind: Literal["two levels"] = "two levels"
+    factors: list[str]
+
+
+Finding = Annotated[
+    Confounded
+    | TooManyBlocks
+    | ConfoundedWithBlock
+    | Unlinked
+    | RoundsDisagree
+    | OddValue
+    | OddValueKept
+    | NotMeasured
+    | AssumedReplicates
+    | Shifted
+    | NeverVaried
+    | PartlyMeasured
+    | OptionsDropped
+    | NoDifference
+    | TwoLevels,
+    Field(discriminator="kind"),
+]
+Findings = list[Finding | str]
+"""A text is a sentence that release 0.1.0 stored, which is shown as it is."""

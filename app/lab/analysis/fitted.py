@@ -1,0 +1,104 @@
+"""An analysis, as it is stored: each response's fitted model, with its scores. It never changes."""
+
+from functools import cached_property
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from pydantic import BaseModel
+
+from app import __version__
+from app.core.arrays import SavedArray
+from app.core.models.base import Model
+from app.core.models.gp import GaussianProcess
+from app.core.models.papers.box_cox import with_box_cox
+from app.core.models.released_blend import ReleasedBlend
+from app.core.models.surrogates import Constant, FromHeldOutErrors, FromPosterior, Surrogate
+from app.lab.analysis.assessment import Assessment
+from app.lab.analysis.findings import Findings, OddValue
+from app.lab.analysis.method import DEFAULT_MODEL, Method
+from app.lab.analysis.samples import sample_of
+from app.lab.analysis.summary import Summary
+from app.lab.analysis.verdict import Verdict
+from app.lab.trial import Factor, Quantity, Response, Settings
+from app.lab.trial.layout import Layout
+
+FIRST_RELEASE = "0.1.0"
+DRAWS, FEWER_DRAWS, LARGE_TRIAL = 1000, 250, 300
+"""Chances and ranges rest on so many posterior draws, and on fewer beyond so many treatments."""
+
+
+class ResponseFit(Summary):
+    model: str
+    state: dict[str, Any] | None = None
+    assessment: Assessment | None = None
+    """Both are None where there was nothing to learn: one treatment, or equal means."""
+    at_tested: SavedArray | None = None
+    """(all the analysis's treatments, 3): each one's estimate and prediction interval, to save working them out."""
+
+    @property
+    def q2(self) -> float | None:
+        return self.assessment.q2 if self.assessment else None
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.assessment.verdict if self.assessment else "unreliable"
+
+
+class Analysis(BaseModel):
+    factors: tuple[Factor, ...]
+    treatments: list[Settings]
+    fits: list[ResponseFit]
+    flags: list[OddValue]
+    cautions: Findings
+    """What bears on the answer, and is shown beside it."""
+    notes: Findings
+    method: Method
+    version: str = __version__
+
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(self.factors, self.treatments)
+
+    @property
+    def responses(self) -> list[Response]:
+        return [fit.response for fit in self.fits]
+
+    @property
+    def quantities(self) -> list[Quantity]:
+        return [*self.factors, *self.responses]
+
+    def fit_of(self, response: str) -> ResponseFit:
+        return next(fit for fit in self.fits if fit.name == response)
+
+    @property
+    def draw_count(self) -> int:
+        return DRAWS if len(self.treatments) <= LARGE_TRIAL else FEWER_DRAWS
+
+    @property
+    def is_from_first_release(self) -> bool:
+        return self.version == FIRST_RELEASE
+
+    @cached_property
+    def models(self) -> dict[str, Model]:
+        return {fit.name: self._kind(fit).model_validate(fit.state) for fit in self.fits if fit.state}
+
+    @cached_property
+    def surrogates(self) -> dict[str, Surrogate]:
+        """Every estimate, range and chance comes from these."""
+        return {fit.name: self._surrogate(fit) for fit in self.fits}
+
+    def _kind(self, fit: ResponseFit) -> type[Model]:
+        if self.is_from_first_release and fit.model == DEFAULT_MODEL:
+            return with_box_cox(ReleasedBlend) if fit.name in self.method.box_cox else ReleasedBlend
+        return self.method.kind(fit.name)
+
+    def _surrogate(self, fit: ResponseFit) -> Surrogate:
+        if fit.assessment is None:
+            return Constant(float(np.mean(fit.means)))
+        # A seed of its own, or the responses' errors would rise and fall together.
+        model, seed = self.models[fit.name], crc32(fit.response.label.encode(), self.method.seed)
+        if isinstance(model, GaussianProcess):
+            return FromPosterior(model, seed, self.draw_count)
+        sample = sample_of(fit, self.layout)
+        return FromHeldOutErrors(model, sample, fit.assessment.range_factor, fit.variance or 0.0, fit.usual_n, seed)

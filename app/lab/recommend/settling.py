@@ -1,0 +1,86 @@
+"""Keeping a pick to what was tested, except where leaving it gains something that matters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from app.core.arrays import Array
+from app.core.search.region_search import Candidates, Distance, Search, merge
+from app.lab.recommend.criteria import Criteria
+
+MATTERS = 0.02
+"""The least expected gain that is worth an untested medium, as a share of the range of the results."""
+WORTH_A_NEW_DOSE = 0.005
+"""And the least that is worth one untested dose in it."""
+SURE_OF_AN_EFFECT = 0.9
+ENOUGH_TO_SHOW_SKILL = 36
+"""From so many treatments on, the Q² that chance can reach is below that of a rough model."""
+MOST_LEVELS = 12
+"""A factor with more tested levels than this was scattered over its range, and has none to return to."""
+
+
+@dataclass(frozen=True)
+class Settled:
+    pick: Candidates
+    idle: list[int]
+    """The factors that made no clear difference there."""
+
+
+def settle(criteria: Criteria, search: Search, tested: Candidates, distance: Distance) -> Settled:
+    """One option's pick: the optimum that `search` found, drawn back to the `tested` treatments and levels."""
+    nearest, pick, idle = tested.best(distance), search.found.best(distance), []
+    for axis in search.region.links:
+        levels = np.unique(search.region.x[:, axis], axis=0)
+        if not 1 < len(levels) <= MOST_LEVELS:
+            continue
+        moved = np.repeat(pick.x, len(levels), axis=0)
+        moved[:, axis] = levels
+        moves = search.evaluate(moved)
+        if not _has_effect(criteria, moves.x):
+            idle += axis
+        allowed = moves.take(moves.violations <= pick.violations[0])
+        if len(allowed.x):
+            best = allowed.best(distance)
+            as_nearest = allowed.take((allowed.x[:, axis] == nearest.x[0, axis]).all(axis=1))
+            if len(as_nearest.x) and _gain(criteria, distance, pick, as_nearest) < WORTH_A_NEW_DOSE:
+                pick = as_nearest
+            elif axis[0] in idle or _gain(criteria, distance, pick, best) < WORTH_A_NEW_DOSE:
+                pick = best
+    return Settled(first_choice(criteria, distance, pick, nearest), idle)
+
+
+def first_choice(criteria: Criteria, distance: Distance, untested: Candidates, tested: Candidates) -> Candidates:
+    """The `tested` candidate, unless the `untested` one gains something that matters or meets more limits."""
+    if untested.violations[0] != tested.violations[0]:
+        return merge(untested, tested).best(distance)
+    if _gain(criteria, distance, untested, tested) < MATTERS:
+        return tested
+    # A near twin of a tested treatment, or a model that has failed its test, needs more than a better estimate.
+    is_distinct = criteria.analysis.layout.space.separation.apart(untested.x, tested.x)[0]
+    if is_distinct and not _failed_when_held_out(criteria):
+        return untested
+    losses = criteria.losses(criteria.drawn(np.vstack([untested.x, tested.x])), distance)
+    return untested if (losses[0] < losses[1]).mean() >= SURE_OF_AN_EFFECT else tested
+
+
+def _failed_when_held_out(criteria: Criteria) -> bool:
+    """Whether most responses had enough treatments to show that they can be predicted, and didn't."""
+    failed = [fit.verdict == "unreliable" and len(fit.rows) >= ENOUGH_TO_SHOW_SKILL for fit in criteria.used]
+    return sum(failed) > len(failed) / 2
+
+
+def _gain(criteria: Criteria, distance: Distance, one: Candidates, over: Candidates) -> float:
+    return float((distance(over.costs) - distance(one.costs))[0] / np.linalg.norm(criteria.weights))
+
+
+def _has_effect(criteria: Criteria, x: Array) -> bool:
+    """Whether some deciding response clearly differs between two of these settings, by enough to matter."""
+    drawn = criteria.drawn(x)
+    for fit in criteria.deciding:
+        own = drawn[:, :, criteria.columns[fit.name]]
+        if np.isnan(own).any():
+            return True
+        differences = own[own.mean(axis=1).argmax()] - own[own.mean(axis=1).argmin()]
+        if np.quantile(differences, 1 - SURE_OF_AN_EFFECT) > MATTERS * np.ptp(fit.means):
+            return True
+    return False

@@ -1,0 +1,1 @@
+"""Findings, answers and verdicts as sentences, for pages, reports, the API and the commands alike."""
