@@ -31,7 +31,8 @@ def load_goals(experiment: Experiment, keys: Mapping[str, str] | None = None) ->
             values = {converted(limit["value"], records[key], wanted[present[key]][1]) for key in limit["columns"]}
             if len(values) == 1:  # Otherwise it is a sum whose parts are no longer in one unit.
                 limits.append(Limit(names=names, side=limit["side"], value=values.pop()))
-    return Goals(aims=aims, limits=tuple(limits), steps=steps)
+    main = wanted.get(present[experiment.main_key]) if experiment.main_key in present else None
+    return Goals(main=main[0] if main else None, aims=aims, limits=tuple(limits), steps=steps)
 
 
 def save_goals(experiment: Experiment, goals: Goals) -> None:
@@ -41,6 +42,8 @@ def save_goals(experiment: Experiment, goals: Goals) -> None:
     for factor in experiment.factors:
         factor.step = goals.steps.get(factor.name)
     keys, present = column_keys(experiment), present_columns(experiment)
+    if goals.main:
+        experiment.main_key = keys[goals.main]
     # Those on a removed column wait for the removal to be undone.
     waiting = [limit for limit in experiment.limits if not present.keys() >= set(limit["columns"])]
     experiment.limits = waiting + [

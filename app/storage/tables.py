@@ -75,6 +75,8 @@ class Experiment(Record):
     """Rises with every change to the data, so that an older analysis can say so."""
     blocks: Mapped[list[Any]] = mapped_column(default=list)
     limits: Mapped[list[Any]] = mapped_column(default=list)
+    main_key: Mapped[str | None]
+    """The response that matters most, if someone has said."""
     method: Mapped[Json] = mapped_column(default=dict)
     """The method in use. Another takes its place only once an analysis with it has finished."""
     crop: Mapped[str] = mapped_column(default="")

@@ -138,7 +138,8 @@ def _read_goals(typed: Typed, overview: Overview) -> Goals:
             typed.errors[f"s{index}-value"] = UserError(
                 "No factor is ticked for this sum.", "Tick those that it adds up."
             )
-    return Goals(aims=aims, limits=tuple(limits), steps=steps)
+    main = typed.choice("main", list(aims)) if typed.text("main") else None
+    return Goals(main=main, aims=aims, limits=tuple(limits), steps=steps)
 
 
 @router.post("/choices")

@@ -40,7 +40,11 @@ class Criteria:
 
     @cached_property
     def weights(self) -> Array:
-        return np.array([self.goals.aim(fit.response).weight for fit in self.used])
+        return np.array(self.goals.weights([fit.response for fit in self.used]))
+
+    @cached_property
+    def main(self) -> ResponseFit:
+        return self.analysis.fit_of(self.goals.main_among([fit.response for fit in self.used]).name)
 
     @cached_property
     def settings_limits(self) -> dict[Limit, Bound]:

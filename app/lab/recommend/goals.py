@@ -1,4 +1,4 @@
-"""What the user wants: goals, weights, limits and steps. Changing them needs no training."""
+"""What the user wants: the main result, goals, weights, limits and steps. Changing them needs no training."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -43,16 +43,32 @@ class Limit(_Frozen):
 
 
 class Goals(_Frozen):
+    main: str | None = None
+    """The response that matters most. Without one it is the heaviest, or else the first that counts."""
     aims: dict[str, Aim] = {}
     """By response name. A response that is absent keeps the goal that it was read with."""
     limits: tuple[Limit, ...] = ()
     steps: dict[str, float] = {}
 
     def __hash__(self) -> int:
-        return hash((frozenset(self.aims.items()), self.limits, frozenset(self.steps.items())))
+        return hash((self.main, frozenset(self.aims.items()), self.limits, frozenset(self.steps.items())))
 
     def aim(self, response: Response) -> Aim:
         return self.aims.get(response.name) or Aim(goal=response.goal, target=response.target)
+
+    def main_among(self, responses: Sequence[Response]) -> Response:
+        """`responses` are those that count."""
+        return max(responses, key=lambda response: (response.name == self.main, self.aim(response).weight))
+
+    def weights(self, responses: Sequence[Response]) -> list[float]:
+        """The main result weighs as much as the others together, and at least twice any one, times its own weight.
+
+        Weights that were set with no main result named already say what matters most.
+        """
+        weights, main = [self.aim(response).weight for response in responses], self.main_among(responses)
+        if len(weights) > 1 and (main.name == self.main or len(set(weights)) == 1):
+            weights[responses.index(main)] *= max(len(weights) - 1, 2)
+        return weights
 
     def limits_on(self, name: str) -> list[Limit]:
         return [limit for limit in self.limits if limit.names == (name,)]
@@ -81,7 +97,8 @@ class Goals(_Frozen):
             verb = {"maximize": "maximise", "minimize": "minimise", "watch": "watch"}.get(
                 aim.goal, f"{amount(aim.target, response)} for"
             )
-            parts.append(f"{verb} {response.label}" + (f" (weight {aim.weight:g})" if aim.weight != 1 else ""))
+            marks = ["main result"] * (response.name == self.main) + [f"weight {aim.weight:g}"] * (aim.weight != 1)
+            parts.append(f"{verb} {response.label}" + (f" ({', '.join(marks)})" if marks else ""))
         parts += [limit.describe([*factors, *responses]) for limit in self.limits]
         parts += [f"{f.label} in steps of {amount(self.steps[f.name], f)}" for f in factors if f.name in self.steps]
         return "; ".join(parts)
@@ -90,6 +107,7 @@ class Goals(_Frozen):
         """Without what names a column that an earlier analysis doesn't have."""
         names = {quantity.name for quantity in quantities}
         return Goals(
+            main=self.main if self.main in names else None,
             aims={name: aim for name, aim in self.aims.items() if name in names},
             limits=tuple(limit for limit in self.limits if names.issuperset(limit.names)),
             steps={name: step for name, step in self.steps.items() if name in names},
@@ -104,7 +122,7 @@ class Goals(_Frozen):
                 found.append(UserError("The goal is a target, but none is given.", "Enter one.", response.name))
         if not any(self.aim(response).counts for response in responses):
             found.append(UserError("No response has a goal.", "Maximise, minimise or set a target for at least one."))
-        for name in self.aims.keys() - {response.name for response in responses}:
+        for name in {*self.aims, *filter(None, [self.main])} - {response.name for response in responses}:
             found.append(UserError("There is no such response.", "", name))
         for name, step in self.steps.items():
             if name not in numeric or step <= 0:

@@ -23,6 +23,7 @@ from app.storage.goals import column_keys, load_goals, save_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, Json
 
 _SIDES: dict[Side, str] = {">=": "at least", "<=": "at most"}
+_MAIN = "The result that matters most"
 
 
 def data_changed(workspace: Workspace, db: Session, experiment: Experiment, analyse: bool = False) -> None:
@@ -76,6 +77,8 @@ def goal_fields(goals: Goals, factors: Sequence[Factor]) -> Fields:
     fields: dict[str, dict[str, object]] = {}
     for name, aim in goals.aims.items():
         fields[name] = {"goal": (aim.goal, aim.target if aim.goal == "target" else None), "weight": aim.weight}
+    if goals.main:
+        fields[_MAIN] = {"": goals.main}
     for name, step in goals.steps.items():
         fields.setdefault(name, {})["step"] = step
     for factor in factors:
@@ -92,6 +95,7 @@ def _goals_from(fields: Fields, limits: tuple[Limit, ...]) -> Goals:
     kept = (each for each in limits if fields.get(" + ".join(each.names), {}).get(_SIDES[each.side]) == each.value)
     aims = {name: own for name, own in fields.items() if "goal" in own}
     return Goals(
+        main=fields.get(_MAIN, {}).get(""),
         aims={
             name: Aim(goal=own["goal"][0], target=own["goal"][1], weight=own["weight"]) for name, own in aims.items()
         },
@@ -114,7 +118,7 @@ def set_goals(
     scales = scales or {}
     with workspace.changing(experiment_id) as (db, experiment):
         shape, before = trials.columns(experiment), load_goals(experiment)
-        wanted = wanted.model_copy(update={"aims": before.aims | wanted.aims})
+        wanted = wanted.model_copy(update={"aims": before.aims | wanted.aims, "main": wanted.main or before.main})
         if unknown := scales.keys() - {factor.name for factor in shape.factors}:
             raise UserError("There is no such factor.", where=min(unknown))
         scaled = [replace(factor, scale=scales.get(factor.name, factor.scale)) for factor in shape.factors]
@@ -122,6 +126,10 @@ def set_goals(
         goals = _goals_from(fields, (*wanted.limits, *before.limits))
         if problems := goals.problems(shape.factors, shape.responses):
             raise problems[0]
+        if goals.main and goals.main != before.main and not goals.aims[goals.main].counts:
+            raise UserError(
+                "The main result needs a goal and a weight.", "Give it both, or choose another.", goals.main
+            )
         save_goals(experiment, goals)
         if load_goals(experiment) != before:
             log(

@@ -7,9 +7,10 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError, TooLittleDataError
-from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.analysis.fitting import check_comparable, measured_layout
 from app.lab.analysis.method import Method
+from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.goals import Goals
 from app.lab.recommend.pick import own_choice
 from app.lab.recommend.recommendation import LevelAnswer, Point, Recommendations
@@ -37,6 +38,10 @@ class Result:
     """The data have changed since."""
     superseded: bool
     """There is a newer analysis."""
+
+    @property
+    def main(self) -> ResponseFit:
+        return Criteria(self.analysis, self.recommendations.goals).main
 
     def to_validate(self, level: LevelAnswer) -> list[Settings]:
         """The pick. With a tested one go the leaders that have a fair chance of being better."""

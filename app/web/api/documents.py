@@ -33,7 +33,10 @@ def _renamed(values: Mapping[str, Value], aliases: Mapping[str, str]) -> dict[st
 def goals_of(goals: Goals, overview: Overview) -> Goals:
     aliases = overview.aliases
     limits = (each.model_copy(update={"names": tuple(aliases.get(n, n) for n in each.names)}) for each in goals.limits)
-    return Goals(aims=_renamed(goals.aims, aliases), limits=tuple(limits), steps=_renamed(goals.steps, aliases))
+    main = goals.main and aliases.get(goals.main, goals.main)
+    return Goals(
+        main=main, aims=_renamed(goals.aims, aliases), limits=tuple(limits), steps=_renamed(goals.steps, aliases)
+    )
 
 
 def scales_of(goals: schemas.GoalsAndScales, overview: Overview) -> dict[str, ScaleChoice | None]:
