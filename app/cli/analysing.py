@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from app.cli.options import MethodFlags, Source, contents
+from app.cli.options import GoalFlags, MethodFlags, Source, contents
 from app.cli.parsing import parse_goals
 from app.cli.printing import print_json, print_list, print_table
 from app.lab.analysis.fitted import Analysis
@@ -19,17 +19,17 @@ from app.wording.answer import all_notes
 
 
 def fit_and_recommend(
-    trial: Trial, seed: int, method_flags: MethodFlags, steps: list[str], limits: list[str]
+    trial: Trial, seed: int, method_flags: MethodFlags, goal_flags: GoalFlags
 ) -> tuple[Analysis, Recommendations]:
     """Analyse a trial as the flags say. They are read first, so that a wrong one is refused before the training."""
-    goals = parse_goals(trial.factors, trial.responses, limits, steps)
+    goals = parse_goals(trial.factors, trial.responses, goal_flags)
     analysis = fit(trial, method_flags.method(trial, seed))
     return analysis, recommend(analysis, goals)
 
 
-def analyse(source: Source, method_flags: MethodFlags, steps: list[str], limits: list[str]) -> None:
+def analyse(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags) -> None:
     trial, notes = source.trial()
-    analysis, result = fit_and_recommend(trial, source.seed, method_flags, steps, limits)
+    analysis, result = fit_and_recommend(trial, source.seed, method_flags, goal_flags)
     notes = all_notes(analysis, result) + notes
     if source.json:
         print_json(analysis_document(analysis, result) | {"notes": notes})

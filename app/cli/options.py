@@ -1,7 +1,7 @@
 """The flags that the file commands share, and reading a file with them."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -30,6 +30,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Steps = Annotated[Texts, typer.Option(metavar="NAME=X", help="The step that you can dispense.")]
 Scales = Annotated[Texts, flag("NAME=ratio|linear", "The scale on which a factor's doses act.")]
 Limits = Annotated[Texts, typer.Option(metavar="NAME<=X", help='Or >=, or a sum: "A + B<=X".')]
+Main = Annotated[str | None, flag("NAME", "The result that matters most.")]
 ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="The model to train. The default is gp.")]
 OptimizerName = Annotated[str | None, typer.Option(metavar="NAME", help="The optimiser to search with.")]
 PresetName = Annotated[str | None, typer.Option(metavar="CROP", help="A paper's method, such as petunia.")]
@@ -91,6 +92,15 @@ class Source:
             question = reading.open_questions[0]
             raise UserError(question.text, f"Answer with {question.flag}.")
         return scaled_trial(reading.trial, self.scale or []), list(reading.notes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GoalFlags:
+    """The flags that say what is wanted. `parsing.parse_goals` reads them."""
+
+    main: str | None = None
+    steps: Sequence[str] = ()
+    limits: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TypeVar, get_args
 
+from app.cli.options import GoalFlags
 from app.errors import UserError
 from app.lab.recommend.goals import Goals, Limit
 from app.lab.text.words import listed, parse_number
@@ -42,13 +43,19 @@ def parse_limit(text: str, quantities: Sequence[Quantity]) -> Limit:
     return Limit(names=tuple(names), side="<=" if match[2] in ("<=", "≤") else ">=", value=parse_number(match[3], text))
 
 
-def parse_goals(
-    factors: Sequence[Factor], responses: Sequence[Response], limits: Sequence[str], steps: Sequence[str]
-) -> Goals:
+def parse_goals(factors: Sequence[Factor], responses: Sequence[Response], flags: GoalFlags) -> Goals:
     return Goals(
-        limits=tuple(parse_limit(text, [*factors, *responses]) for text in limits),
-        steps=dict(parse_step(text, factors) for text in steps),
+        main=None if flags.main is None else _main(flags.main, responses),
+        limits=tuple(parse_limit(text, [*factors, *responses]) for text in flags.limits),
+        steps=dict(parse_step(text, factors) for text in flags.steps),
     )
+
+
+def _main(name: str, responses: Sequence[Response]) -> str:
+    main = find(name, responses)
+    if main.goal == "watch":
+        raise UserError("The main result needs a goal.", "Name it with --maximize or --minimize too.", main.name)
+    return main.name
 
 
 def parse_step(text: str, factors: Sequence[Factor]) -> tuple[str, float]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from app.cli.options import MethodFlags, Source
+from app.cli.options import GoalFlags, MethodFlags, Source
 from app.cli.parsing import find, named, parse_goals, parse_limit, parse_range, parse_step, with_scales
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import TooLittleDataError, UserError
@@ -26,8 +26,6 @@ from app.wording.findings import sentences
 
 class Flags(NamedTuple):
     ranges: list[str]
-    steps: list[str]
-    limits: list[str]
     added: list[str]
     combined: list[str]
 
@@ -77,14 +75,14 @@ def design(brief: Brief, as_json: bool) -> None:
     _print(brief.factors, proposal.treatments, [headline, *notes], more if as_json else None)
 
 
-def suggest(source: Source, method_flags: MethodFlags, count: int, flags: Flags) -> None:
+def suggest(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags, count: int, flags: Flags) -> None:
     new_ranges = [_range(text) for text in flags.added]
     new_factors = [each.factor for each in new_ranges]
     new_scales = [text for text in source.scale or [] if named(text.rpartition("=")[0], new_factors)]
     trial, notes = replace(source, scale=[text for text in source.scale or [] if text not in new_scales]).trial()
     added = [NewFactor(each) for each in scaled_ranges(new_ranges, new_scales)]
     factors = [*trial.factors, *(new.range.factor for new in added)]
-    goals = parse_goals(factors, trial.responses, flags.limits, flags.steps)
+    goals = parse_goals(factors, trial.responses, goal_flags)
     if problems := goals.problems(factors, trial.responses):
         raise problems[0]
     ranges = [_new_range(text, trial.factors) for text in flags.ranges]

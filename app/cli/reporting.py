@@ -4,7 +4,7 @@ from datetime import date
 from pathlib import Path
 
 from app.cli.analysing import fit_and_recommend
-from app.cli.options import MethodFlags, Source
+from app.cli.options import GoalFlags, MethodFlags, Source
 from app.cli.printing import print_json
 from app.errors import UserError
 from app.reports.findings import Findings
@@ -12,14 +12,12 @@ from app.reports.methods import methods
 from app.reports.report import report
 
 
-def write_report(
-    source: Source, out: Path | None, method_flags: MethodFlags, steps: list[str], limits: list[str]
-) -> None:
+def write_report(source: Source, out: Path | None, method_flags: MethodFlags, goal_flags: GoalFlags) -> None:
     trial, notes = source.trial()
     out = out or Path(f"{source.file.stem}-report.html")
     if out.exists() and out.samefile(source.file):
         raise UserError("The report would replace the trial's own file.", "Choose another name with --out.", str(out))
-    analysis, result = fit_and_recommend(trial, source.seed, method_flags, steps, limits)
+    analysis, result = fit_and_recommend(trial, source.seed, method_flags, goal_flags)
     findings = Findings(source.file.stem, date.today(), lambda: trial, analysis, result, notes=notes)
     try:
         out.write_text(report(findings), "utf-8")

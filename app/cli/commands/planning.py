@@ -4,7 +4,20 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import AsJson, Limits, MethodFlags, ModelName, Scales, Source, Steps, Texts, flag, with_source
+from app.cli.options import (
+    AsJson,
+    GoalFlags,
+    Limits,
+    Main,
+    MethodFlags,
+    ModelName,
+    Scales,
+    Source,
+    Steps,
+    Texts,
+    flag,
+    with_source,
+)
 
 commands = typer.Typer()
 
@@ -42,6 +55,7 @@ def suggest(
     ranges: Annotated[Texts, flag("NAME=LO:HI", "A wider or narrower range for a factor.", "--range")] = None,
     step: Steps = None,
     limit: Limits = None,
+    main: Main = None,
     add: Annotated[Texts, flag("NAME=LO:HI", "A new factor, which was 0 until now.")] = None,
     combine: Annotated[Texts, flag('"A + B"', "Two alternatives that may now be mixed.")] = None,
     model: ModelName = None,
@@ -52,6 +66,7 @@ def suggest(
     planning.suggest(
         source,
         MethodFlags(model),
+        GoalFlags(main=main, steps=step or [], limits=limit or []),
         count,
-        planning.Flags(ranges or [], step or [], limit or [], add or [], combine or []),
+        planning.Flags(ranges or [], add or [], combine or []),
     )

@@ -5,7 +5,19 @@ from typing import Annotated
 
 import typer
 
-from app.cli.options import Limits, MethodFlags, ModelName, OptimizerName, PresetName, Source, Steps, flag, with_source
+from app.cli.options import (
+    GoalFlags,
+    Limits,
+    Main,
+    MethodFlags,
+    ModelName,
+    OptimizerName,
+    PresetName,
+    Source,
+    Steps,
+    flag,
+    with_source,
+)
 
 commands = typer.Typer()
 
@@ -28,11 +40,13 @@ def analyse(
     preset: PresetName = None,
     step: Steps = None,
     limit: Limits = None,
+    main: Main = None,
 ) -> None:
     """Give verdicts, recommendations and the front."""
     from app.cli.analysing import analyse
 
-    analyse(source, MethodFlags(model, optimizer, preset), step or [], limit or [])
+    goals = GoalFlags(main=main, steps=step or [], limits=limit or [])
+    analyse(source, MethodFlags(model, optimizer, preset), goals)
 
 
 @commands.command()
@@ -74,8 +88,10 @@ def report(
     preset: PresetName = None,
     step: Steps = None,
     limit: Limits = None,
+    main: Main = None,
 ) -> None:
     """Analyse a file, and write the report as one HTML file."""
     from app.cli.reporting import write_report
 
-    write_report(source, out, MethodFlags(model, optimizer, preset), step or [], limit or [])
+    goals = GoalFlags(main=main, steps=step or [], limits=limit or [])
+    write_report(source, out, MethodFlags(model, optimizer, preset), goals)
