@@ -7,7 +7,7 @@ from functools import cached_property
 
 from app.lab.analysis.fitted import Analysis
 from app.lab.recommend.recommendation import Point, Recommendations
-from app.lab.trial import Settings, Trial
+from app.lab.trial import RoundId, Settings, Trial
 from app.lab.trial.replicates import Mean, plain_means
 from app.lab.validation.outcome import Outcome
 from app.lab.validation.plan import Plan
@@ -50,7 +50,7 @@ class Findings:
         return {fit.name: plain_means(self.trial, fit.name) for fit in self.analysis.fits}
 
     @cached_property
-    def rounds(self) -> list[str]:
+    def rounds(self) -> list[RoundId]:
         return list(dict.fromkeys(row.round for row in self.trial.observations))
 
     @cached_property

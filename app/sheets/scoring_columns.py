@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from app.lab.trial import Measurement, Observation
+from app.lab.trial import Measurement, Observation, RoundId
 from app.lab.trial.scorings import Carry, Scoring, Series
 from app.sheets.read.answers import ColumnRole
 from app.sheets.read.cells.results import ResultColumn
@@ -49,10 +49,10 @@ def roles(headers: Sequence[str]) -> dict[str, ColumnRole]:
 
 def read_stated(
     rows: Mapping[int, Observation], table: Table, columns: Sequence[ResultColumn], journal: Journal
-) -> dict[str, Series]:
+) -> dict[RoundId, Series]:
     """Each round's series. `rows` are by their place in the table, and their final results get marked."""
     fields = {field.name: field for field in table.fields}
-    by_round: dict[str, dict[int, Observation]] = {}
+    by_round: dict[RoundId, dict[int, Observation]] = {}
     for i, row in rows.items():
         if row.scored:
             by_round.setdefault(row.round, {})[i] = row

@@ -48,7 +48,7 @@ def _observations(stream: JsonStream) -> tuple[Observation, ...]:
 
     observations = []
     for row in map(_OBSERVATION.validate_python, stream.values()):
-        row.settings = shared(row.settings)
+        row.settings, row.round = shared(row.settings), shared(row.round)
         row.results = {shared(name): shared(result) for name, result in row.results.items()}
         observations.append(row)
     return tuple(observations)

@@ -12,7 +12,7 @@ from typing import Any, ClassVar, Literal, TypeVar
 from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, LargeBinary, MetaData, String, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
-from app.lab.trial import Goal, ScaleChoice
+from app.lab.trial import Goal, ScaleChoice, StoredRound
 from app.lab.trial.subject import Stage
 
 Json = dict[str, Any]
@@ -243,6 +243,11 @@ class Round(SoftDeleted, Record):
 
     experiment: Mapped[Experiment] = relationship(back_populates="rounds")
     upload: Mapped[Upload | None] = relationship()
+
+    @property
+    def identity(self) -> StoredRound:
+        """What a trial's rows know it by."""
+        return StoredRound(self.number, self.name)
 
 
 class ObservationRecord(Record):

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Select, and_, func, insert, select
 from sqlalchemy.orm import Session
 
-from app.lab.trial import Factor, Measurement, Observation, Response, Setting, Settings, Trial
+from app.lab.trial import Factor, Measurement, Observation, Response, RoundId, Setting, Settings, Trial
 from app.lab.trial.capacity import check_capacity
 from app.lab.trial.scorings import ScoredTrial, Series
 from app.storage.columns import conversions, unknown_settings, values_of_removed, whole_results, whole_settings
@@ -137,7 +137,7 @@ def _settings_by_id(db: Session, experiment: Experiment, keys: Sequence[str] | N
 
 
 def add_round(db: Session, experiment: Experiment, label: str = "", stem: str = "Round", **details: Any) -> Round:
-    """Add a round under a name that no other has, since the analysis tells rounds apart by name."""
+    """Add a round under a name that no other has, so that people can tell them apart."""
     taken = {round_.name for round_ in experiment.standing_rounds}
     wanted = f"{stem} {label}" if label.isdigit() else label
     numbered = (f"{wanted} ({n + 1})" if wanted else f"{stem} {n}" for n in range(1, len(taken) + 2))
@@ -232,22 +232,24 @@ def load_every_scoring(
     query = (
         _standing_rows(experiment)
         .outerjoin(vessel, and_(vessel.round_id == row.round_id, vessel.code == row.vessel))
-        .with_only_columns(row.treatment_id, row.results, vessel.lost, Round.name, row.blocks)
+        .with_only_columns(row.treatment_id, row.results, vessel.lost, Round.number, row.blocks)
         .add_columns(row.vessel, row.scored, row.sheet, row.row, row.id, row.explant)
         .where(*(getattr(row, column) == value for column, value in only.items()))
         .order_by(row.id)
     )
     measurement = lru_cache(2**16)(Measurement)  # Results repeat, and a large trial has millions.
+    rounds = {each.number: each.identity for each in experiment.rounds}
     observations = []
-    for treatment, stored, lost, round_, blocks, *rest in db.execute(query):
+    for treatment, stored, lost, number, blocks, *rest in db.execute(query):
         whole = whole_results(pairs, stored)
         results = {names[key]: measurement(**result) for key, result in whole.items() if key in names}
         if lost:
             results = {name: each._replace(excluded=f"vessel lost ({lost})") for name, each in results.items()}
         if results and treatment not in unknown:
             labels = _blocks_from(shape.blocks, blocks)
-            observations.append(Observation(settings[treatment], results, round_, labels, *rest))
-    series = {each.name: own for each in experiment.standing_rounds if (own := series_of(each, responses))}
+            observations.append(Observation(settings[treatment], results, rounds[number], labels, *rest))
+    standing = experiment.standing_rounds
+    series: dict[RoundId, Series] = {each.identity: own for each in standing if (own := series_of(each, responses))}
     return ScoredTrial(replace(shape, observations=tuple(observations)), series)
 
 
@@ -258,7 +260,7 @@ def as_stored(record: ObservationRecord, **instead: Any) -> Observation:
     return Observation(
         settings_from(experiment, state["settings"]),
         results_from(experiment, state["results"]),
-        record.round.name,
+        record.round.identity,
         _blocks_from(experiment.blocks, state["blocks"]),
         state["vessel"],
         record.scored,

@@ -46,8 +46,8 @@ def show(
     settings = parse_settings(treatment, trial.factors) if treatment else None
     if settings:
         rows = [row for row in rows if row.settings == settings]
-    for name in (each.name for each in view.rounds if each.number == round):
-        rows = [row for row in rows if row.round == name]
+    for identity in (each.identity for each in view.rounds if each.number == round):
+        rows = [row for row in rows if row.round == identity]
     shown_pages = {"page": page, "means_page": means_page, "history_page": history_page}
     return pages.page(
         request,

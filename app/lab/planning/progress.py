@@ -11,7 +11,7 @@ from app.lab.planning.prospects import Outlook
 from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.recommendation import Point, Recommendations
 from app.lab.text.words import listed
-from app.lab.trial import Settings, Trial
+from app.lab.trial import RoundId, Settings, Trial
 from app.lab.trial.controls import Controls
 from app.lab.trial.replicates import Mean, plain_means
 from app.lab.validation.outcome import Standing
@@ -20,7 +20,7 @@ from app.lab.validation.plan import gain
 WORTHWHILE = 0.05
 """A round is advised if it is likely to gain this share of the spread of the results so far."""
 Means = dict[str, Mean]
-RoundMeans = dict[str, dict[Settings, Means]]
+RoundMeans = dict[RoundId, dict[Settings, Means]]
 Step = Literal["Go on", "Validate", "Adopt", "Stop", "Wait"]
 
 
@@ -46,17 +46,17 @@ class Advice:
 
 def round_means(trial: Trial) -> RoundMeans:
     found: RoundMeans = {}
-    for name in dict.fromkeys(row.round for row in trial.observations):
-        part = replace(trial, observations=tuple(row for row in trial.observations if row.round == name))
+    for round_ in dict.fromkeys(row.round for row in trial.observations):
+        part = replace(trial, observations=tuple(row for row in trial.observations if row.round == round_))
         for response in trial.responses:
             for settings, mean in plain_means(part, response.name).items():
-                found.setdefault(name, {}).setdefault(settings, {})[response.name] = mean
+                found.setdefault(round_, {}).setdefault(settings, {})[response.name] = mean
     return found
 
 
-def by_round(criteria: Criteria, means: RoundMeans, rounds: Mapping[str, Controls]) -> dict[str, list[RoundBest]]:
+def by_round(criteria: Criteria, means: RoundMeans, rounds: Mapping[RoundId, Controls]) -> dict[str, list[RoundBest]]:
     """Each round's best treatment by its plain means, for each given level. `rounds` has their controls, in order."""
-    layout, found = criteria.analysis.layout, {name: means[name] for name in rounds if name in means}
+    layout, found = criteria.analysis.layout, {round_: means[round_] for round_ in rounds if round_ in means}
     groups = zip(*np.unique(layout.groups, return_index=True), strict=True)
     return {
         layout.level_name(layout.treatments[first]): list(_bests(criteria, group, found, rounds))
@@ -64,7 +64,9 @@ def by_round(criteria: Criteria, means: RoundMeans, rounds: Mapping[str, Control
     }
 
 
-def _bests(criteria: Criteria, group: int, found: RoundMeans, controls: Mapping[str, Controls]) -> Iterator[RoundBest]:
+def _bests(
+    criteria: Criteria, group: int, found: RoundMeans, controls: Mapping[RoundId, Controls]
+) -> Iterator[RoundBest]:
     analysis, layout = criteria.analysis, criteria.analysis.layout
     rows = np.flatnonzero(layout.groups == group)
     like = layout.treatments[rows[0]]
@@ -79,16 +81,16 @@ def _bests(criteria: Criteria, group: int, found: RoundMeans, controls: Mapping[
         return {name: gain(aim, ours[name].mean, theirs[name].mean) for name, aim in aims.items() if aim.counts}
 
     earlier: list[tuple[Settings, Means]] = []
-    for name, treatments in found.items():
+    for round_, treatments in found.items():
         own = [(s, means) for s, means in treatments.items() if layout.level_of(s) == layout.level_of(like)]
-        present = controls[name].at(like)
+        present = controls[round_].at(like)
         if own:
             settings, means = best([each for each in own if each[0] != present] or own)
             beside = treatments.get(present, {}) if present and present != settings else {}
             leader, before = best(earlier) if earlier else (None, {})
             if leader == settings:  # A treatment that differs from itself shows a shift between rounds, and no gain.
                 before = {}
-            yield RoundBest(name, settings, means, beside, gains(means, beside), gains(means, before))
+            yield RoundBest(str(round_), settings, means, beside, gains(means, beside), gains(means, before))
             earlier.append((settings, means))
 
 

@@ -87,12 +87,27 @@ class Measurement(NamedTuple):
         return self.as_typed() + error + (f" (n = {self.n})" if self.n > 1 else "")
 
 
+@dataclass(frozen=True, order=True)
+class StoredRound:
+    """One of an experiment's rounds. It is known by its number, which is never reused; the name is only for showing."""
+
+    number: int
+    name: str = field(compare=False)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+RoundId = StoredRound | str
+"""Which round a row is of. The rounds of a file have no number yet, and are known by their labels in it."""
+
+
 @dataclass(slots=True)
 class Observation:
     settings: Settings
     results: dict[str, Measurement]
     """By response name. What was not measured is absent."""
-    round: str = ""
+    round: RoundId = ""
     blocks: tuple[str, ...] = ()
     """One label for each of the trial's blocks; empty where it was not recorded."""
     vessel: str = ""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from app.lab.trial import Observation
+from app.lab.trial import Observation, RoundId
 from app.lab.trial.repeats import Overlap
 from app.lab.trial.scorings import ScoredTrial, Series, culture_key
 
@@ -12,7 +12,7 @@ from app.lab.trial.scorings import ScoredTrial, Series, culture_key
 class Continuation:
     """What a file adds to a stored round."""
 
-    round: str
+    round: RoundId
     series: Series
     """The round's, with the file's scorings."""
     added: dict[int, Observation]

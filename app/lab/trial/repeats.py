@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from app.lab.trial import Measurement, Observation
+from app.lab.trial import Measurement, Observation, RoundId
 from app.lab.trial.scorings import ScoredTrial, Series
 
 Item = TypeVar("Item")
@@ -65,7 +65,7 @@ class Pair:
 class Overlap:
     """The rows of a file that seem to be those of one stored round."""
 
-    round: str
+    round: RoundId
     pairs: list[Pair]
     is_certain: bool
     shared: Mapping[str, str]
@@ -76,7 +76,7 @@ class Overlap:
         return sum(pair.agrees for pair in self.pairs)
 
 
-def find_overlaps(known: Sequence[KnownRow], stored: Mapping[str, Series], file: ScoredTrial) -> list[Overlap]:
+def find_overlaps(known: Sequence[KnownRow], stored: Mapping[RoundId, Series], file: ScoredTrial) -> list[Overlap]:
     """Both have settings for the same factors, and `stored` has the known rounds' series.
 
     A file's row is paired at most once, and only with a row of the same scoring.
@@ -84,9 +84,9 @@ def find_overlaps(known: Sequence[KnownRow], stored: Mapping[str, Series], file:
     new = file.typed.observations
     groups = _grouped(range(len(new)), lambda index: new[index].round)
     overlaps = []
-    for name, rows in _grouped(known, lambda row: row.now.round).items():
+    for round_, rows in _grouped(known, lambda row: row.now.round).items():
         candidates = (
-            _of_rounds(rows, stored.get(name), {i: new[i] for i in group}, file.series.get(label))
+            _of_rounds(rows, stored.get(round_), {i: new[i] for i in group}, file.series.get(label))
             for label, group in groups.items()
             if group
         )

@@ -9,7 +9,7 @@ from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from app.lab.text.words import number, plus_minus
-from app.lab.trial import Observation, Settings, Trial
+from app.lab.trial import Observation, RoundId, Settings, Trial
 
 FEWEST_BEHIND_AN_SE = 3
 """For a mean with an SE and no n. The SE counts as printed whatever this is, but a low n keeps tests wary."""
@@ -20,7 +20,7 @@ class Replicate(NamedTuple):
     """An independent result: a row, a vessel's average, or a reported mean that stands for `n` of them."""
 
     settings: Settings
-    round: str
+    round: RoundId
     blocks: tuple[str, ...]
     value: float
     n: int
@@ -73,7 +73,7 @@ def replicates(trial: Trial, response: str) -> list[Replicate]:
 
 def _of_treatment(settings: Settings, rows: Sequence[Observation], response: str) -> list[Replicate]:
     collected: list[Replicate] = []
-    vessels: dict[tuple[str, tuple[str, ...], str], list[Observation]] = defaultdict(list)
+    vessels: dict[tuple[RoundId, tuple[str, ...], str], list[Observation]] = defaultdict(list)
     for row in rows:
         result = row.results.get(response)
         if result is None or result.excluded is not None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, Self
 
-from app.lab.trial import Measurement, Observation, Trial
+from app.lab.trial import Measurement, Observation, RoundId, Trial
 
 ScoringKind = Literal["week", "date", "subculture"]
 """A "week" is any age of the cultures, in days and months too."""
@@ -82,16 +82,16 @@ class ScoredTrial:
     """A trial with the rows of every scoring, as they were typed."""
 
     typed: Trial
-    series: Mapping[str, Series] = field(default_factory=dict)
+    series: Mapping[RoundId, Series] = field(default_factory=dict)
     """By round. All the rows of any other round count, and so does a row that belongs to no scoring."""
 
     def is_in_series(self, row: Observation) -> bool:
         return row.round in self.series and row.scored in self.series[row.round].order
 
     @cached_property
-    def cultures(self) -> dict[str, list[Culture]]:
+    def cultures(self) -> dict[RoundId, list[Culture]]:
         """By round, for those that have a series."""
-        rows: dict[str, list[Observation]] = defaultdict(list)
+        rows: dict[RoundId, list[Observation]] = defaultdict(list)
         for row in filter(self.is_in_series, self.typed.observations):
             rows[row.round].append(row)
         return {round_: _cultures(own, self.series[round_]) for round_, own in rows.items()}

@@ -132,11 +132,11 @@ def _files(db: Session, experiment_id: int, rounds: Sequence[Round]) -> dict[int
 
 
 def _vessel_notes(db: Session, experiment_id: int) -> VesselNotes:
-    query = select(Round.name, VesselRecord.code, VesselRecord.note).join_from(VesselRecord, Round)
+    query = select(Round, VesselRecord.code, VesselRecord.note).join_from(VesselRecord, Round)
     rows = db.execute(
         query.where(Round.experiment_id == experiment_id, Round.deleted_at.is_(None), VesselRecord.note != "")
     )
-    return {(round_, code): note for round_, code, note in rows}
+    return {(round_.identity, code): note for round_, code, note in rows}
 
 
 def choices(workspace: Workspace, experiment_id: int) -> Choices:

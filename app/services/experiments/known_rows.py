@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from app.errors import ConflictError
 from app.lab.text.words import counted, describe, listed
-from app.lab.trial import Factor, Observation, Trial, place
+from app.lab.trial import Factor, Observation, RoundId, Trial, place
 from app.lab.trial.background import FormerName
 from app.lab.trial.further_scorings import Continuation, continuation
 from app.lab.trial.repeats import KnownRow, Overlap, Pair, find_overlaps
@@ -84,7 +84,7 @@ def sort_out(db: Session, experiment: Experiment, reading: Reading, replies: Map
     rows += [file.typed.observations[index] for each in continuations for index in each.added]
     problems = []
     if not rows and not sorter.corrections and all(question.reply for question in sorter.questions):
-        why = f"These results are already in this experiment, as {listed(each.round for each in sorter.accepted)}."
+        why = f"These results are already in this experiment, as {listed(str(each.round) for each in sorter.accepted)}."
         problems.append(ConflictError(why, "Choose another file or sheet, so that they don't count twice."))
     sorted_out = replace(
         reading,
@@ -149,7 +149,7 @@ class _Sorter:
                 self.notes.append(f"In {overlap.round}, {series.counting} will count. The Data page can change that.")
         return continuations
 
-    def _offer(self, round_: str, changed: list[Pair]) -> None:
+    def _offer(self, round_: RoundId, changed: list[Pair]) -> None:
         self.left_out.update(pair.index for pair in changed if pair.known.removed and not pair.has_new_settings)
         changed = [pair for pair in changed if not pair.known.removed]
         if len(changed) > MOST_ASKED_APART:

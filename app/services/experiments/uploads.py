@@ -282,7 +282,7 @@ def _join(action: Action, record: Upload, additions: Additions) -> None:
 
 def _continue_round(action: Action, continuation: Continuation) -> None:
     db, experiment = action.db, action.experiment
-    round_ = next(each for each in experiment.standing_rounds if each.name == continuation.round)
+    round_ = next(each for each in experiment.standing_rounds if each.identity == continuation.round)
     action.set(round_, scorings=trials.series_to(experiment, continuation.series, round_.scorings))
     for row in continuation.placed:
         action.set(get(db, ObservationRecord, row.id or 0), scored=row.scored, explant=row.explant)
@@ -298,7 +298,7 @@ def _store_rounds(db: Session, experiment: Experiment, record: Upload, file: Sco
     """Store rows in their rounds. Returns each row's id, by its place in `rows`."""
     by_label: dict[str, dict[int, Observation]] = {}
     for index, row in enumerate(file.typed.observations):
-        by_label.setdefault(row.round, {})[index] = row
+        by_label.setdefault(str(row.round), {})[index] = row
     ids: dict[int, int] = {}
     for label in sorted(by_label, key=lambda label: (len(label), label)):
         round_ = trials.add_round(db, experiment, label, kind="uploaded", status="scored", upload_id=record.id)

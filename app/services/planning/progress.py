@@ -12,7 +12,7 @@ from app.lab.planning.progress import Advice, RoundBest, RoundMeans, advise, by_
 from app.lab.planning.prospects import Outlook
 from app.lab.recommend.criteria import Criteria
 from app.lab.text.words import describe, listed
-from app.lab.trial import Settings
+from app.lab.trial import RoundId, Settings
 from app.lab.trial.controls import Controls
 from app.lab.trial.treatment import Treatment
 from app.lab.validation.outcome import Standing
@@ -104,14 +104,14 @@ def _means(workspace: Workspace, experiment_id: int, version: int) -> RoundMeans
     return round_means(results.trial(workspace, experiment_id, version))
 
 
-def _controls(workspace: Workspace, inputs: SuggestionInputs, rounds: Sequence[Round]) -> dict[str, Controls]:
+def _controls(workspace: Workspace, inputs: SuggestionInputs, rounds: Sequence[Round]) -> dict[RoundId, Controls]:
     """Each round's controls, in order. A round that names none is set against the one that the lab named next."""
     by_round, named = {}, inputs.controls
     with workspace.session() as db:
         for round_ in reversed(rounds):
             for control in controls_of(db, get(db, Round, round_.id)):
                 named = named.with_(control)
-            by_round[round_.name] = named
+            by_round[round_.identity] = named
     return dict(reversed(by_round.items()))
 
 

@@ -25,7 +25,7 @@ def _long_names(trial: Trial) -> set[str]:
     for settings in {row.settings for row in trial.observations}:
         names.update(level for level in settings if isinstance(level, str))
     for row in trial.observations:
-        names.update((row.round, row.vessel, row.scored, row.explant, *row.blocks))
+        names.update((str(row.round), row.vessel, row.scored, row.explant, *row.blocks))
     return {name for name in names if len(name) > MAX_NAME}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from app.lab.trial import Factor, Measurement, Observation, Response, Settings, Trial
+from app.lab.trial import Factor, Measurement, Observation, Response, RoundId, Settings, Trial
 from app.lab.trial.scorings import ScoredTrial, Series
 from app.sheets import legend, scoring_columns
 from app.sheets.read import words
@@ -15,8 +15,8 @@ from app.sheets.read.roles.naming import BLOCK_PREFIX
 from app.sheets.read.table import unique
 from app.sheets.write.tables import Cell, Table, as_csv, as_xlsx
 
-VesselNotes = Mapping[tuple[str, str], str]
-"""By a round's name and a vessel's code."""
+VesselNotes = Mapping[tuple[RoundId, str], str]
+"""By a round and a vessel's code."""
 _UNRECORDED = "–"
 """An empty label would be taken for "as above"."""
 
@@ -92,7 +92,7 @@ def _tidy(scored: ScoredTrial, notes: VesselNotes) -> list[OutColumn]:
     def labels(name: str, role: ColumnRole, texts: list[str]) -> list[OutColumn]:
         return [OutColumn(name, role, [text or _UNRECORDED for text in texts])] if any(texts) else []
 
-    columns = labels("Round", "round", [row.round for row in rows])
+    columns = labels("Round", "round", [str(row.round) for row in rows])
     columns += factor_columns(trial, [row.settings for row in rows])
     for i, block in enumerate(trial.blocks):
         columns += labels(block_name(block), "block", ["".join(row.blocks[i : i + 1]) for row in rows])

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from app.lab.trial import Measurement, Observation, Response
+from app.lab.trial import Measurement, Observation, Response, RoundId
 from app.lab.trial.scorings import Series, is_lasting
 from app.sheets.read import words
 from app.sheets.read.cells.values import yes_or_no
@@ -78,7 +78,9 @@ def _verdict(text: str, field: Field) -> bool | None:
     return True if words.says(text, "sound") else None
 
 
-def combine(name: str, parts: list[Response], observations: list[Observation], series: Mapping[str, Series]) -> None:
+def combine(
+    name: str, parts: list[Response], observations: list[Observation], series: Mapping[RoundId, Series]
+) -> None:
     """Add a result such as "Clean and alive": 100 where every part went well, and 0 where any went badly."""
     good = {
         part.name: 0.0 if "minimize" in (part.goal, goal_in_words(part.name)) and part.goal != "maximize" else 100.0

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from app.errors import TooLargeError
-from app.lab.trial import Factor, Observation, Response, Setting, Trial
+from app.lab.trial import Factor, Observation, Response, RoundId, Setting, Trial
 from app.lab.trial.background import Background
 from app.lab.trial.capacity import check_capacity
 from app.lab.trial.scorings import ScoredTrial, Series
@@ -155,7 +155,7 @@ class Assembly:
             )
         return rows
 
-    def _with_scorings(self, rows: dict[int, Observation]) -> tuple[list[Observation], dict[str, Series]]:
+    def _with_scorings(self, rows: dict[int, Observation]) -> tuple[list[Observation], dict[RoundId, Series]]:
         """The rows of every scoring, and each round's series."""
         scoring = next((each for each in fields_of(self.uses, "scoring")[:1] if each.counts), None)
         if scoring is None:
@@ -173,7 +173,7 @@ class Assembly:
         self.journal.skip((Origin(sheet, row) for sheet, row in unplaced if row), "rows of no scoring")
         return placed, series
 
-    def _combined(self, observations: list[Observation], series: dict[str, Series]) -> list[Response]:
+    def _combined(self, observations: list[Observation], series: dict[RoundId, Series]) -> list[Response]:
         choices = {column.use.name: column.response for column in self.results if column.successes is not None}
         taken = {*self.table.names, *(factor.name for factor in self.known.factors)}
         made = []

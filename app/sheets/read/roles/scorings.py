@@ -8,7 +8,7 @@ from datetime import date
 
 from app.lab.chemistry import units
 from app.lab.text.words import counted
-from app.lab.trial import Observation, Trial
+from app.lab.trial import Observation, RoundId, Trial
 from app.lab.trial.scorings import (
     Carry,
     Culture,
@@ -31,7 +31,7 @@ _NO_YEAR = 2000
 
 def read_scorings(
     rows: Mapping[int, Observation], field: Field, columns: Sequence[ResultColumn], journal: Journal
-) -> tuple[list[Observation], dict[str, Series]]:
+) -> tuple[list[Observation], dict[RoundId, Series]]:
     """The rows, with each culture's together, and each round's series. `rows` are by their place in the table."""
     scorings = _scorings(field, journal)
     names = {scoring.typed: scoring.name for scoring in scorings}
@@ -82,7 +82,7 @@ def _name_rows(rows: Mapping[int, Observation], names: Mapping[str, str], column
                 row.results[name] = row.results[name]._replace(final=True)
 
 
-def _by_round(rows: Sequence[Observation], whole: Series) -> dict[str, Series]:
+def _by_round(rows: Sequence[Observation], whole: Series) -> dict[RoundId, Series]:
     """Each round's part of the file's series. Rounds may end on different weeks."""
     scored = {(row.round, row.scored) for row in rows}
     series = {}
@@ -99,8 +99,8 @@ def _by_round(rows: Sequence[Observation], whole: Series) -> dict[str, Series]:
 def _carry(
     column: ResultColumn,
     field: Field,
-    cultures: Mapping[str, list[Culture]],
-    series: Mapping[str, Series],
+    cultures: Mapping[RoundId, list[Culture]],
+    series: Mapping[RoundId, Series],
     whole: Series,
     journal: Journal,
 ) -> Carry | None:
