@@ -46,6 +46,14 @@ def with_range(domain: Domain, factor: int, before: Ends, after: Ends) -> Domain
     return replace(result, totals={group: _total(domain, result.box, group) for group in domain.totals})
 
 
+def clipped(domain: Domain, factor: int, ends: Ends) -> Domain:
+    """Without whatever of a factor's range lies beyond these ends."""
+    low, high = ends
+    return domain.with_boxes(
+        lambda box: box.with_range(factor, max(box.low[factor], low), min(box.high[factor], high), box.gap[factor])
+    )
+
+
 def _lengthened(link: Link, factor: int, ends: Ends) -> Link:
     """A straight link, continued to where one of its factors has these ends."""
     column, first, last = link.factors.index(factor), link.knots[0], link.knots[-1]

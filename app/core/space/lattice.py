@@ -52,15 +52,15 @@ class Lattice:
         """The ends of a factor's limits, and finer steps where a limit is too narrow for the usual ones."""
         if factor in self.steps:
             return []
-        low, high, found = domain.box.low[factor], domain.box.high[factor], []
+        low, high, extra = domain.box.low[factor], domain.box.high[factor], []
         for factors, (least, most) in self.windows.items():
             if factors == (factor,):
-                found.append(np.clip([least, most], low, high))
+                extra.append(np.clip([least, most], low, high))
             free = [each for each in factors if each in domain.factors and each not in self.steps]
             if free[-1:] == [factor] and np.isfinite(most - least) and 0 <= most - least <= NARROW * abs(most):
                 ends = np.clip([least, most] if len(factors) == 1 else [low, most], low, high)
-                found.append(doses(ends, step_within(least, most)))
-        return found
+                extra.append(doses(ends, step_within(least, most)))
+        return extra
 
     def _linked(self, domain: Domain, link: Link) -> Array:
         lead, *followers = link.factors

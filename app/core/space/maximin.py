@@ -57,11 +57,11 @@ def survey(region: Region, wanted: int, rng: np.random.Generator) -> Array:
 
     Drawing goes on until there have been 30 draws for each setting found, when missing one is next to impossible.
     """
-    found, drawn = np.empty((0, region.x.shape[1])), 0
-    while not drawn or (len(found) < wanted and drawn < 30 * len(found)):
+    distinct, drawn = np.empty((0, region.x.shape[1])), 0
+    while not drawn or (len(distinct) < wanted and drawn < 30 * len(distinct)):
         x = region.decode(rng.random((max(2 * wanted, 200), region.size)))
-        found, drawn = np.unique(np.vstack([found, x[allowed(region, x)]]), axis=0), drawn + len(x)
-    return found
+        distinct, drawn = np.unique(np.vstack([distinct, x[allowed(region, x)]]), axis=0), drawn + len(x)
+    return distinct
 
 
 def far_apart(ruler: Ruler, candidates: Array, taken: Array, count: int, separation: Separation) -> Indices:

@@ -43,7 +43,7 @@ class Brief:
 
     @cached_property
     def options(self) -> list[Fixed]:
-        """For each way to take one alternative from every group, the others at zero."""
+        """The options: for each way to take one alternative from every group, the others held at zero."""
         groups: dict[str, list[int]] = {}
         for index, each in enumerate(self.ranges):
             if each.group:
@@ -58,7 +58,7 @@ class Brief:
 
     @cached_property
     def controls(self) -> list[Settings]:
-        """One at each given level, since a gain is only ever within one."""
+        """The control at each given level, since a gain is only ever within one."""
         present = self.control
         return [tuple(level.get(i, v) for i, v in enumerate(present)) for level in self.given] if present else []
 

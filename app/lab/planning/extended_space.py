@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from app.core.arrays import Array, Mask
-from app.core.space.domain_changes import mixture, with_factor, with_range
+from app.core.space.domain import Domain
+from app.core.space.domain_changes import clipped, mixture, with_factor, with_range
 from app.core.space.options import Option
 from app.core.space.region import Bound, Region, excess
 from app.core.space.scales import DoseScale
@@ -49,6 +50,10 @@ class ExtendedSpace:
         subspaces = list(self.tested.space.subspaces)
         for asked in self.changes.ranges:
             subspaces = self._with_range(subspaces, asked)
+        # A factor that has followed another in a fixed ratio still keeps to the range that was asked for it.
+        for asked in self.changes.ranges:
+            within = partial(clipped, factor=self.columns[asked.name], ends=(asked.low, asked.high))
+            subspaces = self._changed(subspaces, asked, within)
         for new in self.changes.factors:
             subspaces = self._with_factor(subspaces, new)
         subspaces += [each for pair in self.changes.combined for each in self._mixtures(subspaces, *pair)]
@@ -120,13 +125,15 @@ class ExtendedSpace:
         if asked.low < low:
             below = Frontier(f"{took} below what was tested", lambda x: self._concerns(asked, x) & (x[:, index] < low))
             self.frontiers.append(below)
-        names = set(map(self.tested.option_name, options))
-        return [
-            replace(each, domain=with_range(each.domain, index, (low, high), (asked.low, asked.high)))
-            if each.option in names
-            else each
-            for each in subspaces
-        ]
+        change = partial(with_range, factor=index, before=(low, high), after=(asked.low, asked.high))
+        return self._changed(subspaces, asked, change)
+
+    def _changed(
+        self, subspaces: list[Subspace], asked: NewRange, change: Callable[[Domain], Domain]
+    ) -> list[Subspace]:
+        """With a change to the domains of the options that a range is for."""
+        names = set(map(self.tested.option_name, self._options(asked)))
+        return [replace(each, domain=change(each.domain)) if each.option in names else each for each in subspaces]
 
     def _with_factor(self, subspaces: list[Subspace], new: NewFactor) -> list[Subspace]:
         index = self.columns[new.factor.name]

@@ -43,7 +43,7 @@ def first_round(brief: Brief) -> Proposal:
     for problem in brief.problems():
         raise problem
     runs = runs_of(brief, brief.kind)
-    settings = runs.treatments(_count(brief, runs))
+    settings = runs.treatments(_checked_count(brief, runs))
     why = f"one of the {counted(len(settings), 'run')} of the {runs.design.title} design."
     treatments = [Suggestion(each, "design", why) for each in settings if each not in brief.controls]
     treatments += map(control, brief.controls)
@@ -56,10 +56,12 @@ def usual_counts(brief: Brief) -> dict[str, int | None]:
     """How many treatments each design takes for these factors, with the controls; None where it doesn't exist."""
     plain = replace(brief, count=None)
     every = {kind: runs_of(plain, kind) for kind in DESIGNS}
-    return {kind: _usual(plain, runs) + len(brief.controls) if runs.sizes else None for kind, runs in every.items()}
+    return {
+        kind: _usual_count(plain, runs) + len(brief.controls) if runs.sizes else None for kind, runs in every.items()
+    }
 
 
-def _wanted(runs: Runs) -> int:
+def _treatments_for_a_model(runs: Runs) -> int:
     """Three treatments for each thing that varies, which is about the least that a model can learn from."""
     ranges = runs.brief.ranges
     effects = (sum(max(len(ranges[index].levels) - 1, 1) for index in runs.columns(fixed)) for fixed in runs.repeats)
@@ -67,20 +69,23 @@ def _wanted(runs: Runs) -> int:
     return sum(max(3 * count, fewest) for count in effects)
 
 
-def _usual(brief: Brief, runs: Runs) -> int:
+def _usual_count(brief: Brief, runs: Runs) -> int:
     controls, vessels = len(brief.controls), min(brief.vessels or 0, MOST_VESSELS)
     if not runs.design.any_size:
         affordable = [size for size in runs.sizes if not vessels or 2 * (size + controls) <= vessels]
         return affordable[0] if affordable else min(runs.sizes)
-    wanted = min(_wanted(runs), MOST_VESSELS // FEWEST_REPLICATES)
+    wanted = min(_treatments_for_a_model(runs), MOST_VESSELS // FEWEST_REPLICATES)
     if vessels:
         ample = min(max(vessels // AMPLE_REPLICATES - controls, wanted), 2 * wanted)
         wanted = min(ample, max(vessels // max(FEWEST_REPLICATES, brief.blocks) - controls, min(vessels - controls, 2)))
     return min(max(wanted - wanted % len(runs.repeats), runs.sizes[0]), runs.sizes[-1])
 
 
-def _count(brief: Brief, runs: Runs) -> int:
-    """The design's own treatments. A table's size leaves out the controls, and any other count includes them."""
+def _checked_count(brief: Brief, runs: Runs) -> int:
+    """How many runs to lay out.
+
+    A table's size leaves out the controls, and any other count includes them.
+    """
     title, sizes = runs.design.title, runs.sizes
     if not sizes and not runs.design.any_size:
         nearest = replace(brief, kind=DEFAULT)
@@ -89,7 +94,7 @@ def _count(brief: Brief, runs: Runs) -> int:
     if not sizes:
         raise UserError("There are too many options and levels for one round.", "Split the trial.")
     if brief.count is None:
-        return _usual(brief, runs)
+        return _usual_count(brief, runs)
     included = len(brief.controls) if runs.design.any_size else 0
     if brief.count - included in sizes:
         return brief.count - included
@@ -130,7 +135,7 @@ def _reasons(brief: Brief, runs: Runs, count: int, replicates: int) -> Iterator[
     if runs.design.any_size and brief.count is None:
         if count >= runs.sizes[-1]:
             yield "These ranges and steps have so few distinct settings that it tests them all."
-        elif count - len(brief.controls) >= _wanted(runs):
+        elif count - len(brief.controls) >= _treatments_for_a_model(runs):
             yield (
                 f"{count} treatments give at least three for each thing that varies. Two small rounds usually find "
                 "a better medium than one large one, at the price of a few more weeks."
@@ -151,10 +156,10 @@ def _cautions(brief: Brief, runs: Runs, treatments: list[Suggestion], replicates
             f"With {counted(replicates, 'vessel')} for each treatment, a real difference is hard to tell from chance. "
             f"{FEWEST_REPLICATES} for each would take {FEWEST_REPLICATES * len(treatments):,} vessels."
         )
-    if runs.design.any_size and len(treatments) < min(_wanted(runs), runs.sizes[-1]):
+    if runs.design.any_size and len(treatments) < min(_treatments_for_a_model(runs), runs.sizes[-1]):
         yield (
             f"{counted(len(treatments), 'treatment')} will probably be too few to predict untested settings; about "
-            f"{_wanted(runs)} would be a good start. The next round can still build on them."
+            f"{_treatments_for_a_model(runs)} would be a good start. The next round can still build on them."
         )
     used = [index for index, each in enumerate(brief.ranges) if each.group and brief.control and brief.control[index]]
     if len({brief.ranges[index].group.casefold() for index in used}) < len(used):

@@ -19,5 +19,5 @@ class Template(BaseModel):
 
 @cache
 def templates() -> dict[str, Template]:
-    found = tomllib.loads((files(__package__) / "templates.toml").read_text("utf-8"))
-    return {key: Template.model_validate(entry) for key, entry in found.items()}
+    entries = tomllib.loads((files(__package__) / "templates.toml").read_text("utf-8"))
+    return {key: Template.model_validate(entry) for key, entry in entries.items()}

@@ -86,3 +86,11 @@ def test_a_widened_range_and_a_new_hormone_are_filled_by_ratio():
     ba, naa = np.array([each.settings for each in found.treatments if each.role == "fill"]).T
     assert (ba < 0.1).sum() >= 3
     assert np.histogram(naa, [0.01, 0.1, 1, 10])[0].min() >= 3
+
+
+def test_a_factor_that_follows_a_widened_one_keeps_to_its_own_range():
+    tested = Layout([BA, NAA], [(1.0, 0.1), (2.0, 0.2), (4.0, 0.4)])
+    changes = Changes([NewRange(BA.name, 1, 6), NewRange(NAA.name, 0.1, 2)])
+    ba, naa = np.array([each.settings for each in next_round(tested, Request(6, changes=changes)).treatments]).T
+    assert 4 < ba.max() <= 6
+    assert ba == pytest.approx(10 * naa)
