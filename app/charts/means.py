@@ -6,7 +6,7 @@ from app.charts.dose_axis import on_dose_scale
 from app.charts.theme import SERIES, Figure, axis, caption, error_bars, figure, hover, marker, points, text
 from app.lab.text.words import decimals_for, describe, number, titled
 from app.lab.trial import Factor, Response, Settings
-from app.lab.trial.dose_scale import dose_scale
+from app.lab.trial.layout import Layout
 from app.lab.trial.replicates import Mean
 
 MOST_CURVES = 8
@@ -43,7 +43,7 @@ def means_chart(factors: Sequence[Factor], response: Response, means: Mapping[Se
             ]
             tested = [float(settings[dose]) for settings in means]
             chart = figure(traces, axis(titled(factors[dose])), up, 340)
-            return on_dose_scale(chart, "x", factors[dose], dose_scale(factors[dose], tested), tested)
+            return on_dose_scale(chart, "x", factors[dose], Layout(factors, sorted(means)).scales[dose], tested)
 
     ranked = sorted(means, key=lambda settings: means[settings].mean, reverse=response.goal != "minimize")
     dots = trace("Means", ranked, range(1, len(ranked) + 1))

@@ -1,5 +1,6 @@
 """The Recommendation and Trade-offs pages."""
 
+from dataclasses import replace
 from itertools import count, takewhile
 from typing import Any, get_args
 
@@ -14,7 +15,7 @@ from app.errors import UserError
 from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.recommend.goals import ENDS, Aim, Goals, Limit, Side
 from app.lab.trial import Goal
-from app.lab.trial.dose_scale import automatic_scale
+from app.lab.trial.layout import Layout
 from app.services.analysis import analyses
 from app.services.analysis.results import Overview, Result
 from app.web.forms import Posted, Typed, parse_settings
@@ -63,6 +64,13 @@ def trade_offs(request: Request, overview: Opened, across: int = -1, up: int = -
     return _trade_offs(request, overview, None, across, up, level)
 
 
+def _automatic_scales(analysis: Analysis) -> dict[str, str]:
+    """By factor key, the scale that it has, or would have, without a choice of the user's."""
+    unchosen = Layout([replace(factor, scale=None) for factor in analysis.factors], analysis.treatments)
+    scales = zip(unchosen.factors, unchosen.scales, strict=True)
+    return {factor.key: "ratio" if scale.by_ratio else "linear" for factor, scale in scales}
+
+
 def _trade_offs(
     request: Request, overview: Overview, typed: Typed | None, across: int = -1, up: int = -1, level: int = 0
 ) -> Response:
@@ -82,7 +90,7 @@ def _trade_offs(
             "tested": {
                 factor.key: column for factor, column in zip(analysis.factors, analysis.layout.x.T, strict=True)
             },
-            "automatic_scale": automatic_scale,
+            "automatic_scales": _automatic_scales(analysis),
             "figure": figure,
             "across": across,
             "up": up,

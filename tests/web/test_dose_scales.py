@@ -1,5 +1,11 @@
 """Choosing a factor's dose scale, and what follows it."""
 
+import json
+import re
+
+import numpy as np
+import pytest
+
 from app.services.analysis import results
 from app.services.planning import rounds
 from tests.support import run_jobs
@@ -47,6 +53,21 @@ def test_a_scale_chosen_on_trade_offs_trains_again_and_outlasts_another_persons_
     run_jobs(client.workspace)
     assert is_by_ratio(client)
     assert "BA (mg/L), by ratio" in client.get("/experiments/1/explore").response.text
+
+
+@pytest.mark.parametrize("step", ["", "0.01"])
+def test_explores_slider_and_curve_give_each_decade_the_same_room(client, step):
+    client.analyse(TENFOLD)
+    choose(client, goals_form(client), f0_step=step)
+    run_jobs(client.workspace)
+    html = client.get("/experiments/1/explore").response.text
+    slider = json.loads(re.search(r'data-doses="(.*?)"', html)[1])
+    assert [slider.index(10) - slider.index(1), slider.index(1) - slider.index(0.1), slider[0]] == [10, 10, 0]
+
+    curve = json.loads(re.search(r'<script type="application/json">(.*?)</script>', html)[1])
+    assert curve["layout"]["xaxis"]["ticktext"] == ["0", "0.01", "0.1", "1", "10"]
+    positions = curve["data"][1]["x"]
+    assert np.diff(positions).max() < np.ptp(positions) / 30
 
 
 def test_the_api_sets_only_the_scales_that_are_named(client):

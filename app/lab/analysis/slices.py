@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.core.arrays import Array, Mask
-from app.core.space.steps import doses
+from app.core.space.steps import doses, worth_keeping
 from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.trial import Settings
 
@@ -41,14 +41,20 @@ def slider_doses(analysis: Analysis, factor: int, steps: dict[str, float]) -> li
     """The doses of every option that uses the factor, and a coarser set across its whole range."""
     layout, step = analysis.layout, steps.get(analysis.factors[factor].name)
     parts = [layout.x[:, factor], *(layout.x[option.rows, factor] for option in layout.options)]
-    values: list[float] = np.unique(np.concatenate([doses(part, step) for part in parts])).tolist()
-    return values
+    scale = layout.scales[factor]
+    values = np.unique(np.concatenate([doses(part, step, scale) for part in parts]))
+    if step and scale.by_ratio:
+        # Every multiple of the step would make the slider linear again, so it keeps those nearest the ladder's rungs.
+        rungs = doses(layout.x[:, factor], None, scale)
+        values = np.unique(values[np.abs(values - rungs[:, None]).argmin(axis=1)])
+    return [float(value) for value in values]
 
 
 def _grid(analysis: Analysis, factor: int, count: int) -> Array:
-    """Even steps, and the tested levels, so that the edges of the tested region fall on the grid."""
-    levels = np.unique(analysis.layout.x[:, factor])
-    return np.union1d(np.linspace(levels[0], levels[-1], count).round(10), levels if len(levels) <= 12 else levels[:1])
+    """Even steps on the dose scale, and the tested levels, so that the edges of the tested region fall on the grid."""
+    levels = worth_keeping(analysis.layout.x[:, factor])
+    between = analysis.layout.scales[factor].between(levels[0], levels[-1], np.linspace(0, 1, count)[1:-1])
+    return np.union1d(between.round(10), levels)
 
 
 def curves(analysis: Analysis, fit: ResponseFit, settings: Settings) -> list[Curve]:

@@ -1,7 +1,6 @@
 """Whether a factor's doses act by ratio or linearly, judged before there are any results."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from app.core.space.scales import LINEAR, DoseScale
 from app.errors import UserError
 from app.lab.chemistry import units
 from app.lab.text.folding import fold
-from app.lab.trial import Factor, ScaleChoice, Setting
+from app.lab.trial import Factor, Setting
 
 SIGNALS = ("cytokinin", "auxin", "gibberellin", "growth inhibitor", "elicitor", "polyamine", "antimitotic")
 """The classes of substance that act as signals, and so by ratio."""
@@ -36,11 +35,6 @@ def dose_scale(factor: Factor, doses: Iterable[float]) -> DoseScale:
         return LINEAR
     by_ratio = factor.scale == "ratio" if factor.scale else _acts_by_ratio(factor, levels)
     return DoseScale(_smallest_dose(levels) / 3) if by_ratio else LINEAR
-
-
-def automatic_scale(factor: Factor, doses: Iterable[float]) -> ScaleChoice:
-    """The scale that a factor has, or would have, without a choice of the user's."""
-    return "ratio" if dose_scale(replace(factor, scale=None), doses).by_ratio else "linear"
 
 
 def check_scale(factor: Factor, doses: Iterable[Setting]) -> None:
