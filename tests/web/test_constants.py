@@ -1,9 +1,12 @@
 """An experiment's subject, and the settings that its files hold constant."""
 
+import pytest
 from sqlalchemy import update
 
 from app.storage.tables import Experiment
 from tests.web.steps import HOME, submit, table, undo
+
+pytestmark = pytest.mark.slow
 
 MORE = f"{HOME}/uploads"
 

@@ -10,6 +10,8 @@ from app.services.analysis import results
 from app.services.planning import rounds
 from tests.support import run_jobs
 
+pytestmark = pytest.mark.slow
+
 GOALS = "/api/experiments/1/goals"
 TENFOLD = "BA (mg/L),Shoots\n" + "".join(
     f"{dose},{shoots + error}\n"

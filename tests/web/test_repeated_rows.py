@@ -7,6 +7,8 @@ import pytest
 from tests.support import PEAKED
 from tests.web.steps import HOME, edit_row, submit, table, undo
 
+pytestmark = pytest.mark.slow
+
 HEADER, *LINES = PEAKED.splitlines()
 MORE = ["3,0,1,1.5,50", "3,0,2,1.7,52"]
 

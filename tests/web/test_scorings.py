@@ -9,6 +9,8 @@ from app.storage.tables import Experiment
 from tests.support import PEAKED
 from tests.web.steps import HOME, edit_row, plan_validation, submit, table, undo
 
+pytestmark = pytest.mark.slow
+
 JARS = [(dose, jar) for dose in (0, 1, 2, 4) for jar in (1, 2)]
 CHOOSE = f"{HOME}/rounds/1/scoring"
 

@@ -109,6 +109,7 @@ def test_a_response_that_is_only_noise_barely_moves_the_pick():
     assert 1 <= pick.settings[0] <= 1.5
 
 
+@pytest.mark.slow
 def test_pure_noise_gets_a_tested_pick_and_no_clear_winner():
     rng, levels = np.random.default_rng(6), []
     for _ in range(20):

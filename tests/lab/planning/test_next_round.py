@@ -68,6 +68,7 @@ def test_a_wider_time_reaches_only_the_sterilants_that_were_tested_for_that_long
     assert (x[x[:, 2] > 0, 6] <= 7.5).all()
 
 
+@pytest.mark.slow
 def test_a_range_can_be_widened_for_one_option_alone():
     found = next_round(analysed("chrysanthemum"), Request(12, changes=Changes([NewRange(TIME, 2.5, 10, "HgCl2")])))
     x = np.array(new(found))
@@ -75,6 +76,7 @@ def test_a_range_can_be_widened_for_one_option_alone():
     assert x[x[:, 2] == 0, 6].max() > 10
 
 
+@pytest.mark.slow
 def test_two_factors_are_combined_only_when_allowed_and_for_times_that_both_had():
     changes = Changes(combined=[("NaOCl (%)", "HgCl2 (%)")])
     found = next_round(analysed("chrysanthemum"), Request(12, changes=changes))
@@ -84,6 +86,7 @@ def test_two_factors_are_combined_only_when_allowed_and_for_times_that_both_had(
     assert any("safe to mix" in note for note in found.notes)
 
 
+@pytest.mark.slow
 def test_a_combination_keeps_to_a_narrowed_range():
     changes = Changes([NewRange("NaOCl (%)", 0.5, 0.8)], combined=[("NaOCl (%)", "HgCl2 (%)")])
     x = np.array(new(next_round(analysed("chrysanthemum"), Request(12, changes=changes))))
@@ -292,6 +295,7 @@ def test_the_gain_over_the_control_is_taken_within_each_round():
     assert [each.over_control["Shoots"] for each in bests] == [3, 1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "validated", "adopted", "step"),
     [

@@ -55,6 +55,7 @@ def test_the_pick_is_as_near_the_ideal_as_matters(trade_off, weight):
     assert (distances[0] - distances.min()) / np.hypot(weight, 1) <= 0.025
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", OPTIMIZERS)
 def test_every_optimiser_gives_the_same_pick_within_the_limits(trade_off, name):
     goals = Goals(limits=(parse_limit("BA + NAA<=0.9", trade_off.quantities),))

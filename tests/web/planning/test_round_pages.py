@@ -196,6 +196,7 @@ def test_an_optimum_at_an_edge_offers_the_wider_range(client):
     assert "takes BAP above what was tested" in page.text
 
 
+@pytest.mark.slow
 def test_a_new_factor_joins_the_experiment_and_its_sheet_reads_back(client):
     client.analyse(FAULTS / "more-is-better.csv")
     path = "/experiments/1/next?new-name=GA3+(mg/L)&new-low=0&new-high=1&new-earlier=0.2"
@@ -208,6 +209,7 @@ def test_a_new_factor_joins_the_experiment_and_its_sheet_reads_back(client):
     assert [each.planned for each in found.treatments.values() if each.role == "repeat"] == [(1, 1, 0.2)]
 
 
+@pytest.mark.slow
 def test_a_sheet_from_before_a_factor_was_added_still_uploads_with_no_questions(client, planned):
     whole = sheet(client, lambda _, row: {"Shoots": row["Treatment"], "Browning (%)": 5})
     upload(client, sheet(client, lambda index, row: {"Shoots": row["Treatment"]} if index < 4 else {}))

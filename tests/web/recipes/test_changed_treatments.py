@@ -7,6 +7,8 @@ from app.lab.recipes.pack import make_pack
 from tests.lab.recipes.helpers import inputs
 from tests.web.recipes.flows import DOSES, follow, plan_validation, sheet, submit, values
 
+pytestmark = pytest.mark.slow
+
 
 def workbook(client, pack, query=""):
     return values(client.request("GET", f"{pack.path}.xlsx{query}").content)
