@@ -12,7 +12,7 @@ from app.core.stats.block_effects import centred
 from app.core.stats.cross_validation import HeldOut, hold_out, on_scale
 from app.core.stats.scores import Scores, range_factor, score
 from app.errors import UnsuitableModelError
-from app.lab.analysis.verdict import Verdict, judge
+from app.lab.analysis.verdict import FEWEST_IN_A_SPLIT, Verdict, judge
 
 
 class Assessment(BaseModel):
@@ -32,8 +32,17 @@ class Assessment(BaseModel):
     """Whether the treatments differ no more than their replicates do."""
 
     @property
+    def held_out_count(self) -> int:
+        """How many treatments were predicted unseen: all of them, except with a single split."""
+        return sum(value is not None for value in self.held_out)
+
+    @property
+    def held_out_too_few(self) -> bool:
+        return self.held_out_count < min(len(self.held_out), FEWEST_IN_A_SPLIT)
+
+    @property
     def verdict(self) -> Verdict:
-        verdict = judge(self.q2, sum(value is not None for value in self.held_out))
+        verdict = "unreliable" if self.held_out_too_few else judge(self.q2, self.held_out_count)
         # A little skill at predicting what the replicates call noise is as likely to be luck.
         return "unreliable" if verdict == "rough" and self.within_noise else verdict
 
@@ -62,7 +71,8 @@ def _assessment(
     if not np.isfinite([*held.predicted, *held.spread, *fitted]).all():
         raise UnsuitableModelError("The model's predictions are not finite.")
     errors, scores = held.predicted - means[held.rows], score(means[held.rows], held.predicted)
-    variance = float(np.mean(centred(means, groups) ** 2))
+    # Of the treatments that were held out: a split that draws middling ones would flatter a model that knows nothing.
+    variance = float(np.mean(centred(means, groups)[held.rows] ** 2))
     times, totals = (np.bincount(held.rows, weights, len(means)) for weights in (None, held.predicted))
     squares = np.split(errors**2, np.cumsum(fold_sizes)[:-1])
     return Assessment(

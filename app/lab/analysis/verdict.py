@@ -4,6 +4,8 @@ from math import sqrt
 from typing import Literal
 
 Verdict = Literal["reliable", "rough", "unreliable"]
+FEWEST_IN_A_SPLIT = 6
+"""A single split that holds out fewer treatments shows nothing, however near its predictions come."""
 
 
 def chance_level(treatments: int) -> float:

@@ -75,6 +75,22 @@ def test_a_split_judges_by_the_treatments_that_it_held_out():
     assert shoots.verdict == "unreliable"
 
 
+@pytest.mark.parametrize(("count", "verdict"), [(8, "unreliable"), (20, "unreliable"), (24, "reliable")])
+def test_a_split_must_hold_out_six_treatments_to_show_anything(count, verdict):
+    rows = [(dose, 5 + dose + noise) for dose, noise in enumerate(np.random.default_rng(1).normal(0, 0.1, count))]
+    (shoots,) = fit(make_trial(["Sucrose"], ["Shoots"], rows), Method(model="mlr", test_percent=25)).fits
+    assert (shoots.q2 > 0.9, shoots.verdict) == (True, verdict)
+
+
+def test_a_split_rates_at_most_one_in_twenty_noises_above_unreliable():
+    verdicts = []
+    for seed in range(100):
+        rows = list(enumerate(np.random.default_rng(seed).normal(10, 1, 24)))
+        (shoots,) = fit(make_trial(["Sucrose"], ["Shoots"], rows), Method(model="mlr", test_percent=25)).fits
+        verdicts.append(shoots.verdict)
+    assert verdicts.count("unreliable") >= 95
+
+
 def test_slices_mark_what_was_never_tested():
     rows = [(b, k, 1 + 2 * b + k) for dose in (0, 1, 1.5, 2) for b, k in ((dose, 0), (0, dose))]
     found = fit(make_trial(["BA", "Kinetin"], ["Shoots"], rows))
