@@ -19,6 +19,7 @@ from app.web.forms import Posted, Typed
 from app.web.method_form import parameter_boxes, read_method
 from app.web.pages import Lab, Opened, page, redirect
 from app.web.versions import seen_in
+from app.wording.goals import goal_differences
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
 MOST_CHARTS = 6
@@ -53,12 +54,14 @@ def _details(lab: Lab, result: Result, response: int, model: str) -> dict[str, A
     analysis, compared = result.analysis, comparisons.so_far(lab, result.record.analysis_id)
     fits = [fit for fit in analysis.fits if fit.assessment]
     screened = screen(analysis)
+    raced_with, present = next((row.goals for row in compared.optimizers), None), result.recommendations.goals
     context: dict[str, Any] = {
         "fits": fits,
         "accuracy": [
             (fit, accuracy_chart(analysis, fit, fit.assessment)) for fit in fits[:MOST_CHARTS] if fit.assessment
         ],
         "compared": compared,
+        "goals_changed": raced_with and goal_differences((analysis, raced_with), (analysis, present)),
         "convergence": compared.optimizers and convergence_chart(compared.optimizers),
         "screened": screened,
         "screen_figure": screened and screen_chart(analysis, screened),
@@ -113,4 +116,5 @@ def set_method(request: Request, lab: Lab, overview: Opened, typed: Posted) -> R
 @router.get("/analyses")
 def two_analyses(request: Request, lab: Lab, overview: Opened, first: int, second: int) -> Response:
     pair = [results.overview(lab, overview.experiment.id, analysis_id).analysed for analysis_id in (first, second)]
-    return page(request, "analyses.html", overview=overview, pair=pair)
+    differences = goal_differences(*((each.analysis, each.recommendations.goals) for each in pair))
+    return page(request, "analyses.html", overview=overview, pair=pair, goal_differences=differences)

@@ -15,6 +15,7 @@ from app.errors import UserError
 from app.lab.analysis.fitted import Analysis
 from app.lab.analysis.method import Progress, silent
 from app.lab.recommend.criteria import Criteria
+from app.lab.recommend.goals import Goals
 from app.lab.recommend.recommendation import Recommendations
 from app.lab.trial import Settings
 
@@ -40,6 +41,8 @@ class OptimizerRow(BaseModel):
     seconds: float
     hypervolume: float | None
     """As a share of the box between the ideal and the reference. None without a front."""
+    goals: Goals | None = None
+    """Those that it searched with. None in a comparison from before they were kept."""
 
     @property
     def title(self) -> str:
@@ -104,4 +107,5 @@ def _run(name: str, scope: str, criteria: Criteria, region: Region, distance: Di
         curve=[*curve, (tried, curve[-1][1])] if curve else [],
         seconds=seconds,
         hypervolume=volume,
+        goals=criteria.goals,
     )
