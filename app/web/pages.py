@@ -84,11 +84,19 @@ def page(request: Request, template: str, typed: Typed | None = None, status: in
     user = getattr(request.state, "user", None)
     context |= {"request": request, "typed": typed, "here": here, "user": user}
     html = templates.get_template(template).render(context, was_repeat=REPEAT_COOKIE in request.cookies)
+    if user and user.role == "viewer":
+        html = _read_only(html)
     status = 422 if typed.errors and status == 200 else status
     response = HTMLResponse(html, status, {"Cache-Control": "private, no-cache"})
     if REPEAT_COOKIE in request.cookies:
         response.delete_cookie(REPEAT_COOKIE)
     return response
+
+
+def _read_only(html: str) -> str:
+    """Disable every form that a viewer couldn't send, so that nothing is typed in vain."""
+    forms = r'(<form\b(?![^>]*action="/(?:account/|login))[^>]*\smethod="post"[^>]*>)(.*?)</form>'
+    return re.sub(forms, r'\1<fieldset class="read-only" disabled>\2</fieldset></form>', html, flags=re.DOTALL)
 
 
 def failure(request: Request, status: int, error: object) -> Response:

@@ -1,5 +1,7 @@
 """The grid in a real browser, with a network that fails in each way that it can."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -16,7 +18,7 @@ def lab(new_installation):
     """The app in this process, logged in, to set things up and to see what is really stored."""
     workspace = Workspace(new_installation("sqlite"))
     with LocalApp(workspace) as client:
-        for name, role in (("second", "technician"), ("first", "administrator")):
+        for name, role in (("visitor", "viewer"), ("second", "technician"), ("first", "administrator")):
             link = accounts.invite(workspace, name, role)
             client.post("/login", {"link": link, "password": PASSWORD, "again": PASSWORD})
         client.analyse(PEAKED)
@@ -132,6 +134,19 @@ def test_a_second_person_replaces_nothing_by_typing_on_deleting_or_pressing_a_bu
     expect(second.locator("[data-saved]")).to_have_text("All saved.")
     assert shoots(lab, grid) == ["3", "7"]
     assert "second Validation" in lab.get(f"{HOME}/data").text
+
+
+def test_a_viewer_is_offered_nothing_to_add_or_type_in(grid, person):
+    tab = person("visitor")
+    for path in ("/", "/stocks", grid, *(HOME + each for each in ("", "/data", "/trade-offs", "/validation"))):
+        tab.goto(path)
+        assert tab.locator("form[method=post] :is(input, select, textarea, button):enabled:visible").count() == 0, path
+        assert not tab.get_by_role("link", name=re.compile(r"^(Add|Edit|Plan|Validate|Change treatment)\b")).all(), path
+    tab.goto(grid)
+    expect(tab.locator("input.result").first).to_be_visible()
+    tab.goto("/account")
+    tab.get_by_role("button", name="Log out").click()
+    expect(tab.get_by_role("button", name="Log in")).to_be_visible()
 
 
 def test_a_double_click_adds_one_row_and_one_vessel(lab, grid, tab):
