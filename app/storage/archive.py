@@ -32,10 +32,15 @@ from app.errors import TooLargeError, UnreadableFileError
 from app.storage.tables import Json, Record
 
 FORMAT, VERSION = "explant-experiment", 2
+SUFFIX = ".explant"
 MOST_UNPACKED = 256 * 1024**2
 ROOT = "experiments"
 LEFT_BEHIND = ("jobs",)
 BATCH_ROWS, BATCH_BYTES = 1000, 4 * 1024**2
+
+
+def is_named_as_export(filename: str) -> bool:
+    return filename.lower().endswith(SUFFIX)
 
 
 def damaged() -> UnreadableFileError:

@@ -302,6 +302,8 @@ class RecommendationRecord(Record):
     analysis_id: Mapped[int] = belongs_to("analyses")
     created_at: Mapped[datetime] = mapped_column(default=now)
     headline: Mapped[str]
+    caveat: Mapped[str | None]
+    """Such as "No clear winner", or empty for a firm answer. None if it is from before this was kept."""
     result: Mapped[str] = mapped_column(deferred=True)
 
     analysis: Mapped[AnalysisRecord] = relationship(lazy="joined")

@@ -9,6 +9,7 @@ from fastapi.responses import Response, StreamingResponse
 from app.errors import UserError
 from app.services.analysis import reporting
 from app.services.experiments import transfer
+from app.storage.archive import SUFFIX
 from app.web.forms import Posted
 from app.web.pages import Lab, download, page, redirect
 
@@ -50,6 +51,6 @@ def import_form(request: Request) -> Response:
 def import_experiment(request: Request, lab: Lab, typed: Posted) -> Response:
     with typed.catching("file"):
         if not (file := typed.upload()):
-            raise UserError("No file is chosen.", f"Choose one that ends in {transfer.SUFFIX}.")
+            raise UserError("No file is chosen.", f"Choose one that ends in {SUFFIX}.")
         return redirect(f"/experiments/{transfer.import_(lab, file.file)}")
     return page(request, "import.html", typed)

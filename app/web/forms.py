@@ -68,8 +68,10 @@ class Typed:
 
     def upload(self, name: str = "file") -> UploadFile | None:
         """A chosen file, unread. A large one is on disk."""
-        value = self.values.get(name)
-        return value if isinstance(value, UploadFile) and value.filename else None
+        return next(iter(self.uploads(name)), None)
+
+    def uploads(self, name: str = "file") -> list[UploadFile]:
+        return [value for value in self.values.getlist(name) if isinstance(value, UploadFile) and value.filename]
 
     def file(self, name: str = "file") -> tuple[bytes, str] | None:
         """A chosen file's bytes and name."""

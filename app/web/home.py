@@ -4,12 +4,14 @@ from typing import Annotated, get_args
 
 from fastapi import APIRouter, Query, Request
 from fastapi.responses import Response
+from starlette.datastructures import UploadFile
 
 from app.errors import UserError
 from app.lab.trial.subject import Stage, Subject
 from app.services.analysis.results import Overview
-from app.services.experiments import examples, listing, subjects, uploads
+from app.services.experiments import examples, listing, subjects, transfer, uploads
 from app.services.experiments.listing import Place
+from app.storage.archive import is_named_as_export
 from app.web import pages
 from app.web.forms import Posted, Typed
 from app.web.pages import Described, Lab, Opened, download, redirect
@@ -31,20 +33,39 @@ def _home(
 ) -> Response:
     listed, more = listing.listing(lab, place, search, page)
     context = {"listed": listed, "more": more, "search": search, "place": place, "page": page}
-    return pages.page(
-        request, "home.html", typed, 200, examples=examples.CATALOGUE, unchecked=uploads.unchecked(lab), **context
-    )
+    context |= {"has_own_work": listing.has_own_work(lab), "unchecked": uploads.unchecked(lab)}
+    return pages.page(request, "home.html", typed, 200, examples=examples.CATALOGUE, **context)
 
 
 @router.post("/uploads")
 def upload(request: Request, lab: Lab, typed: Posted) -> Response:
-    file = typed.file()
-    with typed.catching("file" if file or not typed.text("cells") else "cells"):
-        if not file and not typed.text("cells"):
-            raise UserError("No file is chosen.", "Choose a spreadsheet, or paste its cells.")
-        content, name = file or (typed.shown("cells").encode(), "pasted.tsv")
-        return redirect(f"/uploads/{uploads.upload(lab, content, name)}")
-    return _home(request, lab, typed)
+    """Take pasted cells, or any number of spreadsheets and exported experiments."""
+    files, addresses = typed.uploads(), []
+    for number, file in enumerate(files):
+        with typed.catching(f"file-{number}" if number else "file"):
+            addresses.append(_take(lab, file))
+    if not files:
+        with typed.catching("cells" if typed.text("cells") else "file"):
+            if not typed.text("cells"):
+                raise UserError("No file is chosen.", "Choose a spreadsheet, or paste its cells.")
+            addresses.append(f"/uploads/{uploads.upload(lab, typed.shown('cells').encode(), 'pasted.tsv')}")
+    if not typed.errors:
+        return redirect("/" if addresses[1:] else addresses[0])
+    response = _home(request, lab, typed)
+    if addresses:
+        response.status_code = 200  # The other files were stored, so sending these again must not store them twice.
+    return response
+
+
+def _take(lab: Lab, file: UploadFile) -> str:
+    """Import an exported experiment, or keep a spreadsheet for checking. Returns its address."""
+    name = file.filename or ""
+    try:
+        if is_named_as_export(name):
+            return f"/experiments/{transfer.import_(lab, file.file)}"
+        return f"/uploads/{uploads.upload(lab, file.file.read(), name)}"
+    except UserError as error:
+        raise UserError(error.why, error.fix, error.where or name) from error
 
 
 @router.get("/template.xlsx")

@@ -21,7 +21,7 @@ export async function draw(chart, figure = JSON.parse(chart.querySelector("scrip
   await Plotly.react(plot, figure.data, figure.layout, { responsive: true, displayModeBar: false, showSendToCloud: false });
   if (!fresh) return;
   plot.on("plotly_click", ({ points: [point] }) => {
-    if (point.customdata) chart.dispatchEvent(new CustomEvent("explant:point", { bubbles: true, detail: point.customdata }));
+    if (point.customdata) chart.dispatchEvent(new CustomEvent("explant:point", { bubbles: true, detail: point }));
   });
   for (const button of chart.querySelectorAll("[data-format]")) {
     const filename = plot.getAttribute("aria-label").replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80);
@@ -29,6 +29,15 @@ export async function draw(chart, figure = JSON.parse(chart.querySelector("scrip
     const scale = button.dataset.format === "png" ? 3 : 1;
     button.onclick = () => Plotly.downloadImage(plot, { format: button.dataset.format, filename, scale, ...size });
   }
+}
+
+// Draws a ring round a point that was clicked, in place of any earlier one.
+export function ring(chart, { x, y }) {
+  const plot = chart.querySelector("[data-plot]");
+  const others = (plot.layout.shapes ?? []).filter((shape) => shape.name !== "clicked");
+  const place = { xsizemode: "pixel", ysizemode: "pixel", xanchor: x, yanchor: y, x0: -11, x1: 11, y0: -11, y1: 11 };
+  const line = { color: getComputedStyle(chart).color, width: 2 };
+  Plotly.relayout(plot, { shapes: [...others, { name: "clicked", type: "circle", line, ...place }] });
 }
 
 export async function drawCharts() {

@@ -1,5 +1,5 @@
 // Every page works without these modules. They only save clicks and reloads.
-import { drawCharts } from "./charts.js";
+import { drawCharts, ring } from "./charts.js";
 import "./explore.js";
 import { watchJobs } from "./jobs.js";
 import "./live.js";
@@ -28,10 +28,13 @@ document.addEventListener("input", ({ target }) => {
 });
 
 // A point that is clicked on a chart can be made a recommendation.
-document.addEventListener("explant:point", ({ detail: [settings, description] }) => {
+document.addEventListener("explant:point", ({ target, detail: point }) => {
   const form = document.querySelector("#clicked-point");
   if (!form) return;
+  const [settings, description] = point.customdata;
   form.elements.settings.value = settings;
   form.querySelector("output").textContent = description;
   form.hidden = false;
+  form.scrollIntoView({ block: "nearest" });
+  ring(target, point);
 });

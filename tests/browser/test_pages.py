@@ -51,7 +51,11 @@ def test_a_point_of_the_front_is_chosen_by_a_click_and_a_chart_downloads(page, a
         with page.expect_download() as download:
             page.get_by_role("button", name=f"Download as {kind}").click()
         assert download.value.path().read_bytes().startswith(start)
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.reload()
     page.locator(".scatterlayer .point").nth(3).click(force=True)
+    expect(page.locator("#clicked-point")).to_be_in_viewport(ratio=1)
+    expect(page.locator(".shapelayer path")).to_have_count(1)
     page.get_by_role("button", name="Make it a recommendation").click()
     expect(page.locator("#choices article")).to_have_count(1)
 
@@ -74,6 +78,28 @@ def test_no_page_is_wider_than_a_phone_or_asks_another_host(page, analysed, serv
         expect(page.locator(".js-plotly-plot")).to_have_count(page.locator(".chart:visible").count())
         assert page.evaluate("() => document.documentElement.scrollWidth") <= 360, url
     assert all(url.startswith(server.url) for url in asked)
+
+
+def drop(page, *names):
+    """As from the desktop. Each file holds the same trial."""
+    script = """([names, text]) => {
+        const dataTransfer = new DataTransfer();
+        for (const name of names) dataTransfer.items.add(new File([text], name));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }"""
+    page.evaluate(script, [names, PEAKED])
+
+
+def test_no_dropped_file_is_ignored(page, analysed):
+    page.goto(f"{analysed}/data")
+    drop(page, "one.csv", "two.csv")
+    expect(page.locator("#file")).to_have_js_property("validationMessage", "Drop one file at a time here.")
+    page.goto("/")
+    drop(page, "first of two.csv", "second of two.csv")
+    expect(page.locator("#waiting").get_by_role("link", name="of two.csv")).to_have_count(2)
+    page.wait_for_load_state()
+    drop(page, "Pear.explant")
+    expect(page.get_by_role("heading", name="Import an experiment")).to_be_visible()
 
 
 def test_the_main_job_needs_no_javascript(browser, server):

@@ -23,7 +23,6 @@ from app.services.workspace import Workspace, get
 from app.storage import archive, scratch
 from app.storage.tables import Experiment
 
-SUFFIX = ".explant"
 SECONDS = 300.0
 """For unpacking a file, and as long again for trying it out."""
 
@@ -43,7 +42,7 @@ def export(workspace: Workspace, experiment_id: int) -> tuple[IO[bytes], str]:
         archive.write(db.connection(), experiment_id, inventory, file)
         on_failure.pop_all()
     file.seek(0)
-    return file, name + SUFFIX
+    return file, name + archive.SUFFIX
 
 
 def import_(workspace: Workspace, upload: IO[bytes]) -> int:

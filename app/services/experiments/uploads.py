@@ -32,7 +32,7 @@ from app.sheets.read.answers import Answers
 from app.sheets.read.filled_scoring_sheet import FilledSheet, find_scoring_sheet
 from app.sheets.read.reading import Reading
 from app.sheets.write import trial_files
-from app.storage import trials
+from app.storage import archive, trials
 from app.storage.subjects import background, constants_to
 from app.storage.tables import Experiment, ObservationRecord, Round, Upload, now
 
@@ -91,6 +91,8 @@ def _joins(experiment: Experiment) -> tuple[int, int, Background]:
 
 def _new_record(content: bytes, filename: str) -> Upload:
     filename = "".join(filter(str.isprintable, PureWindowsPath(filename).name))[-200:] or "trial"
+    if archive.is_named_as_export(filename):
+        raise UserError("This is a whole experiment that Explant exported.", "Drop it on Home to import it.", filename)
     return Upload(content=content, filename=filename, digest=sha256(content).hexdigest())
 
 
@@ -337,4 +339,4 @@ def discard(workspace: Workspace, upload_id: int) -> None:
 def unchecked(workspace: Workspace) -> Sequence[Upload]:
     with workspace.session() as db:
         query = select(Upload).where(Upload.accepted_at.is_(None), Upload.deleted_at.is_(None))
-        return db.scalars(query.order_by(Upload.id.desc()).limit(10)).all()
+        return db.scalars(query.order_by(Upload.id.desc())).all()

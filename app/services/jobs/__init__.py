@@ -71,10 +71,27 @@ def watch(workspace: Workspace, job_id: str) -> Job:
     """A job's state, to show."""
     with workspace.session() as db:
         job = get(db, Job, job_id)
+        ahead = _ahead_of(db, job) if job.status == "queued" else ""
+    job.stage = ahead or job.stage
     # A worker that is only starting has a few seconds to show itself.
     if job.active and now() - job.updated_at > timedelta(seconds=5) and not heartbeats.live_hosts(workspace):
         job.stage = NO_WORKER
     return job
+
+
+def _ahead_of(db: Session, job: Job) -> str:
+    """What a queued job is waiting for, in words. Empty if it is next, and nothing is running."""
+    kinds = [kind for kind, queue in QUEUES.items() if queue == QUEUES[job.kind]]
+    is_running = Job.status == "running"
+    query = select(Experiment.name, Job.status, Job.progress).join(Job).where(ACTIVE, Job.kind.in_(kinds))
+    ahead = db.execute(query.where(is_running | (Job.created_at < job.created_at)).order_by(Job.created_at)).all()
+    if not ahead:
+        return ""
+    work = "analysis" if job.kind in ANSWERING else "comparison"
+    name, status, progress = max(ahead, key=lambda each: each.status == "running")
+    done = f", which is {progress:.0%} done" if status == "running" else ""
+    more = f", and for {len(ahead) - 1:,} more" if ahead[1:] else ""
+    return f"Waiting for the {work} of “{name}”{done}{more}."
 
 
 def sweep(workspace: Workspace) -> None:

@@ -20,7 +20,7 @@ from app.services.workspace import Workspace, get
 from app.storage import snapshots, trials
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, ComparisonRecord, Job, RecommendationRecord
-from app.wording.answer import answer
+from app.wording import summary
 
 REPORT_EVERY = 0.2
 logger = logging.getLogger(__name__)
@@ -97,12 +97,14 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
     else:
         analysis = results.analysis(workspace, record.id)
     result = recommend(analysis, goals, lambda stage, done: progress(stage, training + (1 - training) * done))
-    headline = " ".join(answer(analysis, result, level).headline for level in result.levels[:2])
+    headline, caveat = summary.headline(analysis, result), summary.caveat(analysis, result)
     with workspace.changing(job.experiment_id) as (db, experiment):
         if jobs.change_in(db, job.id, status="done", stage="Done", progress=1.0):
             if job.method is not None:
                 experiment.method = job.method
-            db.add(RecommendationRecord(analysis=record, headline=headline, result=result.model_dump_json()))
+            db.add(
+                RecommendationRecord(analysis=record, headline=headline, caveat=caveat, result=result.model_dump_json())
+            )
 
 
 def _compare(workspace: Workspace, job: Job, progress: Progress) -> None:

@@ -65,7 +65,7 @@ def accept(
 def list_experiments(lab: Lab, search: str = "", page: Annotated[int, Query(ge=1)] = 1) -> list[schemas.Listed]:
     """The active experiments, last changed first, 30 to a page."""
     return [
-        schemas.Listed(id=e.experiment.id, name=e.experiment.name, headline=e.headline, waiting_for=e.waiting_for)
+        schemas.Listed(id=e.experiment.id, name=e.experiment.name, headline=e.headline, waiting_for=e.status.words)
         for e in listing.listing(lab, "active", search, page)[0]
     ]
 
