@@ -86,6 +86,13 @@ def test_a_surface_design_can_fit_every_quadratic_term(kind, factors):
     assert np.linalg.matrix_rank(terms) == terms.shape[1]
 
 
+@pytest.mark.parametrize("vessels", [13, 24, 25])
+def test_box_behnken_keeps_its_centre_however_few_the_vessels(vessels):
+    x = np.array(treatments(*doses(3), kind="box-behnken", vessels=vessels))
+    assert len(x) == 13
+    assert np.median(x, axis=0).tolist() in x.tolist()
+
+
 @pytest.mark.parametrize("kind", TABLES)
 def test_a_table_has_as_many_distinct_runs_as_it_says(kind):
     design = DESIGNS[kind]
