@@ -3,7 +3,20 @@
 from collections.abc import Sequence
 
 from app.charts.dose_axis import on_dose_scale
-from app.charts.theme import ACCENT, CONTRAST, GREY, Figure, axis, error_bars, figure, hover, marker, points, text
+from app.charts.theme import (
+    ACCENT,
+    CONTRAST,
+    GREY,
+    SERIES,
+    Figure,
+    axis,
+    error_bars,
+    figure,
+    hover,
+    marker,
+    points,
+    text,
+)
 from app.core.space.scales import DoseScale
 from app.lab.analysis.summary import Summary
 from app.lab.planning.progress import RoundBest
@@ -106,9 +119,13 @@ def progress_chart(summary: Summary, rounds: Sequence[RoundBest]) -> Figure:
         return dots | style | {"error_y": error_bars(mean.se for _, mean in own)}
 
     traces = [
-        trace("Best of the round", [each.means.get(summary.name) for each in rounds], ACCENT, 0),
-        trace("Control", [each.control.get(summary.name) for each in rounds], CONTRAST, 2),
+        trace("Its best, observed", [each.means.get(summary.name) for each in rounds], ACCENT, 0),
+        trace("Control, observed", [each.control.get(summary.name) for each in rounds], CONTRAST, 2),
     ]
+    estimates = {at: each.estimates[summary.name] for at, each in enumerate(rounds) if summary.name in each.estimates}
+    dotted = {"mode": "lines+markers", "marker": marker(1), "line": {"color": SERIES[1], "dash": "dot", "width": 1.5}}
+    hovers = (hover(f"Estimate: {summary.amount(value)}") for value in estimates.values())
+    traces.append(points("Its best, estimate", estimates, estimates.values(), hovers) | dotted)
     names = [text(each.round, 20) for each in rounds]
     across = axis(tickvals=list(range(len(rounds))), ticktext=names, range=[-0.4, len(rounds) - 0.6], showgrid=False)
     up = axis(f"{titled(summary.response)} ± SE", rangemode="tozero")

@@ -13,24 +13,33 @@ from app.lab.documents import analysis_document, prediction_document, verdicts_d
 from app.lab.recommend.pick import recommend
 from app.lab.recommend.recommendation import Recommendations
 from app.lab.text.words import describe, listed, number
-from app.lab.trial import Settings, Trial
+from app.lab.trial import Settings
+from app.lab.trial.scorings import ScoredTrial
 from app.sheets.read.settings_file import read_treatments
 from app.wording.answer import all_notes
+from app.wording.findings import sentences
 
 
 def fit_and_recommend(
-    trial: Trial, seed: int, method_flags: MethodFlags, goal_flags: GoalFlags
+    scored: ScoredTrial, seed: int, method_flags: MethodFlags, goal_flags: GoalFlags
 ) -> tuple[Analysis, Recommendations]:
     """Analyse a trial as the flags say. They are read first, so that a wrong one is refused before the training."""
+    trial = scored.counted
     goals = parse_goals(trial.factors, trial.responses, goal_flags)
-    analysis = fit(trial, method_flags.method(trial, seed))
+    analysis = fit(scored, method_flags.method(trial, seed))
     return analysis, recommend(analysis, goals)
 
 
+def not_repeated(reader_notes: Sequence[str], analysis: Analysis) -> list[str]:
+    """The reader and the analysis both say which scoring counts."""
+    said = tuple(sentences(analysis.notes, analysis))
+    return [note for note in reader_notes if not note.startswith(said)]
+
+
 def analyse(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags) -> None:
-    trial, notes = source.trial()
-    analysis, result = fit_and_recommend(trial, source.seed, method_flags, goal_flags)
-    notes = all_notes(analysis, result) + notes
+    scored, notes = source.scored()
+    analysis, result = fit_and_recommend(scored, source.seed, method_flags, goal_flags)
+    notes = all_notes(analysis, result) + not_repeated(notes, analysis)
     if source.json:
         print_json(analysis_document(analysis, result) | {"notes": notes})
         return

@@ -13,6 +13,7 @@ from app import sheets
 from app.errors import UnreadableFileError, UserError
 from app.lab.trial import Trial
 from app.lab.trial.capacity import MAX_BYTES
+from app.lab.trial.scorings import ScoredTrial
 from app.sheets.read.answers import Answers, ColumnAnswer
 from app.sheets.read.reading import Reading
 
@@ -84,14 +85,21 @@ class Source:
         return reading
 
     def trial(self) -> tuple[Trial, list[str]]:
-        """The trial and the reader's notes, once nothing is in doubt."""
+        """The results that count, and the reader's notes."""
+        scored, notes = self.scored()
+        return scored.counted, notes
+
+    def scored(self) -> tuple[ScoredTrial, list[str]]:
+        """The trial with every scoring, and the reader's notes, once nothing is in doubt."""
         from app.cli.parsing import scaled_trial
 
         reading = self.reading()
         if reading.open_questions:
             question = reading.open_questions[0]
             raise UserError(question.text, f"Answer with {question.flag}.")
-        return scaled_trial(reading.trial, self.scale or []), list(reading.notes)
+        return ScoredTrial(scaled_trial(reading.scored.typed, self.scale or []), reading.scored.series), list(
+            reading.notes
+        )
 
 
 @dataclass(frozen=True, kw_only=True)

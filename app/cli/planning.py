@@ -79,7 +79,8 @@ def suggest(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags, co
     new_ranges = [_range(text) for text in flags.added]
     new_factors = [each.factor for each in new_ranges]
     new_scales = [text for text in source.scale or [] if named(text.rpartition("=")[0], new_factors)]
-    trial, notes = replace(source, scale=[text for text in source.scale or [] if text not in new_scales]).trial()
+    scored, notes = replace(source, scale=[text for text in source.scale or [] if text not in new_scales]).scored()
+    trial = scored.counted
     added = [NewFactor(each) for each in scaled_ranges(new_ranges, new_scales)]
     factors = [*trial.factors, *(new.range.factor for new in added)]
     goals = parse_goals(factors, trial.responses, goal_flags)
@@ -89,7 +90,7 @@ def suggest(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags, co
     changes = Changes(ranges, added, [_pair(text, trial.factors) for text in flags.combined])
     known: Analysis | Layout
     try:
-        known = fit(trial, method_flags.method(trial, source.seed))
+        known = fit(scored, method_flags.method(trial, source.seed))
         notes = [*sentences([*known.cautions, *known.flags], known), *notes]
     except TooLittleDataError:
         if not (known := measured_layout(trial)).treatments:

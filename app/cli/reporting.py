@@ -3,7 +3,7 @@
 from datetime import date
 from pathlib import Path
 
-from app.cli.analysing import fit_and_recommend
+from app.cli.analysing import fit_and_recommend, not_repeated
 from app.cli.options import GoalFlags, MethodFlags, Source
 from app.cli.printing import print_json
 from app.errors import UserError
@@ -13,12 +13,14 @@ from app.reports.report import report
 
 
 def write_report(source: Source, out: Path | None, method_flags: MethodFlags, goal_flags: GoalFlags) -> None:
-    trial, notes = source.trial()
+    scored, notes = source.scored()
     out = out or Path(f"{source.file.stem}-report.html")
     if out.exists() and out.samefile(source.file):
         raise UserError("The report would replace the trial's own file.", "Choose another name with --out.", str(out))
-    analysis, result = fit_and_recommend(trial, source.seed, method_flags, goal_flags)
-    findings = Findings(source.file.stem, date.today(), lambda: trial, analysis, result, notes=notes)
+    analysis, result = fit_and_recommend(scored, source.seed, method_flags, goal_flags)
+    findings = Findings(
+        source.file.stem, date.today(), lambda: scored.counted, analysis, result, notes=not_repeated(notes, analysis)
+    )
     try:
         out.write_text(report(findings), "utf-8")
     except OSError as error:

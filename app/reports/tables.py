@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
+from app.lab.analysis.findings import ScoringsThatCount
 from app.lab.analysis.fitted import Analysis
 from app.lab.analysis.prediction import Estimate
 from app.lab.recommend.recommendation import Point
@@ -10,6 +11,7 @@ from app.lab.trial import Trial
 from app.lab.trial.replicates import plain_means
 from app.reports.findings import Findings
 from app.sheets.write.tables import Cell, Table
+from app.wording.findings import scoring_names
 
 _YES_NO = {True: "yes", False: "no", None: "unknown"}
 
@@ -72,6 +74,14 @@ def treatment_means(trial: Trial) -> Table:
         for row, mean in zip(rows, map(observed.get, treatments), strict=True):
             row += ([_short(mean.mean), _short(mean.se), mean.n, mean.total] if mean else [None] * 4)[: len(parts)]
     return Table(header, rows)
+
+
+def with_scoring(table: Table, scorings: ScoringsThatCount | None) -> Table:
+    """With a last column that names the scoring behind its numbers, where there was more than one."""
+    if scorings is None:
+        return table
+    names = scoring_names(scorings)
+    return table._replace(header=[*table.header, "Scoring"], rows=[[*row, names] for row in table.rows])
 
 
 def verdicts(findings: Findings) -> Table:

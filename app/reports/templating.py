@@ -10,7 +10,7 @@ from app.lab.text import words
 from app.lab.text.bidi import isolate_html
 from app.resources import TEMPLATES
 from app.wording.answer import answer, chance, point_cautions
-from app.wording.findings import odd_value, sentences
+from app.wording.findings import odd_value, round_name, scoring_names, sentences
 from app.wording.validation import conclusion, vessel_advice
 
 
@@ -30,7 +30,9 @@ def environment() -> Environment:
     made.template_class = IsolatingTemplate
     for name in ("number", "plus_minus", "amount", "titled", "listed", "counted", "settings_json"):
         made.filters[name] = getattr(words, name)
-    made.filters.update(limit=Limit.describe, day=day, chance=chance)
+    made.filters.update(
+        limit=Limit.describe, day=day, chance=chance, round_name=round_name, scoring_names=scoring_names
+    )
     made.globals.update(describe=words.describe, shown=words.shown, answer=answer, point_cautions=point_cautions)
     made.globals.update(sentences=sentences, odd_value=odd_value, conclusion=conclusion, vessel_advice=vessel_advice)
     return made

@@ -118,6 +118,10 @@ def series_of(round_: Round, responses: Mapping[str, str] | None = None) -> Seri
     return replace(keyed, carry={name: keyed.carry[key] for name, key in keys.items() if key in keyed.carry})
 
 
+def series_by_round(experiment: Experiment, responses: Mapping[str, str] | None = None) -> dict[RoundId, Series]:
+    return {each.identity: own for each in experiment.standing_rounds if (own := series_of(each, responses))}
+
+
 def stored_treatments(db: Session, experiment: Experiment) -> list[Json]:
     """The settings of every row that stands, and of every treatment of a round that stands."""
     tested = _standing_rows(experiment).with_only_columns(ObservationRecord.treatment_id)
@@ -248,9 +252,7 @@ def load_every_scoring(
         if results and treatment not in unknown:
             labels = _blocks_from(shape.blocks, blocks)
             observations.append(Observation(settings[treatment], results, rounds[number], labels, *rest))
-    standing = experiment.standing_rounds
-    series: dict[RoundId, Series] = {each.identity: own for each in standing if (own := series_of(each, responses))}
-    return ScoredTrial(replace(shape, observations=tuple(observations)), series)
+    return ScoredTrial(replace(shape, observations=tuple(observations)), series_by_round(experiment, responses))
 
 
 def as_stored(record: ObservationRecord, **instead: Any) -> Observation:

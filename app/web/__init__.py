@@ -26,6 +26,7 @@ from app.web import (
     models,
     planning,
     recipes,
+    shifts_and_scorings,
     validation,
 )
 from app.web.guard import Guard, database_failure
@@ -42,6 +43,7 @@ PAGES = (
     models,
     explore,
     data,
+    shifts_and_scorings,
     columns,
     validation,
     planning,

@@ -6,9 +6,10 @@ from typing import assert_never
 from app.lab.analysis import findings as found
 from app.lab.analysis.findings import Finding, OddValue
 from app.lab.analysis.fitted import Analysis
-from app.lab.text.words import amount, counted, decimals_for, describe, listed
-from app.lab.trial import Factor, Response, place
+from app.lab.text.words import amount, counted, decimals_for, describe, listed, number
+from app.lab.trial import Factor, Response, Settings, place
 
+MOST_DECLINES = 2
 _APART = "so their effects can't be told apart"
 
 
@@ -28,6 +29,16 @@ def odd_value(odd: OddValue, factors: Sequence[Factor], responses: Sequence[Resp
     if odd.mean_without is None:
         return f"{what} is far from the {expected} that the other treatments suggest."
     return f"{what} is far from its other replicates, which average {expected}."
+
+
+def scoring_names(finding: found.ScoringsThatCount) -> str:
+    """Such as "Week 8", for a heading or a table. Rounds are named only if they differ."""
+    names = {each.name for each in finding.rounds}
+    return (
+        names.pop()
+        if len(names) == 1
+        else listed(f"{each.name} in {round_name(each.round)}" for each in finding.rounds)
+    )
 
 
 def _sentence(finding: Finding, analysis: Analysis) -> str:
@@ -59,8 +70,12 @@ def _sentence(finding: Finding, analysis: Analysis) -> str:
             return f"{finding.label} has no results, and is left out."
         case found.AssumedReplicates():
             return f"A mean that has an SE but no n is taken to be of {finding.n} replicates."
-        case found.Shifted():
-            return f"The estimates of {named(finding.responses)} allow for shifts between rounds or blocks."
+        case found.Shifts():
+            return _shifts(finding, analysis)
+        case found.ScoringsThatCount():
+            return _scorings(finding)
+        case found.Declines():
+            return _declines(finding, analysis)
         case found.NeverVaried():
             fit = analysis.fit_of(finding.response)
             return f"{fit.response.label} never varied from {fit.amount(fit.means[0])}, so it can't guide the pick."
@@ -86,15 +101,15 @@ def _for(level: str) -> str:
     return f" for {level}" if level else ""
 
 
-def _round_name(label: str) -> str:
+def round_name(label: str) -> str:
     return f"round {label}" if label[:1].isdigit() else label or "the unnamed round"
 
 
 def _unlinked(finding: found.Unlinked) -> str:
     names = []
     for round_, *label in finding.parts:
-        of_round = f" of {_round_name(round_)}" if finding.several_rounds else ""
-        names.append(f"{finding.block} {label[0] or '(blank)'}{of_round}" if label else _round_name(round_))
+        of_round = f" of {round_name(round_)}" if finding.several_rounds else ""
+        names.append(f"{finding.block} {label[0] or '(blank)'}{of_round}" if label else round_name(round_))
     return (
         f"No treatment links {listed(names)}, so a shift between them can't be told from the treatments' own effects. "
         "Repeat one treatment in each."
@@ -103,9 +118,59 @@ def _unlinked(finding: found.Unlinked) -> str:
 
 def _disagreement(finding: found.RoundsDisagree, analysis: Analysis) -> str:
     fit = analysis.fit_of(finding.response)
-    means = listed(f"{fit.amount(mean)} in {_round_name(round_)}" for round_, mean in finding.means)
+    means = listed(f"{fit.amount(mean)} in {round_name(round_)}" for round_, mean in finding.means)
     others = f" So did {counted(finding.others, 'other treatment')}." if finding.others else ""
     treatment = describe(analysis.factors, finding.settings)
     return (
         f"{treatment} disagreed between rounds: {fit.response.label} was {means}.{others} Look for what else changed."
+    )
+
+
+def _shifts(finding: found.Shifts, analysis: Analysis) -> str:
+    """Each kind of shift is sized in the first response that shows it, and any others are only named."""
+    firsts: dict[str | None, found.Gap] = {}
+    for gap in finding.gaps:
+        firsts.setdefault(gap.block, gap)
+    clauses: list[str] = []
+    said = ""
+    for gap in firsts.values():
+        fit = analysis.fit_of(gap.response)
+        if gap.by_ratio:
+            size = f"{5 * round(20 * abs(gap.size))}%"
+        elif fit.response.unit == "%":
+            size = f"{number(abs(gap.size), 0)} points"
+        else:
+            size = fit.amount(abs(gap.size))
+        one, other = (f"{gap.block} {gap.level}", gap.than) if gap.block else map(round_name, (gap.level, gap.than))
+        how = f"{size} {'lower' if gap.size < 0 else 'higher'} than {other}"
+        what = f" in {fit.response.label}" if len(analysis.fits) > 1 and gap.response != said else ""
+        when = f" during {round_name(gap.only_in)}" if gap.only_in else ""
+        clauses.append(
+            f"{one} {how}{what}{when}" if clauses else f"{one[:1].upper()}{one[1:]} ran about {how}{what}{when}"
+        )
+        said = gap.response
+    sized = {gap.response for gap in firsts.values()}
+    others = dict.fromkeys(analysis.fit_of(g.response).response.label for g in finding.gaps if g.response not in sized)
+    too = f" {listed(others, 3)} shifted too." if others else ""
+    return f"{listed(clauses)}.{too} Estimates allow for this."
+
+
+def _scorings(finding: found.ScoringsThatCount) -> str:
+    if len({(each.name, each.of, each.is_last) for each in finding.rounds}) > 1:
+        return f"Of each round's scorings, one counts: {scoring_names(finding)}."
+    first = finding.rounds[0]
+    return f"The {'last' if first.is_last else 'chosen'} scoring counts: {first.name}, of {first.of} scorings."
+
+
+def _declines(finding: found.Declines, analysis: Analysis) -> str:
+    fit, worst = analysis.fit_of(finding.response), finding.treatments[0]
+    changes: dict[Settings, str] = {}
+    for each in finding.treatments:
+        change = f"from {fit.span(each.first, each.last)} at {describe(analysis.factors, each.settings)}"
+        changes.setdefault(each.settings, change)
+    named = ", and ".join(list(changes.values())[:MOST_DECLINES])
+    rest = len(changes) - MOST_DECLINES
+    others = f" So it did in {counted(rest, 'other treatment')}." if rest > 0 else ""
+    return (
+        f"{fit.response.label} {'fell' if worst.last < worst.first else 'rose'} over the subcultures: {named}.{others}"
     )

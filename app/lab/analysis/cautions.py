@@ -10,8 +10,9 @@ from app.core.posterior.batches import MOST_BLOCK_LEVELS
 from app.core.stats.scores import t_value
 from app.lab.analysis.findings import Confounded, ConfoundedWithBlock, Finding, RoundsDisagree, TooManyBlocks, Unlinked
 from app.lab.analysis.linkage import Linkage
+from app.lab.analysis.shifts import Shift, shifts_by_ratio
 from app.lab.analysis.summary import Summary, numbered, pool
-from app.lab.trial import Settings
+from app.lab.trial import RoundId, Settings
 from app.lab.trial.layout import Layout
 from app.lab.trial.replicates import Replicate, observed_mean
 
@@ -26,7 +27,9 @@ def design_cautions(layout: Layout) -> Iterator[Finding]:
             yield Confounded(factors=[one.name, other.name], kept_in_step=False)
 
 
-def block_cautions(kinds: Sequence[Linkage], blocks: Sequence[str], layout: Layout) -> Iterator[Finding]:
+def block_cautions(
+    kinds: Sequence[Linkage], blocks: Sequence[str], layout: Layout
+) -> Iterator[TooManyBlocks | ConfoundedWithBlock | Unlinked]:
     """A round or block can be allowed for only through treatments that it shares with another."""
     rounds = kinds[0]
     for block, kind in zip((None, *blocks), kinds, strict=True):
@@ -46,15 +49,17 @@ def block_cautions(kinds: Sequence[Linkage], blocks: Sequence[str], layout: Layo
                 yield Unlinked(block=block, parts=parts, several_rounds=len(rounds.members) > 1)
 
 
-def round_cautions(summary: Summary, found: Sequence[Replicate]) -> list[Finding]:
-    """Name the repeated treatment that disagrees most between rounds, if that is more than chance."""
+def round_cautions(summary: Summary, found: Sequence[Replicate], shifts: Sequence[Shift] = ()) -> list[Finding]:
+    """Name the repeated treatment that disagrees most between rounds, if that is more than chance and the `shifts`."""
     cells = list(dict.fromkeys((r.settings, r.round) for r in found))
     if len(cells) == len(summary.rows):
         return []
     pooled = pool(found, by_round=True)
-    repeats: dict[Settings, list[tuple[float, float, str]]] = defaultdict(list)
+    moved, by_ratio = {shift.round: shift for shift in shifts if shift.block is None}, shifts_by_ratio(summary.response)
+    repeats: dict[Settings, list[tuple[float, float, RoundId]]] = defaultdict(list)
     for (settings, label), mean, weight in zip(cells, pooled.means, pooled.weights, strict=True):
-        repeats[settings].append((mean, weight, label))
+        size = moved[str(label)].estimate if str(label) in moved else 0.0
+        repeats[settings].append((mean / max(1 + size, 0.01) if by_ratio else mean - size, weight, label))
     ends = {settings: (min(rounds), max(rounds)) for settings, rounds in repeats.items() if len(rounds) > 1}
     comparisons = sum(len(rounds) * (len(rounds) - 1) // 2 for rounds in repeats.values())
     gaps = {}
@@ -64,6 +69,9 @@ def round_cautions(summary: Summary, found: Sequence[Replicate]) -> list[Finding
         if pooled.variance is not None:
             error = np.sqrt(pooled.variance * (1 / low[1] + 1 / high[1]))
             chance = min(t_value(pooled.freedom, 1 - 0.05 / comparisons) * error, max(2 * chance, 3 * error))
+        # A shift is shrunk towards none, so part of it is left in the treatment that it was learnt from.
+        both = (moved[name] for name in (str(low[2]), str(high[2])) if name in moved)
+        chance += sum(shift.high - shift.low for shift in both) / 2 * (low[0] if by_ratio else 1)
         if high[0] - low[0] > chance + 1e-9:
             gaps[settings] = high[0] - low[0]
     if not gaps:

@@ -43,6 +43,8 @@ class Unlinked(Stored):
 
 
 class RoundsDisagree(Stored):
+    """A repeated treatment that differed between rounds by more than any shift that is named."""
+
     kind: Literal["rounds disagree"] = "rounds disagree"
     response: str
     settings: Settings
@@ -88,9 +90,56 @@ class AssumedReplicates(Stored):
     n: int
 
 
-class Shifted(Stored):
-    kind: Literal["shifted"] = "shifted"
-    responses: list[str]
+class Gap(Stored):
+    """How far one round or block ran from another, for the same treatment."""
+
+    response: str
+    block: str | None
+    """None for the rounds."""
+    level: str
+    than: str
+    size: float
+    """Below 0 if it ran lower. A share of the other's results if `by_ratio`, and otherwise in the response's unit."""
+    by_ratio: bool
+    only_in: str = ""
+    """The round, for blocks that differed in that one."""
+
+
+class Shifts(Stored):
+    """The shifts that are clear and large enough to matter."""
+
+    kind: Literal["shifts"] = "shifts"
+    gaps: list[Gap]
+
+
+class CountingScoring(Stored):
+    round: str
+    name: str
+    of: int
+    is_last: bool
+
+
+class ScoringsThatCount(Stored):
+    """One for each round that was scored more than once."""
+
+    kind: Literal["scorings that count"] = "scorings that count"
+    rounds: list[CountingScoring]
+
+
+class Decline(Stored):
+    settings: Settings
+    round: str
+    first: float
+    last: float
+    """Its observed means at its first and last subcultures."""
+
+
+class Declines(Stored):
+    """Treatments that clearly get worse over subcultures."""
+
+    kind: Literal["declines"] = "declines"
+    response: str
+    treatments: list[Decline]
 
 
 class NeverVaried(Stored):
@@ -138,7 +187,9 @@ Finding = Annotated[
     | OddValueKept
     | NotMeasured
     | AssumedReplicates
-    | Shifted
+    | Shifts
+    | ScoringsThatCount
+    | Declines
     | NeverVaried
     | PartlyMeasured
     | OptionsDropped

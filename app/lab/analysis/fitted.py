@@ -15,9 +15,10 @@ from app.core.models.papers.box_cox import with_box_cox
 from app.core.models.released_blend import ReleasedBlend
 from app.core.models.surrogates import Constant, FromHeldOutErrors, FromPosterior, Surrogate
 from app.lab.analysis.assessment import Assessment
-from app.lab.analysis.findings import Findings, OddValue
+from app.lab.analysis.findings import Findings, OddValue, ScoringsThatCount
 from app.lab.analysis.method import DEFAULT_MODEL, Method
 from app.lab.analysis.samples import sample_of
+from app.lab.analysis.shifts import Shift
 from app.lab.analysis.summary import Summary
 from app.lab.analysis.verdict import Verdict
 from app.lab.trial import Factor, Quantity, Response, Settings
@@ -35,6 +36,8 @@ class ResponseFit(Summary):
     """Both are None where there was nothing to learn: one treatment, or equal means."""
     at_tested: SavedArray | None = None
     """(all the analysis's treatments, 3): each one's estimate and prediction interval, to save working them out."""
+    shifts: tuple[Shift, ...] = ()
+    """Of the rounds and blocks that treatments link."""
 
     @property
     def q2(self) -> float | None:
@@ -70,6 +73,10 @@ class Analysis(BaseModel):
 
     def fit_of(self, response: str) -> ResponseFit:
         return next(fit for fit in self.fits if fit.name == response)
+
+    @property
+    def scorings_that_count(self) -> ScoringsThatCount | None:
+        return next((note for note in self.notes if isinstance(note, ScoringsThatCount)), None)
 
     @property
     def draw_count(self) -> int:

@@ -4,23 +4,26 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from app.core.models.base import Model, Sample
+from app.core.models.base import Model, Parameters, Sample
 from app.core.models.gp import GaussianProcess
 from app.core.posterior.decisions import gain_over
 from app.errors import TooLittleDataError, UnsuitableModelError
 from app.lab.analysis.assessment import Assessment, cross_validate, leave_one_out
 from app.lab.analysis.cautions import block_cautions, design_cautions, round_cautions
-from app.lab.analysis.findings import AssumedReplicates, Findings, NotMeasured, OddValue, Shifted
+from app.lab.analysis.declines import declines, scorings_that_count
+from app.lab.analysis.findings import AssumedReplicates, Findings, Gap, NotMeasured, OddValue, Shifts
 from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.analysis.flags import prediction_flags, replicate_flags
 from app.lab.analysis.linkage import linkages
 from app.lab.analysis.method import Method, Progress, silent
 from app.lab.analysis.samples import sample_of
+from app.lab.analysis.shifts import Shift, clear_gaps, shifts_of
 from app.lab.analysis.summary import Summary, summarise
 from app.lab.text.words import counted, listed, number
 from app.lab.trial import Trial
 from app.lab.trial.layout import Layout
 from app.lab.trial.replicates import FEWEST_BEHIND_AN_SE, Replicate, replicates
+from app.lab.trial.scorings import ScoredTrial
 
 SURE = 0.95
 
@@ -55,13 +58,16 @@ def check_comparable(trial: Trial, layout: Layout) -> None:
     )
 
 
-def fit(trial: Trial, method: Method | None = None, progress: Progress = silent) -> Analysis:
-    """Train and cross-validate a model for each response."""
+def fit(trial: Trial | ScoredTrial, method: Method | None = None, progress: Progress = silent) -> Analysis:
+    """Train and cross-validate a model for each response, on the results that count."""
+    scored = trial if isinstance(trial, ScoredTrial) else ScoredTrial(trial)
+    trial = scored.counted
     method = method or Method()
     layout = measured_layout(trial)
     check_comparable(trial, layout)
     fits, flags, models = [], [], {}
-    notes: Findings = []
+    gaps: list[Gap] = []
+    notes: Findings = list(filter(None, [scorings_that_count(scored.series)]))
     cautions: Findings = list(design_cautions(layout))
     for index, response in enumerate(trial.responses):
         vessels = replicates(trial, response.name)
@@ -77,19 +83,28 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
             **{field: getattr(summary, field) for field in Summary.model_fields},
             model=method.model_for(summary.name),
         )
-        cautions += [*block_cautions(kinds, trial.blocks, layout), *round_cautions(summary, vessels)]
+        unlinked = list(block_cautions(kinds, trial.blocks, layout))
         flags += (odd := replicate_flags(summary, vessels))
         if summary.differ is False and _differ_without(odd, summary, vessels, layout):
             fitted.differ = None
         if summary.varies:
-            models[fitted.name], assessment = _train(fitted, sample_of(summary, layout, vessels), layout, method, tell)
+            sample = sample_of(summary, layout, vessels)
+            models[fitted.name], assessment = _train(fitted, sample, layout, method, tell)
+            # Where no treatment links two rounds or blocks, their shift can't be told from the treatments' effects.
+            hidden = {caution.block for caution in unlinked}
+            shifts = _shifts(models[fitted.name], sample, summary, vessels, trial.blocks)
+            fitted.shifts = tuple(shift for shift in shifts if shift.block not in hidden)
             held_out = np.array(assessment.held_out, dtype=float)
             flags += prediction_flags(fitted, vessels, layout, np.where(np.isnan(held_out), fitted.means, held_out))
+        gaps += (own_gaps := list(clear_gaps(fitted, fitted.shifts)))
+        is_named = any(gap.block is None for gap in own_gaps)
+        cautions += [*unlinked, *round_cautions(summary, vessels, fitted.shifts if is_named else ())]
         fits.append(fitted)
     if any(result.lacks_n for row in trial.observations for result in row.results.values()):
         notes.append(AssumedReplicates(n=FEWEST_BEHIND_AN_SE))
-    if shifted := [each.name for each in fits if each.shifted]:
-        notes.append(Shifted(responses=shifted))
+    if gaps:
+        cautions.append(Shifts(gaps=gaps))
+    cautions[:0] = (each for each in declines(scored) if any(each.response == own.name for own in fits))
     analysis = Analysis(
         factors=trial.factors,
         treatments=list(layout.treatments),
@@ -103,6 +118,16 @@ def fit(trial: Trial, method: Method | None = None, progress: Progress = silent)
     for each in fits:
         _estimate_tested(analysis, each)
     return analysis
+
+
+def _shifts(
+    model: Model, sample: Sample, summary: Summary, vessels: Sequence[Replicate], blocks: Sequence[str]
+) -> list[Shift]:
+    """Only the Gaussian process estimates shifts, so one is fitted beside any other model."""
+    if len({(vessel.round, vessel.blocks) for vessel in vessels}) == 1:
+        return []
+    process = model if isinstance(model, GaussianProcess) else GaussianProcess.fit(sample, 0, Parameters())
+    return shifts_of(process.posterior, summary.response, vessels, blocks)
 
 
 def _differ_without(odd: Sequence[OddValue], summary: Summary, vessels: Sequence[Replicate], layout: Layout) -> bool:

@@ -23,7 +23,7 @@ class Summary(BaseModel):
     rows: list[int]
     """The treatments in which it was measured. The arrays follow this order."""
     means: SavedArray
-    """After any allowance for rounds and blocks, so they are estimates if `shifted`, and otherwise as observed."""
+    """After any allowance for rounds and blocks, so they are adjusted if `shifted`, and otherwise as observed."""
     observed: list[Mean] = []
     """Empty in an analysis stored by release 0.1.0. Use `observed_at`."""
     n: list[int]
@@ -90,7 +90,7 @@ class Summary(BaseModel):
     @property
     def means_are(self) -> str:
         """The word for `means`."""
-        return "Estimated" if self.shifted else "Observed"
+        return "Adjusted" if self.shifted else "Observed"
 
 
 def numbered(labels: Sequence[object]) -> Indices:

@@ -6,6 +6,8 @@ from typing import Literal
 
 import numpy as np
 
+from app.lab.analysis.prediction import predict
+from app.lab.analysis.summary import Summary
 from app.lab.planning.next_round import way_forward
 from app.lab.planning.prospects import Outlook
 from app.lab.recommend.criteria import Criteria
@@ -20,6 +22,7 @@ from app.lab.validation.plan import gain
 WORTHWHILE = 0.05
 """A round is advised if it is likely to gain this share of the spread of the results so far."""
 Means = dict[str, Mean]
+Values = dict[str, float]
 RoundMeans = dict[RoundId, dict[Settings, Means]]
 Step = Literal["Go on", "Validate", "Adopt", "Stop", "Wait"]
 
@@ -29,11 +32,19 @@ class RoundBest:
     round: str
     settings: Settings
     means: Means
+    """As observed in that round."""
+    estimates: Values
+    """For an average round, from all the rounds so far."""
     control: Means
     """The control's results in the same round, if it was there."""
-    over_control: dict[str, float]
-    over_earlier: dict[str, float]
-    """Over the best of the earlier rounds, if that was another. A gain is above 0, whichever way the goal runs."""
+    over_control: Values
+    over_earlier: Values
+    """Over the best of the earlier rounds, if that was another. A gain is above 0, whichever way the goal runs.
+
+    It is between estimates, since a whole round can run high or low.
+    """
+    may_be_a_shift: bool
+    """Whether no treatment links its round to that of the earlier best."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +53,12 @@ class Advice:
     why: str
     widen: Sequence[str] = ()
     """The factors whose ranges the next round should go beyond."""
+
+
+def forecast(fits: Sequence[Summary], outlook: Outlook) -> tuple[list[Summary], list[Summary]]:
+    """The responses in which a round is expected to gain, and those in which to lose, by enough to show."""
+    shown = [(fit, round(outlook.gains[fit.name][0], fit.decimals)) for fit in fits if fit.name in outlook.gains]
+    return [fit for fit, size in shown if size > 0], [fit for fit, size in shown if size < 0]
 
 
 def round_means(trial: Trial) -> RoundMeans:
@@ -71,27 +88,45 @@ def _bests(
     rows = np.flatnonzero(layout.groups == group)
     like = layout.treatments[rows[0]]
 
-    def best(among: Sequence[tuple[Settings, Means]]) -> tuple[Settings, Means]:
-        results = np.array([[m[f.name].mean if f.name in m else np.nan for f in analysis.fits] for _, m in among])
-        judged = criteria.candidates(layout.encode([settings for settings, _ in among]), results)
-        return among[int(judged.best_first(criteria.distance(rows, judged.costs))[0])]
+    def best(among: Mapping[Settings, Values]) -> Settings:
+        results = np.array([[values.get(fit.name, np.nan) for fit in analysis.fits] for values in among.values()])
+        judged = criteria.candidates(layout.encode(list(among)), results)
+        return list(among)[int(judged.best_first(criteria.distance(rows, judged.costs))[0])]
 
-    def gains(ours: Means, theirs: Means) -> dict[str, float]:
+    def gains(ours: Values, theirs: Values) -> Values:
         aims = {fit.name: criteria.goals.aim(fit.response) for fit in analysis.fits if fit.name in {*ours} & {*theirs}}
-        return {name: gain(aim, ours[name].mean, theirs[name].mean) for name, aim in aims.items() if aim.counts}
+        return {name: gain(aim, ours[name], theirs[name]) for name, aim in aims.items() if aim.counts}
 
-    earlier: list[tuple[Settings, Means]] = []
+    earlier: dict[Settings, Values] = {}
     for round_, treatments in found.items():
-        own = [(s, means) for s, means in treatments.items() if layout.level_of(s) == layout.level_of(like)]
+        own = {s: _values(means) for s, means in treatments.items() if layout.level_of(s) == layout.level_of(like)}
         present = controls[round_].at(like)
         if own:
-            settings, means = best([each for each in own if each[0] != present] or own)
-            beside = treatments.get(present, {}) if present and present != settings else {}
-            leader, before = best(earlier) if earlier else (None, {})
-            if leader == settings:  # A treatment that differs from itself shows a shift between rounds, and no gain.
-                before = {}
-            yield RoundBest(str(round_), settings, means, beside, gains(means, beside), gains(means, before))
-            earlier.append((settings, means))
+            settings = best({s: values for s, values in own.items() if s != present} or own)
+            control = treatments.get(present, {}) if present and present != settings else {}
+            estimates = {name: each.mean for name, each in predict(analysis, [settings])[0].items() if each.covered}
+            leader = best(earlier) if earlier else settings
+            yield RoundBest(
+                round=str(round_),
+                settings=settings,
+                means=treatments[settings],
+                estimates=estimates,
+                control=control,
+                over_control=gains(own[settings], _values(control)),
+                over_earlier={} if leader == settings else gains(estimates, earlier[leader]),
+                may_be_a_shift=_are_unlinked(criteria, settings, leader),
+            )
+            earlier[settings] = estimates
+
+
+def _values(means: Means) -> Values:
+    return {name: mean.mean for name, mean in means.items()}
+
+
+def _are_unlinked(criteria: Criteria, *treatments: Settings) -> bool:
+    rows = [criteria.analysis.layout.rows.get(settings) for settings in treatments]
+    parts = ({part for row, part in zip(fit.rows, fit.parts, strict=True) if row in rows} for fit in criteria.used)
+    return any(len(own) > 1 for own in parts)
 
 
 def advise(
@@ -100,7 +135,8 @@ def advise(
     """`validated` is the finding of the latest round, if that was a validation, and `adopted` what came of it."""
     picks = [level.picks[0] for level in result.levels]
     is_informed = way_forward(criteria)[0] == "model" and criteria.has_signal
-    promising = is_informed and any(outlook.share >= WORTHWHILE for outlook in outlooks)
+    # At a limit, much of a round's share is only in being surer to keep it, which finds nothing better.
+    promising = is_informed and any(each.share >= WORTHWHILE and forecast(criteria.used, each)[0] for each in outlooks)
     at_edge = {name for pick in picks if not _unbeatable(criteria, pick) for name in pick.edges}
     edges = {factor.name: factor.label for factor in criteria.analysis.factors if factor.name in at_edge}
     if validated == "better" and not adopted:

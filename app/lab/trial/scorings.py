@@ -63,6 +63,10 @@ class Series:
     def counting(self) -> str:
         return self.chosen or self.scorings[-1].name
 
+    @property
+    def is_of_subcultures(self) -> bool:
+        return all(scoring.kind == "subculture" for scoring in self.scorings)
+
     def choosing(self, name: str) -> Self:
         return replace(self, chosen=None if name == self.scorings[-1].name else name)
 

@@ -3,16 +3,17 @@
 from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError
+from app.lab.analysis.declines import scorings_that_count
 from app.lab.recommend.recommendation import Recommendations
 from app.reports.findings import Findings, Tested
 from app.reports.report import report as write_report
-from app.reports.tables import TABLES, treatment_means
+from app.reports.tables import TABLES, treatment_means, with_scoring
 from app.services.analysis import results
 from app.services.planning import planned
 from app.services.planning.validations import judged
 from app.services.workspace import Workspace, get
 from app.sheets.write.tables import as_csv, as_xlsx
-from app.storage import snapshots
+from app.storage import snapshots, trials
 from app.storage.goals import load_goals
 from app.storage.tables import AnalysisRecord, Experiment, RecommendationRecord
 
@@ -74,6 +75,11 @@ def table(workspace: Workspace, experiment_id: int, analysis_id: int | None, nam
         experiment = get(db, Experiment, experiment_id)
         if name == "means" and analysis_id is None:  # As on the Data page: the data as they now stand.
             made = treatment_means(results.trial(workspace, experiment_id, experiment.data_version))
+            made = with_scoring(made, scorings_that_count(trials.series_by_round(experiment)))
         else:
-            made = TABLES[name](_findings(db, experiment, analysis_id))
+            findings = _findings(db, experiment, analysis_id)
+            # A validation has results of its own.
+            made = with_scoring(
+                TABLES[name](findings), None if name == "validations" else findings.analysis.scorings_that_count
+            )
     return as_csv(made) if kind == "csv" else as_xlsx({name.capitalize(): made}), f"{experiment.name}, {name}.{kind}"

@@ -7,6 +7,8 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import NotFoundError, TooLittleDataError
+from app.lab.analysis.declines import scorings_that_count
+from app.lab.analysis.findings import ScoringsThatCount
 from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.analysis.fitting import check_comparable, measured_layout
 from app.lab.analysis.method import Method
@@ -61,6 +63,15 @@ class Overview:
     result: Result | None
     obstacle: str
     """Why there can be no analysis yet."""
+    scorings: ScoringsThatCount | None = None
+    """In the data as they now stand."""
+
+    @property
+    def analysed_scorings(self) -> ScoringsThatCount | None:
+        """Those behind the answer on show."""
+        if self.result and (self.result.stale or self.result.superseded):
+            return self.result.analysis.scorings_that_count
+        return self.scorings
 
     @property
     def analysed(self) -> Result:
@@ -182,7 +193,8 @@ def overview(workspace: Workspace, experiment_id: int, analysis_id: int | None =
             result = Result(record, fitted, recommended, choices, stale, superseded=record is not latest)
         elif job is None:
             why_not = obstacle(trial(workspace, experiment_id, experiment.data_version))
-        return Overview(experiment, trials.columns(experiment), load_goals(experiment), job, result, why_not)
+        scorings = scorings_that_count(trials.series_by_round(experiment))
+        return Overview(experiment, trials.columns(experiment), load_goals(experiment), job, result, why_not, scorings)
 
 
 def obstacle(data: Trial) -> str:

@@ -82,7 +82,7 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
     training = 0.7 if job.kind == "analyse" else 0.0
     with workspace.changing(job.experiment_id) as (db, experiment):
         if training:
-            trial, method = trials.load(db, experiment), results.method_of(experiment, job)
+            scored, method = trials.load_every_scoring(db, experiment), results.method_of(experiment, job)
             record = AnalysisRecord(
                 experiment_id=experiment.id, data_version=experiment.data_version, columns=column_keys(experiment)
             )
@@ -90,9 +90,9 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
             record = get(db, AnalysisRecord, job.analysis_id or 0)
         goals = load_goals(experiment, record.columns)
     if training:
-        analysis = fit(trial, method, lambda stage, done: progress(stage, training * done))
+        analysis = fit(scored, method, lambda stage, done: progress(stage, training * done))
         record.method, record.program_version = method.model_dump(mode="json"), analysis.version
-        record.snapshot = snapshots.dump(trial)
+        record.snapshot = snapshots.dump(scored.counted)
         record.result = analysis.model_dump_json()
     else:
         analysis = results.analysis(workspace, record.id)

@@ -11,6 +11,7 @@ from starlette.datastructures import FormData
 from app.charts.planning import pair_chart, progress_chart, spread_chart
 from app.errors import ConflictError
 from app.lab.planning.next_round import NextRound
+from app.lab.planning.progress import forecast
 from app.lab.planning.suggestion import ROLES
 from app.lab.trial import Settings
 from app.lab.trial.treatment import Treatment
@@ -125,7 +126,7 @@ def _show(
             for name, bests in by_round.levels.items()
             if bests[1:]
         }
-        shown.update(progress=by_round, fits=fits, curves=curves)
+        shown.update(progress=by_round, fits=fits, curves=curves, forecast=forecast)
     if inputs and form and suggested:
         so_far = (Treatment.of(inputs.layout.factors, settings) for settings in inputs.layout.treatments)
         tested = [(form.changes.earlier | each).row(suggested.factors) for each in so_far]

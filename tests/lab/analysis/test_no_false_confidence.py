@@ -59,7 +59,7 @@ def test_a_shift_is_allowed_for_through_one_unreplicated_control():
     rows = [(*row, {"round": name}) for name, own in (("1", first), ("2", second)) for row in own]
     result, _, notes = said(make_trial(["BA"], ["Shoots"], rows))
     assert 1 <= result.picks[0].settings[0] <= 1.6
-    assert "disagreed between rounds" in notes
+    assert "Round 2 ran about 1.5 higher than round 1" in notes
 
 
 @pytest.mark.slow

@@ -270,9 +270,11 @@ def test_an_impossible_request_says_what_to_do(request_, words):
 def test_a_better_second_round_is_a_gain_on_both_goals_the_minimised_one_too():
     trial = read_trial(FAULTS / "better-second-round.csv")
     first, second = by_round(Criteria(fit(trial), Goals()), round_means(trial), dict.fromkeys("12", Controls()))[""]
-    earlier = {name: mean.mean for name, mean in first.means.items()}
     assert not first.over_earlier
-    assert second.over_earlier == {"Shoots": 5 - earlier["Shoots"], "Browning (%)": earlier["Browning (%)"] - 20}
+    assert second.over_earlier == {
+        "Shoots": second.estimates["Shoots"] - first.estimates["Shoots"],
+        "Browning (%)": first.estimates["Browning (%)"] - second.estimates["Browning (%)"],
+    }
     assert min(second.over_earlier.values()) > 0
 
 

@@ -45,7 +45,7 @@ def test_a_round_that_ran_high_does_not_crown_its_own_treatments():
     analysis = fit(trial)
     assert np.diff(analysis.fits[0].means) == pytest.approx([4, -2, -1], abs=0.5)
     assert recommend(analysis).levels[0].leaders[0].settings == (1,)
-    assert "disagreed between rounds" in sentences(analysis.cautions, analysis)[0]
+    assert sentences(analysis.cautions, analysis)[-1].startswith("Round 2 ran about")
 
 
 def test_complete_blocks_leave_the_means_and_shrink_the_spread():

@@ -13,7 +13,7 @@ from app.sheets.read.roles.headings import settle_headings
 from app.sheets.read.roles.naming import Lead, by_name
 from app.sheets.read.roles.redundant import count_once, drop_redundant
 from app.sheets.read.roles.role_checks import doubt_names
-from app.sheets.read.roles.times import settle_recurring, settle_time
+from app.sheets.read.roles.times import settle_recurring, settle_subcultures, settle_time
 from app.sheets.read.roles.uses import FACTOR_ROLES, Use, fields_of
 from app.sheets.read.table import FEW, Field
 
@@ -34,6 +34,7 @@ def assign_roles(uses: list[Use], journal: Journal) -> None:
     for use, lead in sorted(leads.items(), key=lambda item: item[1] == "date"):
         if lead != "code":
             settle_time(use, uses, journal, is_date=lead == "date")
+    settle_subcultures(uses)
     settle_headings(uses, journal)
     check_against_design(uses, journal)
     drop_redundant(uses)

@@ -41,13 +41,15 @@ def read_scorings(
         whole = whole.choosing(names[journal.ask("scoring", question, names, scorings[-1].typed) or scorings[-1].typed])
         which = "The chosen scoring" if whole.chosen else "The last scoring"
         journal.note(f"{which} counts: {whole.counting}, of {counted(len(scorings), 'scoring')}. All are kept.")
-    _name_rows(rows, names, columns)
+    # Each subculture starts with new vessels and explants, so nothing carries over from the one before.
+    carried = () if whole.is_of_subcultures else columns
+    _name_rows(rows, names, carried)
     placed = [row for row in rows.values() if row.scored or len(scorings) == 1]
     series = _by_round([row for row in placed if row.scored], whole)
     if len(scorings) == 1:
         return placed, series
     cultures = ScoredTrial(Trial((), (), tuple(placed)), series).cultures
-    carry = {c.response.name: rule for c in columns if (rule := _carry(c, field, cultures, series, whole, journal))}
+    carry = {c.response.name: rule for c in carried if (rule := _carry(c, field, cultures, series, whole, journal))}
     ordered = [row for own in cultures.values() for culture in own for row in culture]
     return ordered, {round_: replace(each, carry=carry) for round_, each in series.items()}
 

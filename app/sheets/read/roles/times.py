@@ -57,6 +57,30 @@ def settle_recurring(uses: list[Use]) -> None:
                 use.take("scoring", "the same cultures were scored more than once")
 
 
+def settle_subcultures(uses: list[Use]) -> None:
+    """Subcultures that the treatments all went through are scorings, so that the last one counts. Others are blocks."""
+    treatment = fields_of(uses, *FACTOR_ROLES, "round")
+    scorings = [use for use in uses if use.role == "scoring"]
+    if not treatment or any(use.is_fixed or structure.varies(use.field) for use in scorings):
+        return
+    for use in uses:
+        field = use.field
+        if (
+            use.role == "block"
+            and not use.is_fixed
+            and words.names(field.name, "subculture")
+            and structure.varies(field)
+        ):
+            complete = structure.combinations(treatment) * len(field.counts)
+            if structure.combinations([*treatment, field]) >= 0.75 * complete and field.counts.total() == len(
+                field.cells
+            ):
+                for other in scorings:
+                    other.take("ignore", Reason.UNVARIED)
+                use.take("scoring", "the same treatments were followed over subcultures")
+                return
+
+
 def _may_be_set(field: Field, uses: list[Use]) -> bool:
     """Whether each length of time may have had other cultures. The same ones keep their numbers, and only grow."""
     treatment = fields_of(uses, *FACTOR_ROLES, "round", "block")
