@@ -58,6 +58,8 @@ class Journey:
             watch.get(path)
         page = watch.post(f"{home}/choices", {"analysis": own, "settings": json.dumps([*self.pick.values()])})
         watch.post(action(page, "/drop"))
+        boxes = {f"control-{index}": value for index, value in enumerate(self.pick.values())}
+        watch.post(f"{home}/control", watch.get(home).form("/control") | boxes)
         watch.post(f"{home}/trade-offs", watch.get(f"{home}/trade-offs").form("/trade-offs", "post") | {"r0-weight": 2})
         watch.wait(self.job(), "Job: pick again")
         watch.post(action(watch.post(f"{home}/comparisons", {"kind": "optimizers"}), "/cancel"))
@@ -77,6 +79,7 @@ class Journey:
         watch.api("GET", "/experiments")
         watch.api("POST", f"{home}/predictions", {"treatments": [self.pick] * 100})
         watch.api("GET", f"{home}/suggestions?count=8")
+        watch.api("PUT", f"{home}/control", {"settings": self.pick})
         watch.api("PUT", f"{home}/goals", {})
         self.cancel()
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from app.cli.options import GoalFlags, MethodFlags, Source, contents
-from app.cli.parsing import parse_goals
+from app.cli.parsing import parse_control, parse_goals
 from app.cli.printing import print_json, print_list, print_table
 from app.lab.analysis.fitted import Analysis
 from app.lab.analysis.fitting import fit
@@ -38,10 +38,11 @@ def not_repeated(reader_notes: Sequence[str], analysis: Analysis) -> list[str]:
 
 def analyse(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags) -> None:
     scored, notes = source.scored()
+    controls = parse_control(scored.counted, goal_flags.control)
     analysis, result = fit_and_recommend(scored, source.seed, method_flags, goal_flags)
-    notes = all_notes(analysis, result) + not_repeated(notes, analysis)
+    notes = all_notes(analysis, result, controls) + not_repeated(notes, analysis)
     if source.json:
-        print_json(analysis_document(analysis, result) | {"notes": notes})
+        print_json(analysis_document(analysis, result, controls) | {"notes": notes})
         return
     print(notes[0], end="\n\n")
     _print_predictions(analysis, [pick.settings for pick in result.picks], [pick.predicted for pick in result.picks])

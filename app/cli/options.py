@@ -32,6 +32,7 @@ Steps = Annotated[Texts, typer.Option(metavar="NAME=X", help="The step that you 
 Scales = Annotated[Texts, flag("NAME=ratio|linear", "The scale on which a factor's doses act.")]
 Limits = Annotated[Texts, typer.Option(metavar="NAME<=X", help='Or >=, or a sum: "A + B<=X".')]
 Main = Annotated[str | None, flag("NAME", "The result that matters most.")]
+Control = Annotated[Texts, flag("NAME=VALUE", "What you use now: one for each factor.", "--control")]
 ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="The model to train. The default is gp.")]
 OptimizerName = Annotated[str | None, typer.Option(metavar="NAME", help="The optimiser to search with.")]
 PresetName = Annotated[str | None, typer.Option(metavar="CROP", help="A paper's method, such as petunia.")]
@@ -109,6 +110,7 @@ class GoalFlags:
     main: str | None = None
     steps: Sequence[str] = ()
     limits: Sequence[str] = ()
+    control: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,8 @@ from app.cli.options import GoalFlags
 from app.errors import UserError
 from app.lab.recommend.goals import Goals, Limit
 from app.lab.text.words import listed, parse_number
-from app.lab.trial import Factor, Quantity, Response, ScaleChoice, Trial
+from app.lab.trial import Factor, Quantity, Response, ScaleChoice, Setting, Trial
+from app.lab.trial.controls import Controls
 from app.lab.trial.dose_scale import check_scale
 
 Named = TypeVar("Named", bound=Quantity)
@@ -56,6 +57,25 @@ def _main(name: str, responses: Sequence[Response]) -> str:
     if main.goal == "watch":
         raise UserError("The main result needs a goal.", "Name it with --maximize or --minimize too.", main.name)
     return main.name
+
+
+def parse_control(trial: Trial, texts: Sequence[str]) -> Controls:
+    """Read "NAME=VALUE" for each factor. Given factors, and alternatives to those that are named, may be left out."""
+    typed = {find(name, trial.factors): value.strip() for name, _, value in (text.rpartition("=") for text in texts)}
+    if not typed:
+        return Controls.of(trial.factors)
+    tested = dict(zip(trial.factors, zip(*trial.treatments(), strict=True), strict=True))
+    settings: dict[Factor, Setting] = {}
+    for factor, text in typed.items():
+        levels = (level for level in tested[factor] if str(level).casefold() == text.casefold())
+        settings[factor] = parse_number(text, factor.name) if factor.kind == "number" else next(levels, text)
+    added = [tested[factor] for factor, value in settings.items() if factor.kind == "number" and value]
+    for factor in (each for each in trial.factors if each not in typed):
+        is_alternative = any(not any(map(all, zip(tested[factor], other, strict=True))) for other in added)
+        if not (factor.given or is_alternative):
+            raise UserError("The control has no setting for this.", "Add it with --control.", factor.name)
+        settings[factor] = tested[factor][0] if factor.given else 0.0
+    return Controls.of(trial.factors, tuple(settings[factor] for factor in trial.factors))
 
 
 def parse_step(text: str, factors: Sequence[Factor]) -> tuple[str, float]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from app.cli.options import GoalFlags, MethodFlags, Source
-from app.cli.parsing import find, named, parse_goals, parse_limit, parse_range, parse_step, with_scales
+from app.cli.parsing import find, named, parse_control, parse_goals, parse_limit, parse_range, parse_step, with_scales
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import TooLittleDataError, UserError
 from app.lab.analysis.fitted import Analysis
@@ -88,6 +88,7 @@ def suggest(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags, co
         raise problems[0]
     ranges = [_new_range(text, trial.factors) for text in flags.ranges]
     changes = Changes(ranges, added, [_pair(text, trial.factors) for text in flags.combined])
+    controls = parse_control(trial, goal_flags.control)
     known: Analysis | Layout
     try:
         known = fit(scored, method_flags.method(trial, source.seed))
@@ -95,7 +96,7 @@ def suggest(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags, co
     except TooLittleDataError:
         if not (known := measured_layout(trial)).treatments:
             raise
-    suggested = next_round(known, Request(count, goals, changes, seed=source.seed))
+    suggested = next_round(known, Request(count, goals, changes, controls=controls, seed=source.seed))
     more = {"approach": suggested.way}
     _print(
         suggested.factors,

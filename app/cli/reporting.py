@@ -5,6 +5,7 @@ from pathlib import Path
 
 from app.cli.analysing import fit_and_recommend, not_repeated
 from app.cli.options import GoalFlags, MethodFlags, Source
+from app.cli.parsing import parse_control
 from app.cli.printing import print_json
 from app.errors import UserError
 from app.reports.findings import Findings
@@ -17,9 +18,16 @@ def write_report(source: Source, out: Path | None, method_flags: MethodFlags, go
     out = out or Path(f"{source.file.stem}-report.html")
     if out.exists() and out.samefile(source.file):
         raise UserError("The report would replace the trial's own file.", "Choose another name with --out.", str(out))
+    controls = parse_control(scored.counted, goal_flags.control)
     analysis, result = fit_and_recommend(scored, source.seed, method_flags, goal_flags)
     findings = Findings(
-        source.file.stem, date.today(), lambda: scored.counted, analysis, result, notes=not_repeated(notes, analysis)
+        source.file.stem,
+        date.today(),
+        lambda: scored.counted,
+        analysis,
+        result,
+        notes=not_repeated(notes, analysis),
+        controls=controls,
     )
     try:
         out.write_text(report(findings), "utf-8")

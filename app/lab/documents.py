@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from app.lab.trial import Factor, Settings, Trial
+from app.lab.trial.controls import Controls
 from app.lab.trial.replicates import plain_means
 from app.lab.trial.subject import Constant, Subject
 
 if TYPE_CHECKING:  # Reading a file must not wait for scipy to load.
     from app.lab.analysis.fitted import Analysis
     from app.lab.analysis.prediction import Estimates
-    from app.lab.recommend.recommendation import Recommendations
+    from app.lab.recommend.recommendation import Point, Recommendations
 
 Document = dict[str, Any]
 
@@ -67,17 +68,34 @@ def verdicts_document(analysis: "Analysis") -> list[Document]:
     ]
 
 
-def analysis_document(analysis: "Analysis", result: "Recommendations") -> Document:
-    factors = analysis.factors
+def analysis_document(analysis: "Analysis", result: "Recommendations", controls: Controls | None = None) -> Document:
+    from app.lab.recommend.against_control import against_controls
+    from app.lab.recommend.criteria import Criteria
+
+    factors, picks = analysis.factors, result.picks
+    best_for = next(level for level in result.levels if level.picks[0] is picks[0]).best_for
+    points = [*picks, *best_for.values(), *result.for_all]
+    compared = against_controls(analysis, result.goals, controls or Controls(), [point.settings for point in points])
+    against = {point.settings: each for point, each in zip(points, compared, strict=True)}
+
+    def recommendation(point: "Point") -> Document:
+        control, gains = against[point.settings].control, against[point.settings].gains
+        return prediction_document(factors, point.settings, point.predicted) | {
+            "tested": point.tested,
+            "option": point.option or None,
+            "unmet_limits": list(point.unmet),
+            "control": named(factors, control) if control else None,
+            "gain_over_control": {name: vars(gain) for name, gain in gains.items()} or None,
+        }
+
     return {
         "responses": verdicts_document(analysis),
+        "main": Criteria(analysis, result.goals).main.name,
         "basis": result.basis,
         "clear_winner": all(level.clear for level in result.levels),
-        "recommendations": [
-            prediction_document(factors, pick.settings, pick.predicted)
-            | {"tested": pick.tested, "option": pick.option or None, "unmet_limits": list(pick.unmet)}
-            for pick in result.picks
-        ],
+        "recommendations": [recommendation(pick) for pick in picks],
+        "best_for": {name: recommendation(point) for name, point in best_for.items()},
+        "one_for_all": [recommendation(point) for point in result.for_all],
         "front": [
             prediction_document(factors, point.settings, point.predicted)
             for level in result.levels

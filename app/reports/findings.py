@@ -1,13 +1,15 @@
 """All that a report or a table is written from."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 
 from app.lab.analysis.fitted import Analysis
-from app.lab.recommend.recommendation import Point, Recommendations
+from app.lab.recommend.against_control import AgainstControl, against_controls
+from app.lab.recommend.recommendation import LevelAnswer, Point, Recommendations
 from app.lab.trial import RoundId, Settings, Trial
+from app.lab.trial.controls import Controls
 from app.lab.trial.replicates import Mean, plain_means
 from app.lab.validation.outcome import Outcome
 from app.lab.validation.plan import Plan
@@ -39,6 +41,14 @@ class Findings:
     """About the analysis as a whole, such as that the data have changed since."""
     notes: Sequence[str] = ()
     """What the reader said about the file."""
+    controls: Controls = field(default_factory=Controls)
+    basal: str = ""
+
+    @cached_property
+    def levels(self) -> list[tuple[LevelAnswer, AgainstControl]]:
+        picks = [level.picks[0].settings for level in self.result.levels]
+        compared = against_controls(self.analysis, self.result.goals, self.controls, picks)
+        return list(zip(self.result.levels, compared, strict=True))
 
     @cached_property
     def trial(self) -> Trial:

@@ -4,8 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from app.core.models import MODELS
 from app.core.models.gp import GaussianProcess
+from app.core.models.released_blend import ReleasedBlend
 from app.core.search.optimizers.nsga2 import Nsga2
 from app.lab.analysis.fitted import ResponseFit
+from app.lab.analysis.method import DEFAULT_MODEL
 from app.lab.recommend.criteria import Criteria
 from app.lab.text.words import amount, counted, listed, number
 from app.reports.findings import Findings
@@ -71,7 +73,7 @@ def _models(findings: Findings) -> Iterator[str]:
     fits = findings.analysis.fits
     if trained := [fit for fit in fits if fit.assessment]:
         models = findings.analysis.models
-        titles = _grouped({fit.response.label: models[fit.name].title for fit in trained})
+        titles = _grouped({fit.response.label: _title(findings, fit) for fit in trained})
         yield f"A model was fitted to each response ({titles})."
         if any(isinstance(model, GaussianProcess) for model in models.values()):
             yield (
@@ -89,6 +91,11 @@ def _models(findings: Findings) -> Iterator[str]:
             yield f"Held-out Q² was {said}."
     if untrained := [fit for fit in fits if not fit.assessment]:
         yield f"No model was fitted to {_labels(untrained)}, which did not vary between treatments."
+
+
+def _title(findings: Findings, fit: ResponseFit) -> str:
+    is_blend = findings.analysis.is_from_first_release and fit.model == DEFAULT_MODEL
+    return (ReleasedBlend if is_blend else MODELS[fit.model]).title
 
 
 def _settings(findings: Findings, trained: Sequence[ResponseFit]) -> Iterator[str]:
@@ -118,11 +125,15 @@ def _pick(findings: Findings) -> Iterator[str]:
     else:
         yield "Since no effect of the treatments was shown, the pick was made among those tested, by their estimates."
     aims = []
-    for fit in (fit for fit in analysis.fits if fit.name in result.used):
+    used = [fit for fit in analysis.fits if fit.name in result.used]
+    weights = [result.goals.aim(fit.response).weight for fit in used]
+    if used and not analysis.is_from_first_release:
+        weights = result.goals.weights([fit.response for fit in used])
+    for fit, weight in zip(used, weights, strict=True):
         aim, label = result.goals.aim(fit.response), fit.response.label
         verbs = {"maximize": f"maximising {label}", "minimize": f"minimising {label}"}
-        weight = "" if aim.weight == 1 else f" (weight {number(aim.weight)})"
-        aims.append(verbs.get(aim.goal, f"bringing {label} to {amount(aim.target, fit.response)}") + weight)
+        weighed = "" if weight == 1 else f" (weight {number(weight)})"
+        aims.append(verbs.get(aim.goal, f"bringing {label} to {amount(aim.target, fit.response)}") + weighed)
     given = listed(factor.label for factor in analysis.factors if factor.given)
     subject = f"For each {given}, the recommendation" if given else "The recommendation"
     if len(aims) > 1:

@@ -45,8 +45,11 @@ def _points(findings: Findings, first: str, points: Iterable[tuple[Cell, Point]]
             _YES_NO[point.within_tested],
             "; ".join(point.unmet),
         ]
-        rows.append([label, *point.settings, *results, *rest])
-    return Table([*header, "Results are", "Option", "Tested", "Within tested ranges", "Falls short of"], rows)
+        estimates = (point.predicted.get(fit.name) for fit in analysis.fits)
+        observed = [_short(each.observed.mean) if each and each.observed else None for each in estimates]
+        rows.append([label, *point.settings, *results, *rest, *observed])
+    header += ["Results are", "Option", "Tested", "Within tested ranges", "Falls short of"]
+    return Table([*header, *(f"{titled(response)} observed" for response in analysis.responses)], rows)
 
 
 def recommendations(findings: Findings) -> Table:

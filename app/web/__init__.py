@@ -13,7 +13,6 @@ from app.lab.trial.capacity import file_too_large
 from app.services.workspace import Workspace
 from app.web import (
     accounts,
-    answers,
     api,
     assets,
     check,
@@ -26,7 +25,9 @@ from app.web import (
     models,
     planning,
     recipes,
+    recommendation,
     shifts_and_scorings,
+    trade_offs,
     validation,
 )
 from app.web.guard import Guard, database_failure
@@ -39,7 +40,8 @@ PAGES = (
     home,
     check,
     jobs,
-    answers,
+    recommendation,
+    trade_offs,
     models,
     explore,
     data,

@@ -59,7 +59,7 @@ def new(request: Request, lab: Lab, overview: Opened, typed: Asked) -> Response:
 def _new(request: Request, lab: Lab, overview: Overview, typed: Typed) -> Response:
     if not (result := overview.result):
         return page(request, "validation_new.html", overview=overview)
-    named = validations.lab_controls(lab, overview)
+    named = result.controls
     chosen, rows = _choices(typed, result, named)
     advice = None
     if chosen and not any(name.startswith("control") for name in typed.errors):
@@ -81,7 +81,7 @@ def _new(request: Request, lab: Lab, overview: Overview, typed: Typed) -> Respon
 @router.post("/new")
 def plan(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
     result = overview.analysed
-    chosen, rows = _choices(typed, result, validations.lab_controls(lab, overview))
+    chosen, rows = _choices(typed, result, result.controls)
     vessels = typed.whole("vessels", "Vessels", 1, MOST_VESSELS)
     if typed.text("action") == "start" and not typed.errors:
         with typed.catching():

@@ -1,25 +1,41 @@
-"""The answer in plain words, for pages and the command line alike."""
+"""The answer in plain words, for pages, reports, the API and the command line alike."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from app.core.posterior.decisions import Gain
 from app.lab.analysis.fitted import Analysis, ResponseFit
+from app.lab.recommend.against_control import AgainstControl, against_controls
 from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.recommendation import LevelAnswer, Point, Recommendations
 from app.lab.text.words import counted, describe, listed
+from app.lab.trial.controls import Controls
 from app.wording.findings import sentences
 
 LIKELY_BEST = 0.7
-_VALIDATE = "Validate it beside your present treatment before you rely on it."
+WORTH_VALIDATING = 0.7
+"""With less chance than this of beating an adopted protocol, a pick is no reason to leave it."""
+Tone = Literal["good", "fair", "poor"]
 
 
 @dataclass(frozen=True)
 class Answer:
     status: str
-    tone: Literal["good", "fair", "poor"]
+    tone: Tone
     headline: str
     reason: str
+    """How sure it is."""
     next_step: str
+    action: Literal["validate", "plan", "keep"]
+
+
+class _Confidence(NamedTuple):
+    status: str
+    tone: Tone
+    headline: str
+    reason: str
+    is_tied: bool = False
 
 
 def chance(share: float) -> str:
@@ -27,48 +43,85 @@ def chance(share: float) -> str:
     return "under 1%" if share < 0.005 else "over 99%" if share >= 0.995 else f"{share:.0%}"
 
 
-def answer(analysis: Analysis, result: Recommendations, level: LevelAnswer) -> Answer:
-    pick = level.picks[0]
+def signed(fit: ResponseFit, value: float) -> str:
+    return "+" * (round(value, fit.decimals) > 0) + fit.amount(value)
+
+
+def better_by(fit: ResponseFit, gain: float) -> str:
+    """In words, since a sign is easily misread where less is better."""
+    if not round(gain, fit.decimals):
+        return "the same"
+    return f"{fit.amount(abs(gain))} {'better' if gain > 0 else 'worse'}"
+
+
+def answer(
+    analysis: Analysis, result: Recommendations, level: LevelAnswer, against: AgainstControl | None = None
+) -> Answer:
+    criteria, pick = Criteria(analysis, result.goals), level.picks[0]
+    confidence = _confidence(criteria, level)
+    gains = against.gains.values() if against else ()
+    step: tuple[str, Literal["validate", "plan", "keep"]]
+    if confidence.status == "Falls short":
+        step = "Ease what you ask for, or test new ranges or factors.", "plan"
+    elif against and against.is_protocol and against.control == pick.settings:
+        step = "This is your protocol. Keep using it.", "keep"
+    elif against and against.is_protocol and gains and all(gain.chance < WORTH_VALIDATING for gain in gains):
+        step = "It is unlikely to do much better than your protocol, so keep that.", "keep"
+    elif against and against.control == pick.settings:
+        step = "Nothing is expected to beat the control. To do better, test new ranges or factors.", "plan"
+    elif confidence.is_tied:
+        step = "Validate the leaders side by side, with more vessels each.", "validate"
+    elif against and against.is_protocol:
+        step = "Validate it beside your protocol before you change.", "validate"
+    else:
+        step = "Validate it beside your present treatment before you rely on it.", "validate"
+    return Answer(*confidence[:4], *step)
+
+
+def _confidence(criteria: Criteria, level: LevelAnswer) -> _Confidence:
+    analysis, pick, deciding = criteria.analysis, level.picks[0], criteria.deciding
     settings = describe(analysis.factors, pick.settings, with_given=False)
-    criteria = Criteria(analysis, result.goals)
-    deciding = criteria.deciding
     scope = f" for {level.name}" if level.name else ""
     if pick.unmet:
-        return Answer(
-            "Falls short",
-            "poor",
-            f"Nothing is expected to reach your limits{scope}. The nearest is {settings}.",
-            f"It falls short of {listed(pick.unmet)}.",
-            "Ease the limits, or test new ranges or factors.",
-        )
+        nearest = f"Nothing is expected to reach your limits{scope}. The nearest is {settings}."
+        return _Confidence("Falls short", "poor", nearest, f"It falls short of {listed(pick.unmet)}.")
+    if missed := listed(_targets_out_of_reach(criteria, level)):
+        nearest = f"Nothing is expected to hit your target{scope}. The best compromise is {settings}."
+        return _Confidence("Falls short", "poor", nearest, f"No setting within the tested ranges reaches {missed}.")
     headline = f"For {level.name}, try {settings}." if level.name else f"Try {settings}."
     if level.basis == "model":
+        untested = "It lies between the treatments that you tested."
         if weak := listed(fit.response.label for fit in deciding if fit.verdict == "unreliable"):
-            why = f"It is expected to beat every tested treatment, though this trial can't show that {weak}"
-            return Answer("A lead", "fair", headline, f"{why} can be predicted between them.", _VALIDATE)
+            why = f"{untested} This trial can't show that {weak} can be predicted there."
+            return _Confidence("A lead", "fair", headline, why)
         if rough := listed(fit.response.label for fit in deciding if fit.verdict == "rough"):
-            why = f"Predictions of {rough} are only rough, so take this as a lead."
-            return Answer("Rough", "fair", headline, why, _VALIDATE)
-        why = "The models predicted well the treatments that they had not seen."
-        return Answer("Reliable", "good", headline, why, _VALIDATE)
+            return _Confidence("Rough", "fair", headline, f"{untested} Predictions of {rough} are only rough.")
+        why = f"{untested} Each of those was predicted well from the others."
+        return _Confidence("Reliable", "good", headline, why)
     if level.clear:
-        allowed = " that meets your limits" if result.goals.limits else ""
-        why = f"It almost surely beats every other tested treatment{allowed}."
+        allowed = " that meets your limits" if criteria.goals.limits else ""
         winner = f"There is a clear winner among those tested{scope}: {settings}."
-        return Answer("Clear winner", "good", winner, why, _VALIDATE)
+        return _Confidence(
+            "Clear winner", "good", winner, f"It almost surely beats every other tested treatment{allowed}."
+        )
     is_compared = len(level.leaders) > 1 and not _may_be_a_shift(deciding)
     if criteria.has_signal and is_compared and (level.leaders[0].chance_best or 0) >= LIKELY_BEST:
-        return Answer(
-            "Likely best", "good", headline, f"{_doubt(level, deciding)} So there is no clear winner.", _VALIDATE
-        )
+        return _Confidence("Likely best", "good", headline, f"{_doubt(level, deciding)} So there is no clear winner.")
     likeliest = "The best tested was" if analysis.is_from_first_release else "The likeliest best is"
-    return Answer(
-        "No clear winner",
-        "fair",
-        f"There is no clear winner{scope}. {likeliest} {settings}.",
-        _doubt(level, deciding),
-        "Validate the leaders side by side, with more vessels each.",
-    )
+    tied = f"There is no clear winner{scope}. {likeliest} {settings}."
+    return _Confidence("No clear winner", "fair", tied, _doubt(level, deciding), is_tied=True)
+
+
+def _targets_out_of_reach(criteria: Criteria, level: LevelAnswer) -> Iterator[str]:
+    """Those that lie outside the range of even the settings that come nearest them."""
+    for fit in criteria.used:
+        aim, nearest = criteria.goals.aim(fit.response), level.best_for.get(fit.name)
+        estimate = nearest.predicted.get(fit.name) if nearest else None
+        if aim.goal != "target" or aim.target is None or not estimate or estimate.low is None or estimate.high is None:
+            continue
+        is_beyond_the_means = not fit.means.min() <= aim.target <= fit.means.max()
+        if is_beyond_the_means and not estimate.low <= aim.target <= estimate.high:
+            yield f"{fit.response.label} of {fit.amount(aim.target)}"
 
 
 def _may_be_a_shift(deciding: list[ResponseFit]) -> bool:
@@ -93,10 +146,10 @@ def _doubt(level: LevelAnswer, deciding: list[ResponseFit]) -> str:
     return f"{odds}{counted(level.ties, 'other treatment')} can't be told from it." if level.ties else odds.strip()
 
 
-def point_cautions(analysis: Analysis, point: Point) -> list[str]:
+def point_cautions(analysis: Analysis, point: Point, with_limits: bool = True) -> list[str]:
     """What to know about one recommendation."""
     labels = {quantity.name: quantity.label for quantity in analysis.quantities}
-    cautions = [f"Falls short of {listed(point.unmet)}."] if point.unmet else []
+    cautions = [f"Falls short of {listed(point.unmet)}."] if point.unmet and with_limits else []
     if not point.within_tested:
         cautions.append("These settings lie outside what was tested, so the predictions are guesses.")
     unknown = [
@@ -110,12 +163,60 @@ def point_cautions(analysis: Analysis, point: Point) -> list[str]:
     return cautions
 
 
-def all_notes(analysis: Analysis, result: Recommendations) -> list[str]:
+def _gain_sentence(analysis: Analysis, fit: ResponseFit, against: AgainstControl, gain: Gain) -> str:
+    control = describe(analysis.factors, against.control or (), with_given=False)
+    return (
+        f"Its gain in {fit.response.label} over the control, {control}, is {signed(fit, gain.mean)} "
+        f"(90% range {fit.span(gain.low, gain.high)}). The chance that it is better is {chance(gain.chance)}."
+    )
+
+
+def given_up(analysis: Analysis, result: Recommendations, pick: Point, other: Point) -> tuple[str, str]:
+    """What `other` gains over the pick, and what it gives up, as phrases such as "0.5 cm of Shoot length"."""
+    better: list[str] = []
+    worse: list[str] = []
+    for fit in (each for each in analysis.fits if each.name in result.used):
+        if fit.name in pick.predicted and fit.name in other.predicted:
+            aim = result.goals.aim(fit.response)
+            ours, theirs = (round(each.predicted[fit.name].mean, fit.decimals) for each in (other, pick))
+            if gain := aim.merit(ours) - aim.merit(theirs):
+                (better if gain > 0 else worse).append(f"{fit.amount(abs(gain))} in {fit.response.label}")
+    return listed(better), listed(worse)
+
+
+def main_alone(analysis: Analysis, result: Recommendations, level: LevelAnswer) -> Point | None:
+    """The settings that are best for the main result alone, where they visibly beat the pick in it."""
+    fit, pick = Criteria(analysis, result.goals).main, level.picks[0]
+    best = level.best_for.get(fit.name, pick)
+    shown = {fit.amount(each.predicted[fit.name].mean) for each in (pick, best) if fit.name in each.predicted}
+    return best if len(shown) > 1 else None
+
+
+def all_notes(analysis: Analysis, result: Recommendations, controls: Controls | None = None) -> list[str]:
     """Everything that is said beside the answer, most important first."""
-    answers = [answer(analysis, result, level) for level in result.levels]
+    picks = [level.picks[0].settings for level in result.levels]
+    compared = against_controls(analysis, result.goals, controls or Controls(), picks)
+    answers = [answer(analysis, result, *pair) for pair in zip(result.levels, compared, strict=True)]
     notes = [text for each in answers for text in (each.headline, each.reason)]
     notes += sentences([*result.cautions, *analysis.cautions], analysis)
-    for level in result.levels:
-        notes += [f"{level.name}: {text}" if level.name else text for text in point_cautions(analysis, level.picks[0])]
+    for level, against in zip(result.levels, compared, strict=True):
+        notes += [
+            f"{level.name}: {text}" if level.name else text for text in about_the_pick(analysis, result, level, against)
+        ]
     notes += sentences([*result.notes, *analysis.notes], analysis)
     return list(dict.fromkeys([*notes, *(each.next_step for each in answers)]))
+
+
+def about_the_pick(
+    analysis: Analysis, result: Recommendations, level: LevelAnswer, against: AgainstControl
+) -> list[str]:
+    """Its gain over the control, what is best for the main result alone, and any cautions."""
+    main, pick, notes = Criteria(analysis, result.goals).main, level.picks[0], []
+    if (gain := against.gains.get(main.name)) and against.control != pick.settings:
+        notes.append(_gain_sentence(analysis, main, against, gain))
+    if best := main_alone(analysis, result, level):
+        gains, loses = given_up(analysis, result, pick, best)
+        settings = describe(analysis.factors, best.settings, with_given=False)
+        trade = f"It gains {gains}" + (f", and gives up {loses}." if loses else ".")
+        notes.append(f"For {main.response.label} alone, the best is {settings}. {trade}")
+    return [*notes, *point_cautions(analysis, pick)]

@@ -85,3 +85,17 @@ def test_a_row_beyond_a_narrowed_range_still_informs_the_model(analyse):
     assert narrowed["responses"] == analyse("beyond-the-range")["responses"]
     assert narrowed["responses"][0]["treatments"] == 6
     assert [point["settings"]["BAP (mg/L)"] for point in (narrowed["best"], *narrowed["front"])] == [2, 2]
+
+
+def test_a_named_control_gives_the_gain_and_a_partial_one_is_refused(explant, analyse):
+    found = analyse("more-is-better", "--control", "BAP=0.5", "--control", "Kinetin=0.5")
+    control = next(each for each in found["tested"] if each["settings"] == found["best"]["control"])
+    gain = found["best"]["gain_over_control"]["Shoots"]
+    assert set(control["settings"].values()) == {0.5}
+    assert gain["mean"] == pytest.approx(
+        found["best"]["predicted"]["Shoots"]["mean"] - control["predicted"]["Shoots"]["mean"]
+    )
+    assert "over the control, BAP 0.5 mg/L, Kinetin 0.5 mg/L" in found["said"]
+    status, _, error = explant("analyse", FAULTS / "more-is-better.csv", "--control", "BAP=0.5")
+    assert status
+    assert "The control has no setting" in error

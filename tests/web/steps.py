@@ -2,6 +2,8 @@
 
 import csv
 import io
+import json
+import re
 
 from app.services.planning import rounds
 from tests.sheets.scoring import filled_in
@@ -16,6 +18,10 @@ def submit(client, path, action="", /, **changes):
     action = action or page.path
     target = next(target for target, _ in page.forms if target.partition("?")[0].endswith(action))
     return client.post(target, page.form(target, "post") | {k.replace("_", "-"): v for k, v in changes.items()})
+
+
+def charts(page):
+    return [json.loads(text) for text in re.findall(r'application/json">(.*?)</script>', page.response.text, re.S)]
 
 
 def edit_row(client, row, **changes):

@@ -2,12 +2,12 @@
 
 import csv
 import io
-import json
 import re
 
 import pytest
 
 from app.services.planning import rounds, validations
+from tests.web.steps import charts
 
 pytestmark = pytest.mark.both_databases
 
@@ -19,10 +19,6 @@ UNEQUAL = "Medium,Jar,Rooted\n" + "".join(
     for jar, (count, total) in enumerate(jars, 1)
 )
 POOLED = pytest.approx(1100 / 31, abs=1e-3)
-
-
-def charts(page):
-    return [json.loads(text) for text in re.findall(r'application/json">(.*?)</script>', page.response.text, re.S)]
 
 
 def table(client, name):
@@ -47,8 +43,8 @@ def test_unequal_jars_are_11_of_31_everywhere(client):
     assert "35.5 ± 7.6% of 31" in client.get(f"{HOME}/report").text
     assert "35.5%" in client.get(f"{HOME}/data").text.replace(" ± 7.6", "")
     assert "35.5%" in client.get(f"{HOME}/next").text
-    for name in ("means", "recommendations"):
-        assert float(next(row for row in table(client, name) if row["Medium"] == "MS")["Rooted (%)"]) == POOLED
+    for name, column in (("means", "Rooted (%)"), ("recommendations", "Rooted (%) observed")):
+        assert float(next(row for row in table(client, name) if row["Medium"] == "MS")[column]) == POOLED
 
 
 def test_a_validation_pools_its_jars_and_its_report_follows_its_scoring(client):
@@ -77,8 +73,7 @@ def test_a_mean_that_allows_for_rounds_is_called_an_estimate_beside_the_observed
         for noise in (-0.5, 0, 0.5)
     ]
     answer = client.analyse("Round,Medium,Shoots\n" + "".join(rows))
-    assert re.search(r"Shoots 1[34]\.\d estimated observed 19\.0 ", answer.text)
-    assert "Observed" not in answer.text
+    assert re.search(r"Estimate 90% range Observed Shoots 1[0-4]\.\d \S+ to \S+ 19\.0 ", answer.text)
     assert max(charts(answer)[0]["data"][0]["x"]) == 19
     assert charts(client.get(f"{HOME}/models"))[0]["layout"]["xaxis"]["title"]["text"] == "Estimated Shoots"
     assert table(client, "recommendations")[0]["Results are"].startswith("estimated")

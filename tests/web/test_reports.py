@@ -116,8 +116,8 @@ def test_the_methods_say_what_a_researcher_chose():
 
 def test_the_methods_claim_no_search_or_test_that_did_not_run():
     text = methods(findings(make_trial(["BA"], ["Shoots"], [(0, 3), (1, 9), (2, 2), (3, 8), (4, 3)])))
-    assert all(words in text for words in ("leave-one-out", "among the tested treatments"))
-    assert not re.search("NSGA|F test|90%|Pareto", text)
+    assert all(words in text for words in ("leave-one-out", "among those tested"))
+    assert not re.search("NSGA|F test|Pareto", text)
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,7 @@ def results(lab):
     submit(lab, f"{HOME}/trade-offs", r0_weight="2")
     submit(lab, f"{HOME}/trade-offs", "/choices", settings="[1,0]")
     submit(lab, HOME, "/drop")
+    submit(lab, HOME, "/control", control_0="1", control_1="0")
     lab.post(f"{HOME}/explore", lab.get(f"{HOME}/explore").form("/explore") | {"request-key": "explore"})
     submit(lab, f"{HOME}/manage", name="Pear")
     submit(lab, f"{HOME}/manage", "/subject", crop="Pear")
@@ -107,6 +108,7 @@ def api(lab):
     rows = [{"settings": PICK, "results": {"Shoots": 5}}]
     lab.api("POST", f"{HOME}/validations/{number}/results", json={"rows": rows})
     lab.api("PUT", f"{HOME}/goals", json={})
+    lab.api("PUT", f"{HOME}/control", json={"settings": PICK})
     lab.api("DELETE", f"/jobs/{lab.api('POST', f'{HOME}/analyses')['job']['id']}")
     upload = lab.api("POST", "/uploads", files={"file": ("a.csv", PEAKED)})["id"]
     lab.api("PUT", f"/uploads/{upload}/answers", json={})

@@ -6,6 +6,7 @@ import typer
 
 from app.cli.options import (
     AsJson,
+    Control,
     GoalFlags,
     Limits,
     Main,
@@ -56,6 +57,7 @@ def suggest(
     step: Steps = None,
     limit: Limits = None,
     main: Main = None,
+    control: Control = None,
     add: Annotated[Texts, flag("NAME=LO:HI", "A new factor, which was 0 until now.")] = None,
     combine: Annotated[Texts, flag('"A + B"', "Two alternatives that may now be mixed.")] = None,
     model: ModelName = None,
@@ -66,7 +68,7 @@ def suggest(
     planning.suggest(
         source,
         MethodFlags(model),
-        GoalFlags(main=main, steps=step or [], limits=limit or []),
+        GoalFlags(main=main, steps=step or [], limits=limit or [], control=control or []),
         count,
         planning.Flags(ranges or [], add or [], combine or []),
     )

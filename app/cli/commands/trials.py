@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from app.cli.options import (
+    Control,
     GoalFlags,
     Limits,
     Main,
@@ -41,11 +42,12 @@ def analyse(
     step: Steps = None,
     limit: Limits = None,
     main: Main = None,
+    control: Control = None,
 ) -> None:
     """Give verdicts, recommendations and the front."""
     from app.cli.analysing import analyse
 
-    goals = GoalFlags(main=main, steps=step or [], limits=limit or [])
+    goals = GoalFlags(main=main, steps=step or [], limits=limit or [], control=control or [])
     analyse(source, MethodFlags(model, optimizer, preset), goals)
 
 
@@ -89,9 +91,10 @@ def report(
     step: Steps = None,
     limit: Limits = None,
     main: Main = None,
+    control: Control = None,
 ) -> None:
     """Analyse a file, and write the report as one HTML file."""
     from app.cli.reporting import write_report
 
-    goals = GoalFlags(main=main, steps=step or [], limits=limit or [])
+    goals = GoalFlags(main=main, steps=step or [], limits=limit or [], control=control or [])
     write_report(source, out, MethodFlags(model, optimizer, preset), goals)

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from app.lab.trial import Settings
+from app.lab.trial import RoundId, Settings
 from app.lab.trial.replicates import Replicate
 
-Label = tuple[str, ...]
+Label = tuple[RoundId, ...]
 """A round, or a round and a block, since shelf 1 in one round is not shelf 1 in the next."""
 
 

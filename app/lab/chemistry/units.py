@@ -47,6 +47,11 @@ def usual(text: str, dose: bool | None = None) -> str | None:
     return names[0] if names else None
 
 
+def is_strength(unit: str | None) -> bool:
+    """Whether it is a multiple of a basal medium's own amount, such as "× MS"."""
+    return dimension((unit or "").partition(" ")[0]) == "strength"
+
+
 def dimension(unit: str | None) -> str | None:
     return _units()[unit].dimension if unit in _units() else None
 

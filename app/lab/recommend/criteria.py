@@ -169,9 +169,5 @@ class Criteria:
         return worst
 
     def _costs(self, results: Array) -> Array:
-        columns = []
-        for fit in self.used:
-            aim, values = self.goals.aim(fit.response), results[:, self.columns[fit.name]]
-            sign = -1 if aim.goal == "maximize" else 1
-            columns.append(np.abs(values - (aim.target or 0.0)) if aim.goal == "target" else sign * values)
+        columns = [-self.goals.aim(fit.response).merit(results[:, self.columns[fit.name]]) for fit in self.used]
         return np.column_stack(columns)

@@ -1,15 +1,17 @@
 """What the user wants: the main result, goals, weights, limits and steps. Changing them needs no training."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from app.core.arrays import Array
 from app.core.space.region import Bound
 from app.errors import UserError
 from app.lab.text.words import amount
 from app.lab.trial import Factor, Goal, Quantity, Response
 
+Values = TypeVar("Values", float, Array)
 Side = Literal["<=", ">="]
 ENDS: dict[Side, str] = {">=": "low", "<=": "high"}
 
@@ -26,6 +28,12 @@ class Aim(_Frozen):
     @property
     def counts(self) -> bool:
         return self.goal != "watch" and self.weight > 0
+
+    def merit(self, value: Values) -> Values:
+        """Higher is better, in the response's unit."""
+        if self.goal == "target":
+            return -abs(value - (self.target or 0.0))
+        return -value if self.goal == "minimize" else value
 
 
 class Limit(_Frozen):

@@ -35,6 +35,15 @@ class Point:
 
 
 @dataclass(frozen=True)
+class Effect:
+    """How far a factor, or factors that moved as one, can move the main result from the pick."""
+
+    factors: list[str]
+    size: float
+    is_clear: bool
+
+
+@dataclass(frozen=True)
 class LevelAnswer:
     """The answer for one level of the given factors, or for the whole trial where there are none."""
 
@@ -52,6 +61,9 @@ class LevelAnswer:
     """Whether the first leader is shown to beat all the others."""
     chances: list[tuple[int, float]] = field(default_factory=list)
     """Each tested treatment that keeps the limits on settings, best first: its row, and its chance of being best."""
+    best_for: dict[str, Point] = field(default_factory=dict)
+    """By response that counts: the settings that are best for it alone, within the limits."""
+    effects: list[Effect] = field(default_factory=list)
 
 
 class Recommendations(BaseModel):
@@ -63,6 +75,8 @@ class Recommendations(BaseModel):
     levels: list[LevelAnswer]
     cautions: Findings
     notes: Findings
+    for_all: list[Point] = []
+    """Where there are several given levels: one treatment for them all, at each level in turn."""
 
     @property
     def picks(self) -> list[Point]:

@@ -6,6 +6,7 @@ import numpy as np
 
 from app.core.arrays import Array
 from app.core.search.region_search import Candidates, Distance, Search, merge
+from app.lab.analysis.fitted import ResponseFit
 from app.lab.recommend.criteria import Criteria
 
 MATTERS = 0.02
@@ -74,13 +75,13 @@ def _gain(criteria: Criteria, distance: Distance, one: Candidates, over: Candida
 
 
 def _has_effect(criteria: Criteria, x: Array) -> bool:
-    """Whether some deciding response clearly differs between two of these settings, by enough to matter."""
+    """Whether some deciding response differs between these settings, or is unknown at one of them."""
     drawn = criteria.drawn(x)
-    for fit in criteria.deciding:
-        own = drawn[:, :, criteria.columns[fit.name]]
-        if np.isnan(own).any():
-            return True
-        differences = own[own.mean(axis=1).argmax()] - own[own.mean(axis=1).argmin()]
-        if np.quantile(differences, 1 - SURE_OF_AN_EFFECT) > MATTERS * np.ptp(fit.means):
-            return True
-    return False
+    own = [(fit, drawn[:, :, criteria.columns[fit.name]]) for fit in criteria.deciding]
+    return any(np.isnan(draws).any() or differs(fit, draws) for fit, draws in own)
+
+
+def differs(fit: ResponseFit, draws: Array) -> bool:
+    """Whether the highest of some settings clearly lies above the lowest, by enough to matter."""
+    differences = draws[draws.mean(axis=1).argmax()] - draws[draws.mean(axis=1).argmin()]
+    return bool(np.quantile(differences, 1 - SURE_OF_AN_EFFECT) > MATTERS * np.ptp(fit.means))

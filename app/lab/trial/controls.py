@@ -25,6 +25,8 @@ class Controls:
     """At most one for each given level."""
     usual: Treatment | None = None
     """For a level that has none of its own: the last that the lab named. One genotype's protocol is no other's."""
+    protocols: tuple[Treatment, ...] = ()
+    """Those that were adopted after a validation."""
 
     @classmethod
     def of(cls, factors: Sequence[Factor], usual: Settings | None = None) -> "Controls":
@@ -52,7 +54,12 @@ class Controls:
         """With this treatment as the control of its level."""
         level = self._level(control.row(self.factors))
         others = tuple(each for each in self.own if self._level(each.row(self.factors)) != level)
-        return replace(self, own=(*others, control), usual=self.usual if adopted else control)
+        if adopted:
+            return replace(self, own=(*others, control), protocols=(*self.protocols, control))
+        return replace(self, own=(*others, control), usual=control)
+
+    def is_protocol(self, settings: Settings) -> bool:
+        return any(each.row(self.factors) == settings for each in self.protocols)
 
     def at(self, like: Settings) -> Settings | None:
         """The control for the given level that `like` is at."""

@@ -3,25 +3,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
-from typing import Literal, TypeVar
+from typing import Literal
 
 import numpy as np
 from pydantic import BaseModel
 
-from app.core.arrays import Array
 from app.core.stats.scores import t_value
 from app.lab.analysis.fitted import Analysis
 from app.lab.analysis.prediction import Estimates, predict
-from app.lab.recommend.goals import Aim, Goals
+from app.lab.recommend.goals import Aim, Goals, Values
 from app.lab.recommend.recommendation import Recommendations
 from app.lab.trial import Setting, Settings
 from app.lab.trial.controls import Controls
+from app.lab.trial.plain_control import plain_controls
 
 FEWEST_VESSELS, MOST_VESSELS, USUAL_VESSELS = 3, 30, 6
 POWER_80 = 0.842
 CAUTION = 1.2
 """The verdict draws each mean a little towards the others, which costs some power."""
-Means = TypeVar("Means", float, Array)
 
 
 class Terms(BaseModel):
@@ -75,7 +74,10 @@ def at_level(analysis: Analysis, settings: Settings, like: Settings) -> Settings
 
 
 def likely_control(analysis: Analysis, chosen: Sequence[Settings]) -> Settings:
-    """A guess at the lab's present treatment. Trials are built around it, so it is the most repeated, or the middle."""
+    """A guess at the lab's present treatment: the trial's plain control, or the most repeated, or the middle."""
+    plain = plain_controls(analysis.layout).get(analysis.layout.level_of(chosen[0]))
+    if plain and plain not in chosen:
+        return plain
     layout, n = analysis.layout, np.zeros(len(analysis.treatments))
     for fit in analysis.fits:
         n[fit.rows] = np.maximum(n[fit.rows], fit.n)
@@ -95,11 +97,9 @@ def likely_control(analysis: Analysis, chosen: Sequence[Settings]) -> Settings:
     return analysis.treatments[int(rows[offsets.sum(axis=1).argmin()])]
 
 
-def gain(aim: Aim, value: Means, control: Means) -> Means:
+def gain(aim: Aim, value: Values, control: Values) -> Values:
     """How much better a value is than the control's, in the response's unit."""
-    if aim.goal == "target":
-        return abs(control - (aim.target or 0)) - abs(value - (aim.target or 0))
-    return control - value if aim.goal == "minimize" else value - control
+    return aim.merit(value) - aim.merit(control)
 
 
 def coverage(comparisons: int) -> float:

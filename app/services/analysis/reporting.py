@@ -13,9 +13,10 @@ from app.services.planning import planned
 from app.services.planning.validations import judged
 from app.services.workspace import Workspace, get
 from app.sheets.write.tables import as_csv, as_xlsx
-from app.storage import snapshots, trials
+from app.storage import controls, snapshots, subjects, trials
 from app.storage.goals import load_goals
 from app.storage.tables import AnalysisRecord, Experiment, RecommendationRecord
+from app.wording.medium import basal_of
 
 
 def gather(db: Session, experiment: Experiment, record: RecommendationRecord) -> Findings:
@@ -40,6 +41,8 @@ def gather(db: Session, experiment: Experiment, record: RecommendationRecord) ->
         validations=_validations(db, experiment, stored.id),
         credit=experiment.credit,
         warnings=warnings,
+        controls=controls.load(db, experiment, analysis.factors),
+        basal=basal_of(subjects.constants(experiment)),
     )
 
 

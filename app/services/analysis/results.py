@@ -17,11 +17,12 @@ from app.lab.recommend.goals import Goals
 from app.lab.recommend.pick import own_choice
 from app.lab.recommend.recommendation import LevelAnswer, Point, Recommendations
 from app.lab.trial import Settings, Trial
+from app.lab.trial.controls import Controls
 from app.lab.trial.scorings import ScoredTrial
 from app.lab.trial.subject import Constant, Subject
 from app.services import jobs
 from app.services.workspace import Workspace, get
-from app.storage import subjects, treatments, trials
+from app.storage import controls, subjects, treatments, trials
 from app.storage.columns import aliases
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, Job, RecommendationRecord
@@ -40,6 +41,14 @@ class Result:
     """The data have changed since."""
     superseded: bool
     """There is a newer analysis."""
+    controls: Controls
+    """What the lab has said that it uses, for the factors of the analysis."""
+
+    @property
+    def leading(self) -> list[ResponseFit]:
+        """The responses worth plotting: the main result, the others that the pick weighs, and then the rest."""
+        main, varying = self.main, [fit for fit in self.analysis.fits if fit.varies]
+        return sorted(varying, key=lambda fit: (fit is not main, fit.name not in self.recommendations.used))
 
     @property
     def main(self) -> ResponseFit:
@@ -190,7 +199,8 @@ def overview(workspace: Workspace, experiment_id: int, analysis_id: int | None =
             fitted, recommended = analysis(workspace, record.analysis_id), recommendations(workspace, record.id)
             choices = own_choices(db, experiment, record.analysis, fitted, recommended)
             stale = record.analysis.data_version != experiment.data_version
-            result = Result(record, fitted, recommended, choices, stale, superseded=record is not latest)
+            named = controls.load(db, experiment, fitted.factors)
+            result = Result(record, fitted, recommended, choices, stale, record is not latest, named)
         elif job is None:
             why_not = obstacle(trial(workspace, experiment_id, experiment.data_version))
         scorings = scorings_that_count(trials.series_by_round(experiment))

@@ -58,6 +58,9 @@ def _recipes(db: Session, experiment: Experiment) -> None:
 def _columns(experiment: Experiment) -> None:
     if len(set(column_keys(experiment).values())) < len(experiment.factors) + len(experiment.responses):
         raise archive.damaged()
+    limited = {key for limit in experiment.limits for key in limit["columns"]}
+    if not limited <= {column.key for column in experiment.all_columns}:
+        raise archive.damaged()
     load_goals(experiment)
     _BACKGROUND.validate_json(_BACKGROUND.dump_json(subjects.background(experiment), warnings=False))
     if any(column.ratio <= 0 for column in experiment.all_columns):
@@ -93,6 +96,8 @@ def _analyses(db: Session, experiment: Experiment) -> None:
         _COMPARISONS[comparison.kind].model_validate_json(comparison.result)
     query = select(RecommendationRecord).join(AnalysisRecord).where(own).order_by(RecommendationRecord.id)
     for record in {each.analysis_id: each for each in db.scalars(query)}.values():
+        if not set(record.analysis.columns.values()) <= {column.key for column in experiment.all_columns}:
+            raise archive.damaged()
         findings = gather(db, experiment, record)
         predict(findings.analysis, findings.analysis.treatments[:1])
         report(findings)

@@ -52,12 +52,6 @@ def offered(result: results.Result, chosen: Sequence[Settings]) -> list[tuple[Po
     return [first.setdefault(point.settings, (point, why)) for point, why in points if point.settings not in first]
 
 
-def lab_controls(workspace: Workspace, overview: results.Overview) -> Controls:
-    """The controls that the lab has named, for the factors of the analysis."""
-    with workspace.session() as db:
-        return controls.load(db, get(db, Experiment, overview.experiment.id), overview.analysed.analysis.factors)
-
-
 def with_guess(named: Controls, analysis: Analysis, chosen: Sequence[Settings]) -> Controls:
     """The controls to offer: where the lab has named none, a guess."""
     if named.usual:

@@ -12,7 +12,7 @@ from app.lab.documents import named, prediction_document
 from app.lab.planning.changes import Changes
 from app.lab.trial.controls import Controls
 from app.services import jobs
-from app.services.analysis import analyses, results
+from app.services.analysis import analyses, naming_controls, results
 from app.services.conflicts import Seen, from_version
 from app.services.experiments import listing, uploads
 from app.services.planning import suggestions, validations
@@ -89,6 +89,14 @@ def set_goals(lab: Lab, overview: Opened, goals: schemas.GoalsAndScales, seen: V
     experiment_id = overview.experiment.id
     scales = documents.scales_of(goals, overview)
     analyses.set_goals(lab, experiment_id, documents.goals_of(goals, overview), seen, scales)
+    return documents.experiment(results.overview(lab, experiment_id))
+
+
+@router.put("/experiments/{experiment_id}/control")
+def name_control(lab: Lab, overview: Opened, body: schemas.Control) -> schemas.Experiment:
+    """Say what the lab uses now. Gains are measured against it."""
+    experiment_id, settings = overview.experiment.id, documents.settings_of(body.settings, overview)
+    naming_controls.name_control(lab, experiment_id, overview.analysed.analysis.factors, settings, None)
     return documents.experiment(results.overview(lab, experiment_id))
 
 

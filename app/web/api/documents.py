@@ -99,8 +99,8 @@ def experiment(overview: Overview) -> schemas.Experiment:
         result = schemas.Result(
             analysis_id=answered.record.analysis_id,
             stale=answered.stale,
-            notes=all_notes(answered.analysis, answered.recommendations),
-            **analysis_document(answered.analysis, answered.recommendations),
+            notes=all_notes(answered.analysis, answered.recommendations, answered.controls),
+            **analysis_document(answered.analysis, answered.recommendations, answered.controls),
         )
     factors = overview.columns.factors
     return schemas.Experiment(

@@ -88,10 +88,25 @@ class Tested(Prediction):
     chance_best: float | None = Field(description="Of truly being the best tested treatment of its given level")
 
 
+class Control(BaseModel):
+    settings: Named
+
+
+class Gain(BaseModel):
+    """Between true means, with its 90% range and the chance that it is above 0, which is better."""
+
+    mean: float
+    low: float
+    high: float
+    chance: float
+
+
 class Recommendation(Prediction):
     tested: bool
     option: str | None
     unmet_limits: list[str]
+    control: Named | None
+    gain_over_control: dict[str, Gain] | None
 
 
 class Trust(BaseModel):
@@ -112,7 +127,10 @@ class Result(BaseModel):
     basis: Literal["model", "tested"] = Field(description="Whether the pick was tested")
     clear_winner: bool
     responses: list[Trust]
+    main: str
     recommendations: list[Recommendation]
+    best_for: dict[str, Recommendation]
+    one_for_all: list[Recommendation] = Field(description="One treatment for every given level, at each in turn")
     front: list[Prediction]
     tested: list[Tested]
     notes: list[str]

@@ -4,7 +4,6 @@ from itertools import product
 
 import numpy as np
 import pytest
-from app.lab.verdict import judge
 from scipy.stats import kstest
 
 from app.core.posterior.batches import summarise
@@ -13,6 +12,7 @@ from app.core.posterior.decisions import clear_winner
 from app.core.posterior.hyperparameters import Prior
 from app.core.posterior.inference import fit
 from app.core.posterior.kernel import Kernel
+from app.lab.analysis.verdict import judge
 
 X = np.array(list(product([0, 0.5, 1, 2, 4], [0, 0.5])))
 INPUTS = [Input(hormone=True)] * 2

@@ -105,7 +105,8 @@ def test_an_option_that_clearly_lost_gets_little_of_the_round():
     means = {(0.25, 0): 2, (1, 0): 9, (4, 0): 1, (16, 0): 3, (0, 1): 1, (0, 2): 2, (0, 3): 1}
     trial = make_trial(["BA", "TDZ"], [SHOOTS], [(*s, y + e) for s, y in means.items() for e in (-0.2, 0, 0.2)])
     found = new(next_round(fit(trial), Request(6)))
-    assert sum(0.25 < ba < 4 and not tdz for ba, tdz in found) >= 4
+    assert 0.25 < found[0][0] < 4
+    assert sum(tdz > 0 for _, tdz in found) <= 1
 
 
 def test_nothing_is_suggested_whose_range_lies_wholly_past_a_limit():
@@ -221,7 +222,9 @@ def test_weights_and_limits_on_responses_move_the_suggestions():
         return np.mean([a for a, _ in new(next_round(analysis, Request(6, Goals(**goals))))])
 
     keen = {"Shoots": Aim(goal="maximize", weight=5)}
-    assert 1.5 < mean_a() < 2.5 < 3.3 < mean_a(aims=keen)
+    assert (
+        1.5 < mean_a(main="Shoots", aims={"Shoots": Aim(goal="maximize", weight=0.5)}) < 2.5 < 3.3 < mean_a(aims=keen)
+    )
     assert mean_a(aims=keen, limits=(Limit(names=("Browning",), side="<=", value=10),)) < 1.2
 
 

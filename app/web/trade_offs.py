@@ -1,4 +1,4 @@
-"""The Recommendation and Trade-offs pages."""
+"""The Trade-offs page: the front, goals and limits, and the user's own choices."""
 
 from dataclasses import replace
 from itertools import count, takewhile
@@ -7,56 +7,20 @@ from typing import Any, get_args
 from fastapi import APIRouter, Request
 from fastapi.responses import Response
 
-from app.charts.accuracy import accuracy_chart
 from app.charts.front import front_chart
 from app.charts.means import means_chart
-from app.charts.theme import Figure
 from app.errors import UserError
-from app.lab.analysis.fitted import Analysis, ResponseFit
+from app.lab.analysis.fitted import Analysis
 from app.lab.recommend.goals import ENDS, Aim, Goals, Limit, Side
 from app.lab.trial import Goal
 from app.lab.trial.layout import Layout
 from app.services.analysis import analyses
-from app.services.analysis.results import Overview, Result
+from app.services.analysis.results import Overview
 from app.web.forms import Posted, Typed, parse_settings
 from app.web.pages import Lab, Opened, page, redirect
 from app.web.versions import seen_in
 
 router = APIRouter(prefix="/experiments/{experiment_id}")
-
-
-def _leading(result: Result) -> list[ResponseFit]:
-    """The responses worth plotting, those that the pick weighs first."""
-    varying = [fit for fit in result.analysis.fits if fit.varies]
-    return sorted(varying, key=lambda fit: fit.name not in result.recommendations.used)
-
-
-def _means(analysis: Analysis, fit: ResponseFit) -> Figure:
-    return means_chart(analysis.factors, fit.response, fit.by_treatment(analysis.layout))
-
-
-@router.get("")
-def recommendation(request: Request, overview: Opened) -> Response:
-    charts: dict[str, Any] = {}
-    if (result := overview.result) and (fits := _leading(result)):
-        analysis, recommendations = result.analysis, result.recommendations
-        if len(recommendations.used) > 1 and len(fits) > 1:
-            level = recommendations.levels[0]
-            figure = front_chart(analysis, recommendations.goals, level, fits[0], fits[1], small=True)
-            title = f"Trade-offs for {level.name}" if level.name else "Trade-offs"
-            charts["overall"] = title, figure, "Change goals and limits", "/trade-offs"
-        else:
-            charts["overall"] = "What was tested", _means(analysis, fits[0]), "Change goals and limits", "/trade-offs"
-        if fits[0].assessment:
-            figure = accuracy_chart(analysis, fits[0], fits[0].assessment, training=False)
-            charts["accuracy"] = "Predicted against observed", figure, "Every response", "/models"
-    return page(request, "recommendation.html", overview=overview, **charts)
-
-
-@router.post("/analyses")
-def analyse(lab: Lab, experiment_id: int) -> Response:
-    analyses.analyse(lab, experiment_id)
-    return redirect(f"/experiments/{experiment_id}")
 
 
 @router.get("/trade-offs")
@@ -76,12 +40,13 @@ def _trade_offs(
 ) -> Response:
     context: dict[str, Any] = {"goal_fields": analyses.goal_fields(overview.goals, overview.columns.factors)}
     if result := overview.result:
-        analysis, recommendations, leading = result.analysis, result.recommendations, _leading(result)
+        analysis, recommendations, leading = result.analysis, result.recommendations, result.leading
         names = [fit.name for fit in analysis.fits]
         usual = [names.index(fit.name) for fit in (*leading, *leading, *analysis.fits, *analysis.fits)]
         across, up = (asked if 0 <= asked < len(names) else usual[axis] for axis, asked in enumerate((across, up)))
         level = level if 0 <= level < len(recommendations.levels) else 0
-        figure = _means(analysis, analysis.fits[up]) if analysis.fits[up].varies else None
+        fit = analysis.fits[up]
+        figure = means_chart(analysis.factors, fit.response, fit.by_treatment(analysis.layout)) if fit.varies else None
         if across != up:
             figure = front_chart(
                 analysis, recommendations.goals, recommendations.levels[level], analysis.fits[across], analysis.fits[up]

@@ -1,0 +1,104 @@
+"""The Recommendation page: the answer for one given level, or a table of them all."""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from fastapi import APIRouter, Request
+from fastapi.responses import Response
+
+from app.charts.accuracy import accuracy_chart
+from app.charts.dose_response import dose_response_chart
+from app.charts.front import front_chart
+from app.charts.means import means_chart
+from app.charts.theme import Figure
+from app.lab.analysis.slices import curves
+from app.lab.recommend.against_control import against_controls
+from app.lab.recommend.ranking import first_ranked, ranked
+from app.lab.recommend.recommendation import LevelAnswer
+from app.services.analysis import analyses, naming_controls
+from app.services.analysis.results import Overview, Result
+from app.web.forms import Posted, Typed
+from app.web.pages import Lab, Opened, page, redirect
+from app.web.versions import seen_in
+from app.wording.medium import basal_of
+
+router = APIRouter(prefix="/experiments/{experiment_id}")
+MOST_CURVES = 2
+
+
+class Plot(NamedTuple):
+    title: str
+    figure: Figure
+    link: str
+    path: str
+
+
+@router.get("")
+def recommendation(request: Request, overview: Opened, level: int = -1) -> Response:
+    return _page(request, overview, level)
+
+
+def _page(request: Request, overview: Overview, number: int, typed: Typed | None = None) -> Response:
+    context: dict[str, Any] = {"control_fields": naming_controls.control_fields, "basal": basal_of(overview.constants)}
+    if result := overview.result:
+        analysis, recommendations = result.analysis, result.recommendations
+        levels = recommendations.levels
+        shown = [levels[number]] if 0 <= number < len(levels) else levels
+        picks = [level.picks[0].settings for level in shown]
+        compared = against_controls(analysis, recommendations.goals, result.controls, picks)
+        context |= {"levels": list(zip(shown, compared, strict=True)), "checks": list(_checks(result, shown[0]))}
+        if len(shown) == 1:
+            context |= {
+                "plots": list(_responses(result, shown[0])),
+                "ranked": ranked(analysis, shown[0]),
+                "first_ranked": first_ranked,
+            }
+    return page(request, "recommendation.html", typed, 200, overview=overview, level_number=number, **context)
+
+
+def _responses(result: Result, level: LevelAnswer) -> Iterator[Plot]:
+    """The main result along the doses that matter most; or, with no dose to follow, each treatment's mean."""
+    analysis, fit, pick = result.analysis, result.main, level.picks[0]
+    order = [effect.factors[0] for effect in level.effects]
+    along = {analysis.factors[c.factor].name: c for c in curves(analysis, fit, pick.settings)} if fit.assessment else {}
+    doses = [along[name] for name in order if name in along][:MOST_CURVES]
+    for curve in doses:
+        title = f"{fit.response.label} against {analysis.factors[curve.factor].label}"
+        yield Plot(title, dose_response_chart(analysis, fit, pick, curve), "Explore", "/explore")
+    if not doses and fit.varies:
+        level_of = analysis.layout.level_of
+        means = {
+            s: mean for s, mean in fit.by_treatment(analysis.layout).items() if level_of(s) == level_of(pick.settings)
+        }
+        if means:
+            yield Plot("What was observed", means_chart(analysis.factors, fit.response, means), "All the data", "/data")
+
+
+def _checks(result: Result, level: LevelAnswer) -> Iterator[Plot]:
+    analysis, goals, main = result.analysis, result.recommendations.goals, result.main
+    others = [fit for fit in result.leading if fit is not main and fit.name in result.recommendations.used]
+    if others and main.varies:
+        title = f"Trade-offs for {level.name}" if level.name else "Trade-offs"
+        yield Plot(
+            title, front_chart(analysis, goals, level, main, others[0], small=True), "Change goals", "/trade-offs"
+        )
+    if main.assessment:
+        figure = accuracy_chart(analysis, main, main.assessment, training=False)
+        yield Plot("Predicted against observed", figure, "Every response", "/models")
+
+
+@router.post("/analyses")
+def analyse(lab: Lab, experiment_id: int) -> Response:
+    analyses.analyse(lab, experiment_id)
+    return redirect(f"/experiments/{experiment_id}")
+
+
+@router.post("/control")
+def name_control(request: Request, lab: Lab, overview: Opened, typed: Posted, level: int = -1) -> Response:
+    analysis = overview.analysed.analysis
+    settings = typed.settings("control", analysis.factors, "Control", analysis.treatments)
+    if not typed.errors:
+        with typed.catching():
+            naming_controls.name_control(lab, overview.experiment.id, analysis.factors, settings, seen_in(typed))
+            return redirect(f"/experiments/{overview.experiment.id}" + (f"?level={level}" if level >= 0 else ""))
+    return _page(request, overview, level, typed)
