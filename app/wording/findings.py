@@ -166,8 +166,9 @@ def _declines(finding: found.Declines, analysis: Analysis) -> str:
     fit, worst = analysis.fit_of(finding.response), finding.treatments[0]
     changes: dict[Settings, str] = {}
     for each in finding.treatments:
-        change = f"from {fit.span(each.first, each.last)} at {describe(analysis.factors, each.settings)}"
-        changes.setdefault(each.settings, change)
+        decimals = decimals_for([each.first, each.last])
+        span = f"{number(each.first, decimals)} to {amount(each.last, fit.response, decimals)}"
+        changes.setdefault(each.settings, f"from {span} at {describe(analysis.factors, each.settings)}")
     named = ", and ".join(list(changes.values())[:MOST_DECLINES])
     rest = len(changes) - MOST_DECLINES
     others = f" So it did in {counted(rest, 'other treatment')}." if rest > 0 else ""

@@ -10,7 +10,7 @@ from tests.support import DATA, PEAKED
 from tests.web.steps import HOME, submit, table, undo
 
 ANSWERS = DATA / "answers"
-DECLINE = "fell over the subcultures: from 7.21 to 2.20 at BAP 3 mg/L, and from 6.30 to 3.33 at BAP 2 mg/L."
+DECLINE = "fell over the subcultures: from 7.2 to 2.2 at BAP 3 mg/L, and from 6.3 to 3.3 at BAP 2 mg/L."
 
 
 def observed(file, response, *by):
@@ -42,7 +42,21 @@ def test_over_subcultures_the_pick_is_what_lasts_and_the_decline_is_shown(client
 
     submit(client, f"{HOME}/data", "/scoring", scoring="Subculture 1")
     assert answer(client)["recommendations"][0]["settings"]["BAP (mg/L)"] > 1.5
-    assert "fell over the subcultures: from 7.2" in client.get(HOME).text
+    assert DECLINE in client.get(HOME).text
+
+
+def test_a_running_workbook_gains_a_subculture_at_a_time(client):
+    for turns in (1, 2, 3):
+        rows = (
+            f"{dose},{turn},{jar},{(4 if dose == 1 else 10 - 3 * turn) + jar / 10}"
+            for turn in range(1, turns + 1)
+            for dose in (1, 2)
+            for jar in (1, 2, 3)
+        )
+        workbook = "\n".join(["BA (mg/L),Subculture,Jar,Multiplication rate", *rows])
+        page = client.analyse(workbook, "/uploads" if turns == 1 else f"{HOME}/uploads")
+    assert "The scoring that counts: Subculture 3" in page.text
+    assert "from 7.2 to 1.2 at BA 2 mg/L" in client.get(HOME).text
 
 
 def test_every_scoring_is_shown_and_every_tab_says_which_counts(client):
@@ -76,6 +90,8 @@ def test_a_low_round_is_named_and_sized_and_its_best_is_no_worse_than_before(cli
     assert "better than before" in progress
     assert "worse than before" not in progress
     shifts = client.get(f"{HOME}/shifts").text
+    assert "Round 1 4.9 +" in shifts
+    assert "Round 2 3.6 −" in shifts
     assert "Observed Adjusted Estimate BAP 2 mg/L, NAA 0.1 mg/L 4.7 ± 0.3 (n = 6) 5.5" in shifts
 
 

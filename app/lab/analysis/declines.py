@@ -1,14 +1,17 @@
 """What a trial's scorings add to its analysis: which one counts, and the treatments that decline over subcultures."""
 
+import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from app.core.arrays import Array
 from app.core.stats.trends import trend_p_values
 from app.lab.analysis.findings import CountingScoring, Decline, Declines, ScoringsThatCount
+from app.lab.text.folding import fold
 from app.lab.trial import RoundId
-from app.lab.trial.scorings import ScoredTrial, Series
+from app.lab.trial.scorings import ScoredTrial, Scoring, Series
 from app.lab.trial.time_courses import TimeCourse, time_courses
 
 FALSE_ALARMS = 0.05
@@ -30,9 +33,9 @@ def declines(scored: ScoredTrial) -> Iterator[Declines]:
 
     Every subculture is looked at, whichever counts.
     """
-    subcultured = {round_: series for round_, series in scored.series.items() if series.is_of_subcultures}
+    subcultured = _over_subcultures(scored)
     courses = {
-        response.name: time_courses(ScoredTrial(scored.typed, subcultured), response)
+        response.name: time_courses(subcultured, response)
         for response in scored.typed.responses
         if response.goal in ("maximize", "minimize")
     }
@@ -41,6 +44,22 @@ def declines(scored: ScoredTrial) -> Iterator[Declines]:
         clear = [decline for course in own for decline in _declining(course, FALSE_ALARMS / tests)]
         if clear:
             yield Declines(response=name, treatments=sorted(clear, key=lambda each: -abs(each.last - each.first)))
+
+
+def _over_subcultures(scored: ScoredTrial) -> ScoredTrial:
+    """The trial with only subcultures as its scorings. They may be a numbered block, as when each has its own weeks."""
+    blocks = [at for at, name in enumerate(scored.typed.blocks) if fold(name).startswith(("subcult", "passage"))]
+    if not blocks:
+        return ScoredTrial(
+            scored.typed, {round_: own for round_, own in scored.series.items() if own.is_of_subcultures}
+        )
+    numbers = ((row, re.search(r"\d{1,4}", row.blocks[blocks[0]])) for row in scored.counted.observations)
+    rows = tuple(replace(row, scored=str(int(number[0]))) for row, number in numbers if number)
+    series = {}
+    for round_ in dict.fromkeys(row.round for row in rows):
+        names = sorted({row.scored for row in rows if row.round == round_}, key=int)
+        series[round_] = Series(tuple(Scoring(name, "subculture") for name in names))
+    return ScoredTrial(replace(scored.typed, observations=rows), series)
 
 
 def _declining(course: TimeCourse, level: float) -> Iterator[Decline]:

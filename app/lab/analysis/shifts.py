@@ -12,13 +12,15 @@ from app.core.models.surrogates import NORMAL_90
 from app.core.posterior.posterior import Posterior
 from app.lab.analysis.findings import Gap
 from app.lab.analysis.summary import Summary
-from app.lab.trial import Response
-from app.lab.trial.replicates import Replicate, observed_mean
+from app.lab.trial import Response, Settings
+from app.lab.trial.replicates import Replicate, by_treatment, observed_mean
 
 LEAST_GAP = 0.1
 """A smaller shift is not mentioned: as a share of a count or a size, or else of the range of the treatments' means."""
 FALSE_ALARMS = 0.1
 """For each kind of shift, shared among its pairs. The prior shrinks shifts, so fewer than this are false."""
+Level = tuple[int | None, str, str]
+"""A kind of block, or None for a round; the round; and the block's label."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,8 @@ class Shift:
     low: float
     high: float
     """With its 90% range: as a share of the result if `shifts_by_ratio`, and otherwise in the response's unit."""
-    observed: float
-    """The mean of its vessels, which also depends on the treatments that were in it."""
+    observed: float | None
+    """The average of its observed means for the treatments that all its fellows had too, if there are any."""
 
     @property
     def sd(self) -> float:
@@ -51,20 +53,36 @@ def shifts_of(
 ) -> list[Shift]:
     """The rounds in their order, and then each kind of block."""
     scale = posterior.usual if shifts_by_ratio(response) else 1.0
-    members: dict[tuple[int | None, str, str], list[Replicate]] = defaultdict(list)
-    for vessel in vessels:
-        members[None, str(vessel.round), ""].append(vessel)
-        for kind, label in enumerate(vessel.blocks):
-            members[kind, str(vessel.round), label].append(vessel)
+    observed = _like_for_like(vessels, response.name)
     rounds = sorted({vessel.round for vessel in vessels}, key=lambda each: (isinstance(each, str) and len(each), each))
     order = {str(round_): place for place, round_ in enumerate(rounds)}
     shifts = []
     for each in sorted(posterior.shifts(), key=lambda s: (s.block is not None, s.block, order[s.round], s.label)):
         block, label = (None, "") if each.block is None else (blocks[each.block], each.label)
-        observed = observed_mean(members[each.block, each.round, label], response.name).mean
         estimate, low, high = (size / scale for size in (each.estimate, each.low, each.high))
-        shifts.append(Shift(block, each.round, label, estimate, low, high, observed))
+        shifts.append(
+            Shift(block, each.round, label, estimate, low, high, observed.get((each.block, each.round, label)))
+        )
     return shifts
+
+
+def _like_for_like(vessels: Sequence[Replicate], response: str) -> dict[Level, float]:
+    """`Shift.observed` for each round and block that has one."""
+    members: dict[Level, list[Replicate]] = defaultdict(list)
+    for vessel in vessels:
+        members[None, str(vessel.round), ""].append(vessel)
+        for kind, label in enumerate(vessel.blocks):
+            if label:
+                members[kind, str(vessel.round), label].append(vessel)
+    fellows: dict[object, dict[Level, dict[Settings, float]]] = defaultdict(dict)
+    for level, own in members.items():
+        means = {group[0].settings: observed_mean(group, response).mean for group in by_treatment(own)}
+        fellows[None if level[0] is None else level[:2]][level] = means
+    averages = {}
+    for levels in fellows.values():
+        if shared := set.intersection(*(set(means) for means in levels.values())):
+            averages |= {level: fmean(means[settings] for settings in shared) for level, means in levels.items()}
+    return averages
 
 
 def clear_gaps(summary: Summary, shifts: Sequence[Shift]) -> Iterator[Gap]:

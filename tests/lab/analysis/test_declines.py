@@ -102,3 +102,16 @@ def test_subcultures_are_neither_added_up_nor_carried_over():
 def test_subcultures_that_each_had_other_treatments_stay_blocks():
     rows = [(dose, 1 + dose // 3, jar, dose + jar, 5 * jar) for dose in (1, 2, 3, 4) for jar in (1, 2)]
     assert read(rows).trial.blocks == ("Subculture",)
+
+
+def test_a_decline_is_named_where_each_subculture_has_weeks_of_its_own():
+    rows = [
+        (dose, turn, jar, week, week * (2 if dose == 1 else 4 - turn) + jar / 10)
+        for dose in (1, 2)
+        for turn in (1, 2, 3)
+        for jar in (1, 2, 3)
+        for week in (2, 4)
+    ]
+    scored = read(rows, "BA (mg/L),Subculture,Jar,Week,Shoots").scored
+    assert scored.typed.blocks == ("Subculture",)
+    assert named(scored) == [2]

@@ -58,27 +58,20 @@ def settle_recurring(uses: list[Use]) -> None:
 
 
 def settle_subcultures(uses: list[Use]) -> None:
-    """Subcultures that the treatments all went through are scorings, so that the last one counts. Others are blocks."""
+    """Subcultures that most treatments went through are scorings, so that the last one counts. Others are blocks."""
     treatment = fields_of(uses, *FACTOR_ROLES, "round")
     scorings = [use for use in uses if use.role == "scoring"]
-    if not treatment or any(use.is_fixed or structure.varies(use.field) for use in scorings):
+    named = (use for use in uses if use.role == "block" and words.names(use.field.name, "subculture"))
+    use = next((use for use in named if not use.is_fixed), None)
+    if not (use and treatment) or use.field.counts.total() < len(use.field.cells):
         return
-    for use in uses:
-        field = use.field
-        if (
-            use.role == "block"
-            and not use.is_fixed
-            and words.names(field.name, "subculture")
-            and structure.varies(field)
-        ):
-            complete = structure.combinations(treatment) * len(field.counts)
-            if structure.combinations([*treatment, field]) >= 0.75 * complete and field.counts.total() == len(
-                field.cells
-            ):
-                for other in scorings:
-                    other.take("ignore", Reason.UNVARIED)
-                use.take("scoring", "the same treatments were followed over subcultures")
-                return
+    if any(other.is_fixed or structure.varies(other.field) or not structure.varies(use.field) for other in scorings):
+        return
+    complete = structure.combinations(treatment) * len(use.field.counts)
+    if structure.combinations([*treatment, use.field]) >= 0.75 * complete:
+        for other in scorings:
+            other.take("ignore", Reason.UNVARIED)
+        use.take("scoring", "the same treatments are followed over subcultures")
 
 
 def _may_be_set(field: Field, uses: list[Use]) -> bool:
