@@ -40,7 +40,7 @@ class _Confidence(NamedTuple):
 
 def chance(share: float) -> str:
     """Rounded, and never certain."""
-    return "under 1%" if share < 0.005 else "over 99%" if share >= 0.995 else f"{share:.0%}"
+    return "under 1%" if share <= 0.005 else "over 99%" if share >= 0.995 else f"{share:.0%}"
 
 
 def signed(fit: ResponseFit, value: float) -> str:

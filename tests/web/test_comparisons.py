@@ -33,7 +33,8 @@ def test_a_single_split_of_eight_treatments_claims_nothing(client):
     client.analyse(EIGHT)
     assert "Each treatment was predicted" in client.get(f"{HOME}/models").text
     client.post(f"{HOME}/models", {"preset": "petunia"})
-    text = client.get(f"{HOME}/models").text
-    assert "held out 2 of the 8 treatments" in text
-    assert "Each treatment was predicted" not in text
-    assert not any("Reliable" in client.get(HOME + tab).text for tab in ("", "/models", "/report"))
+    for tab in ("", "/models", "/report"):
+        text = client.get(HOME + tab).text
+        assert "held out 2 of the 8 treatments" in text
+        assert "Each treatment was predicted" not in text
+        assert "Reliable" not in text
