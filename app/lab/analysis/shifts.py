@@ -78,7 +78,7 @@ def _like_for_like(vessels: Sequence[Replicate], response: str) -> dict[Level, f
     for level, own in members.items():
         means = {group[0].settings: observed_mean(group, response).mean for group in by_treatment(own)}
         fellows[None if level[0] is None else level[:2]][level] = means
-    averages = {}
+    averages: dict[Level, float] = {}
     for levels in fellows.values():
         if shared := set.intersection(*(set(means) for means in levels.values())):
             averages |= {level: fmean(means[settings] for settings in shared) for level, means in levels.items()}
