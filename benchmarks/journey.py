@@ -139,6 +139,14 @@ class Journey:
         ):
             watch.post(action(watch.post(url, typed), "/undo"))
             self.cancel()
+        formula = f"[{self.result['responses'][0]['name']}] / 4"
+        watch.post(f"{home}/formulas", {"formula": f"Per week = {formula}"})
+        self.cancel()
+        watch.api("GET", f"{home}/formulas/usual")
+        watch.api("DELETE", f"{home}/formulas?name=Per week")
+        watch.api("POST", f"{home}/formulas", {"name": "Per week", "formula": formula})
+        watch.api("DELETE", f"{home}/formulas?name=Per week")
+        self.cancel()
         row = watch.get(next(link for link in watch.get(f"{home}/data").links if re.search(r"/rows/\d", link)))
         watch.post(action(watch.post(row.path, row.form(row.path) | {"r0": 1}), "/undo"))
         fields = {f"f-{n}": value for n, value in enumerate(self.pick.values())}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from app.cli.options import GoalFlags, MethodFlags, Source, contents
+from app.cli.options import GoalFlags, Loaded, MethodFlags, Source, contents
 from app.cli.parsing import parse_control, parse_goals
 from app.cli.printing import print_json, print_list, print_table
 from app.lab.analysis.fitted import Analysis
@@ -14,19 +14,17 @@ from app.lab.recommend.pick import recommend
 from app.lab.recommend.recommendation import Recommendations
 from app.lab.text.words import describe, listed, number
 from app.lab.trial import Settings
-from app.lab.trial.scorings import ScoredTrial
 from app.sheets.read.settings_file import read_treatments
 from app.wording.answer import all_notes
 from app.wording.findings import sentences
 
 
 def fit_and_recommend(
-    scored: ScoredTrial, seed: int, method_flags: MethodFlags, goal_flags: GoalFlags
+    loaded: Loaded, seed: int, method_flags: MethodFlags, goal_flags: GoalFlags
 ) -> tuple[Analysis, Recommendations]:
     """Analyse a trial as the flags say. They are read first, so that a wrong one is refused before the training."""
-    trial = scored.counted
-    goals = parse_goals(trial.factors, trial.responses, goal_flags)
-    analysis = fit(scored, method_flags.method(trial, seed))
+    goals = parse_goals(loaded, goal_flags)
+    analysis = fit(loaded.scored, method_flags.method(loaded.scored.counted, seed))
     return analysis, recommend(analysis, goals)
 
 
@@ -37,10 +35,10 @@ def not_repeated(reader_notes: Sequence[str], analysis: Analysis) -> list[str]:
 
 
 def analyse(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags) -> None:
-    scored, notes = source.scored()
-    controls = parse_control(scored.counted, goal_flags.control)
-    analysis, result = fit_and_recommend(scored, source.seed, method_flags, goal_flags)
-    notes = all_notes(analysis, result, controls) + not_repeated(notes, analysis)
+    loaded = source.load(goal_flags)
+    controls = parse_control(loaded.scored.counted, goal_flags.control)
+    analysis, result = fit_and_recommend(loaded, source.seed, method_flags, goal_flags)
+    notes = all_notes(analysis, result, controls) + not_repeated(loaded.notes, analysis)
     if source.json:
         print_json(analysis_document(analysis, result, controls) | {"notes": notes})
         return
@@ -50,8 +48,9 @@ def analyse(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags) ->
     print_list("Notes", notes[1:])
 
 
-def predict_rows(source: Source, method_flags: MethodFlags, at: Path) -> None:
-    trial, notes = source.trial()
+def predict_rows(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags, at: Path) -> None:
+    scored, _, notes = source.load(goal_flags)
+    trial = scored.counted
     treatments = read_treatments(contents(at), at.name, trial)
     analysis = fit(trial, method_flags.method(trial, source.seed))
     predictions = predict(analysis, treatments)

@@ -14,11 +14,12 @@ from app.lab.text.words import describe, number
 
 
 def compare(source: Source, method_flags: MethodFlags, importance: bool, optimizers: bool) -> None:
-    trial, notes = source.trial()
+    scored, goals, notes = source.load()
+    trial = scored.counted
     analysis = fit(trial, method_flags.method(trial, source.seed))
     rows = sorted(compare_models(analysis), key=lambda row: row.rmse)
     weights = list(weigh_factors(analysis)) if importance else []
-    raced = list(race(analysis, recommend(analysis))) if optimizers else []
+    raced = list(race(analysis, recommend(analysis, goals))) if optimizers else []
     if source.json:
         document = {
             "models": [_model_document(row) for row in rows],

@@ -2,10 +2,10 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
@@ -14,11 +14,12 @@ from app.errors import UnreadableFileError, UserError
 from app.lab.trial import Trial
 from app.lab.trial.capacity import MAX_BYTES
 from app.lab.trial.scorings import ScoredTrial
-from app.sheets.read.answers import Answers, ColumnAnswer
+from app.sheets.read.answers import Answers, ColumnAnswer, FormulaAnswer, FormulaGoal
 from app.sheets.read.reading import Reading
 
 if TYPE_CHECKING:
     from app.lab.analysis.method import Method
+    from app.lab.recommend.goals import Goals
 
 
 def flag(metavar: str, help: str, *names: str) -> Any:
@@ -33,6 +34,7 @@ Scales = Annotated[Texts, flag("NAME=ratio|linear", "The scale on which a factor
 Limits = Annotated[Texts, typer.Option(metavar="NAME<=X", help='Or >=, or a sum: "A + B<=X".')]
 Main = Annotated[str | None, flag("NAME", "The result that matters most.")]
 Control = Annotated[Texts, flag("NAME=VALUE", "What you use now: one for each factor.", "--control")]
+Formulas = Annotated[Texts, flag('"NAME = [A] * [B]"', "A result to work out from others.")]
 ModelName = Annotated[str | None, typer.Option(metavar="NAME", help="The model to train. The default is gp.")]
 OptimizerName = Annotated[str | None, typer.Option(metavar="NAME", help="The optimiser to search with.")]
 PresetName = Annotated[str | None, typer.Option(metavar="CROP", help="A paper's method, such as petunia.")]
@@ -85,29 +87,49 @@ class Source:
             raise reading.problems[0]
         return reading
 
-    def trial(self) -> tuple[Trial, list[str]]:
-        """The results that count, and the reader's notes."""
-        scored, notes = self.scored()
-        return scored.counted, notes
-
-    def scored(self) -> tuple[ScoredTrial, list[str]]:
-        """The trial with every scoring, and the reader's notes, once nothing is in doubt."""
+    def load(self, flags: "GoalFlags | None" = None) -> "Loaded":
+        """The trial with its formulas, once nothing is in doubt."""
         from app.cli.parsing import scaled_trial
+        from app.lab.formulas.parsing import split_definition
+        from app.sheets.read.objective import objective
 
-        reading = self.reading()
+        flags = flags or GoalFlags()
+        formulas: dict[str, FormulaAnswer] = {}
+        for name, arithmetic in map(split_definition, flags.formulas):
+            if name in formulas:
+                raise UserError(f'Two formulas are called "{name}".', "Give one another name.")
+            goal: FormulaGoal | None = "maximize" if name in (self.maximize or ()) else None
+            formulas[name] = FormulaAnswer(
+                formula=arithmetic, goal="minimize" if name in (self.minimize or ()) else goal
+            )
+        # A formula is no column of the file.
+        maximize, minimize = ([n for n in names or () if n not in formulas] for names in (self.maximize, self.minimize))
+        reading = replace(self, maximize=maximize, minimize=minimize).reading()
         if reading.open_questions:
             question = reading.open_questions[0]
             raise UserError(question.text, f"Answer with {question.flag}.")
-        return ScoredTrial(scaled_trial(reading.scored.typed, self.scale or []), reading.scored.series), list(
-            reading.notes
+        wanted = objective(reading, Answers(main=flags.main, formulas=formulas))
+        if wanted.problems:
+            raise wanted.problems[0]
+        scored = replace(wanted.scored, typed=scaled_trial(wanted.scored.typed, self.scale or []))
+        return Loaded(
+            scored, wanted.goals, [*reading.notes, *(f"{each}. {wanted.effect(each)}" for each in wanted.formulas)]
         )
+
+
+class Loaded(NamedTuple):
+    scored: ScoredTrial
+    goals: "Goals"
+    """The main result, and the weights that follow from the formulas."""
+    notes: list[str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class GoalFlags:
-    """The flags that say what is wanted. `parsing.parse_goals` reads them."""
+    """The flags that say what is wanted. `Source.load` and `parsing.parse_goals` read them."""
 
     main: str | None = None
+    formulas: Sequence[str] = ()
     steps: Sequence[str] = ()
     limits: Sequence[str] = ()
     control: Sequence[str] = ()

@@ -3,31 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar, get_args
+from typing import get_args
 
-from app.cli.options import GoalFlags
+from app.cli.options import GoalFlags, Loaded
 from app.errors import UserError
 from app.lab.recommend.goals import Goals, Limit
-from app.lab.text.words import listed, parse_number
-from app.lab.trial import Factor, Quantity, Response, ScaleChoice, Setting, Trial
+from app.lab.text.words import parse_number
+from app.lab.trial import Factor, Quantity, ScaleChoice, Setting, Trial
 from app.lab.trial.controls import Controls
 from app.lab.trial.dose_scale import check_scale
-
-Named = TypeVar("Named", bound=Quantity)
-
-
-def find(name: str, quantities: Sequence[Named]) -> Named:
-    """Find a column by its name, or failing that by its name in any case, with or without its unit."""
-    if quantity := named(name, quantities):
-        return quantity
-    raise UserError(f'No column is called "{name.strip()}".', f"There are {listed((q.name for q in quantities), 20)}.")
-
-
-def named(name: str, quantities: Sequence[Named]) -> Named | None:
-    name = " ".join(name.split())
-    exact = [quantity for quantity in quantities if quantity.name == name]
-    loose = [q for q in quantities if name.casefold() in (q.name.casefold(), q.label.casefold())]
-    return (exact or loose)[0] if len(exact or loose) == 1 else None
+from app.lab.trial.names import find, named
 
 
 def parse_limit(text: str, quantities: Sequence[Quantity]) -> Limit:
@@ -44,19 +29,15 @@ def parse_limit(text: str, quantities: Sequence[Quantity]) -> Limit:
     return Limit(names=tuple(names), side="<=" if match[2] in ("<=", "≤") else ">=", value=parse_number(match[3], text))
 
 
-def parse_goals(factors: Sequence[Factor], responses: Sequence[Response], flags: GoalFlags) -> Goals:
-    return Goals(
-        main=None if flags.main is None else _main(flags.main, responses),
-        limits=tuple(parse_limit(text, [*factors, *responses]) for text in flags.limits),
-        steps=dict(parse_step(text, factors) for text in flags.steps),
-    )
-
-
-def _main(name: str, responses: Sequence[Response]) -> str:
-    main = find(name, responses)
-    if main.goal == "watch":
+def parse_goals(loaded: Loaded, flags: GoalFlags, added: Sequence[Factor] = ()) -> Goals:
+    """The goals that a trial was loaded with, and the limits and steps. Those may name `added` factors too."""
+    trial = loaded.scored.counted
+    factors = [*trial.factors, *added]
+    if flags.main is not None and (main := find(flags.main, trial.responses)).goal == "watch":
         raise UserError("The main result needs a goal.", "Name it with --maximize or --minimize too.", main.name)
-    return main.name
+    limits = tuple(parse_limit(text, [*factors, *trial.responses]) for text in flags.limits)
+    steps = dict(parse_step(text, factors) for text in flags.steps)
+    return loaded.goals.model_copy(update={"limits": limits, "steps": steps})
 
 
 def parse_control(trial: Trial, texts: Sequence[str]) -> Controls:

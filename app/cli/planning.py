@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from app.cli.options import GoalFlags, MethodFlags, Source
-from app.cli.parsing import find, named, parse_control, parse_goals, parse_limit, parse_range, parse_step, with_scales
+from app.cli.parsing import parse_control, parse_goals, parse_limit, parse_range, parse_step, with_scales
 from app.cli.printing import print_json, print_list, print_table
 from app.errors import TooLittleDataError, UserError
 from app.lab.analysis.fitted import Analysis
@@ -20,6 +20,7 @@ from app.lab.planning.suggestion import Suggestion
 from app.lab.text.words import number, parse_number
 from app.lab.trial import Factor, Setting, Settings
 from app.lab.trial.layout import Layout
+from app.lab.trial.names import find, named
 from app.services.planning.columns import factor_named
 from app.wording.findings import sentences
 
@@ -79,11 +80,11 @@ def suggest(source: Source, method_flags: MethodFlags, goal_flags: GoalFlags, co
     new_ranges = [_range(text) for text in flags.added]
     new_factors = [each.factor for each in new_ranges]
     new_scales = [text for text in source.scale or [] if named(text.rpartition("=")[0], new_factors)]
-    scored, notes = replace(source, scale=[text for text in source.scale or [] if text not in new_scales]).scored()
-    trial = scored.counted
+    loaded = replace(source, scale=[text for text in source.scale or [] if text not in new_scales]).load(goal_flags)
+    scored, trial, notes = loaded.scored, loaded.scored.counted, loaded.notes
     added = [NewFactor(each) for each in scaled_ranges(new_ranges, new_scales)]
     factors = [*trial.factors, *(new.range.factor for new in added)]
-    goals = parse_goals(factors, trial.responses, goal_flags)
+    goals = parse_goals(loaded, goal_flags, factors[len(trial.factors) :])
     if problems := goals.problems(factors, trial.responses):
         raise problems[0]
     ranges = [_new_range(text, trial.factors) for text in flags.ranges]

@@ -14,12 +14,13 @@ from app.reports.report import report
 
 
 def write_report(source: Source, out: Path | None, method_flags: MethodFlags, goal_flags: GoalFlags) -> None:
-    scored, notes = source.scored()
+    loaded = source.load(goal_flags)
+    scored, notes = loaded.scored, loaded.notes
     out = out or Path(f"{source.file.stem}-report.html")
     if out.exists() and out.samefile(source.file):
         raise UserError("The report would replace the trial's own file.", "Choose another name with --out.", str(out))
     controls = parse_control(scored.counted, goal_flags.control)
-    analysis, result = fit_and_recommend(scored, source.seed, method_flags, goal_flags)
+    analysis, result = fit_and_recommend(loaded, source.seed, method_flags, goal_flags)
     findings = Findings(
         source.file.stem,
         date.today(),

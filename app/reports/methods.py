@@ -46,6 +46,8 @@ def _data(findings: Findings) -> Iterator[str]:
     named = [(row.settings, row.round, row.blocks, row.vessel) for row in rows if row.vessel]
     if len(set(named)) < len(named):
         yield "Explants in one vessel were averaged into one replicate."
+    for response in (each for each in analysis.responses if each.formula):
+        yield f"{response.label} was worked out for each replicate as {response.formula}."
     if findings.exclusions:
         yield f"The user excluded {counted(len(findings.exclusions), 'value')}."
     if shifted := [fit for fit in analysis.fits if fit.shifted]:

@@ -7,8 +7,9 @@ typed, and is converted as it is read. So an earlier analysis still finds its ow
 from collections.abc import Mapping, Sequence
 from itertools import permutations
 
+from app.lab.formulas.expressions import inputs
 from app.lab.trial.background import FormerName
-from app.storage.tables import AnyColumn, ColumnRecord, Experiment, Json
+from app.storage.tables import AnyColumn, ColumnRecord, Experiment, Json, ResponseRecord
 
 
 def converted(value: float, source: ColumnRecord, target: ColumnRecord) -> float:
@@ -65,12 +66,23 @@ def present_columns(experiment: Experiment) -> dict[str, ColumnRecord]:
     return {column.key: in_use[column.first_key] for column in experiment.all_columns if column.first_key in in_use}
 
 
+def made_from(formula: ResponseRecord, experiment: Experiment) -> list[ColumnRecord]:
+    """The columns that a formula uses: as they are now, or else as they were when it was made."""
+    records, present = {column.key: column for column in experiment.all_columns}, present_columns(experiment)
+    keys = (each.name for each in inputs(formula.arithmetic) if each.kind != "age")
+    return [present.get(key, records[key]) for key in keys]
+
+
+def formulas_using(column: ColumnRecord, experiment: Experiment) -> list[ResponseRecord]:
+    return [formula for formula in experiment.formulas if column in made_from(formula, experiment)]
+
+
 def former_names(experiment: Experiment) -> tuple[FormerName, ...]:
     """Without any that a column bears today."""
     present = present_columns(experiment)
     taken = {column.name for column in present.values()}
     found: dict[str, FormerName] = {}
-    for column in (each for each in experiment.all_columns if not each.unused):
+    for column in (each for each in experiment.all_data_columns if not each.unused):
         now = present.get(column.key)
         for name in {column.name, *column.former_names} - taken:
             if now:

@@ -8,7 +8,8 @@ from app.storage.tables import Experiment, FactorRecord, ResponseRecord
 
 
 def column_keys(experiment: Experiment) -> dict[str, str]:
-    return {f.name: f.key for f in experiment.factors} | {r.name: r.key for r in experiment.responses}
+    responses = (*experiment.responses, *experiment.formulas)
+    return {f.name: f.key for f in experiment.factors} | {r.name: r.key for r in responses}
 
 
 def load_goals(experiment: Experiment, keys: Mapping[str, str] | None = None) -> Goals:
@@ -36,7 +37,7 @@ def load_goals(experiment: Experiment, keys: Mapping[str, str] | None = None) ->
 
 
 def save_goals(experiment: Experiment, goals: Goals) -> None:
-    for response in experiment.responses:
+    for response in (*experiment.responses, *experiment.formulas):
         if aim := goals.aims.get(response.name):
             response.goal, response.target, response.weight = aim.goal, aim.target, aim.weight
     for factor in experiment.factors:

@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from datetime import UTC, date, datetime
 from typing import Any, ClassVar, Literal, TypeVar
 
+from pydantic import TypeAdapter
 from sqlalchemy import JSON, DateTime, Dialect, ForeignKey, LargeBinary, MetaData, String, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
+from app.lab.formulas.expressions import Input, Operation
 from app.lab.trial import Goal, ScaleChoice, StoredRound
 from app.lab.trial.subject import Stage
 
@@ -19,6 +21,7 @@ Json = dict[str, Any]
 JobKind = Literal["analyse", "recommend", "models", "optimizers"]
 JobStatus = Literal["queued", "running", "done", "failed", "cancelled"]
 AnyColumn = TypeVar("AnyColumn", bound="ColumnRecord")
+_EXPRESSION: TypeAdapter[Input | Operation] = TypeAdapter(Input | Operation)
 
 
 def now() -> datetime:
@@ -97,11 +100,22 @@ class Experiment(Record):
 
     @property
     def responses(self) -> list["ResponseRecord"]:
-        return _in_use(self.all_responses)
+        """Those that are measured."""
+        return [response for response in _in_use(self.all_responses) if not response.expression]
+
+    @property
+    def formulas(self) -> list["ResponseRecord"]:
+        """The responses that are worked out from others."""
+        return [response for response in _in_use(self.all_responses) if response.expression]
 
     @property
     def all_columns(self) -> list["ColumnRecord"]:
         return [*self.all_factors, *self.all_responses]
+
+    @property
+    def all_data_columns(self) -> list["ColumnRecord"]:
+        """Those that rows hold values for: all but the formulas."""
+        return [*self.all_factors, *(response for response in self.all_responses if not response.expression)]
 
     @property
     def standing_rounds(self) -> list["Round"]:
@@ -180,6 +194,12 @@ class ResponseRecord(ColumnRecord, Record):
     out_of: Mapped[str | None]
     added_later: Mapped[bool] = mapped_column(default=False)
     """It came with results that joined the experiment, and goes if they are undone."""
+    expression: Mapped[Json | None]
+    """A formula's, with each column's key for its name. No row holds its values: `storage.formulas` works them out."""
+
+    @property
+    def arithmetic(self) -> Input | Operation:
+        return _EXPRESSION.validate_python(self.expression)
 
 
 class TreatmentRecord(Record):

@@ -9,22 +9,31 @@ from pydantic import TypeAdapter
 from sqlalchemy import Select, and_, func, insert, select
 from sqlalchemy.orm import Session
 
+from app.errors import UserError
 from app.lab.trial import Factor, Measurement, Observation, Response, RoundId, Setting, Settings, Trial
 from app.lab.trial.capacity import check_capacity
 from app.lab.trial.scorings import ScoredTrial, Series
-from app.storage.columns import conversions, unknown_settings, values_of_removed, whole_results, whole_settings
+from app.storage.columns import (
+    conversions,
+    formulas_using,
+    unknown_settings,
+    values_of_removed,
+    whole_results,
+    whole_settings,
+)
 from app.storage.round_tables import PlannedTreatmentRecord, VesselRecord
 from app.storage.tables import Experiment, FactorRecord, Json, ObservationRecord, ResponseRecord, Round, TreatmentRecord
 
 _ABSENT = Measurement._field_defaults
 _SERIES = TypeAdapter(Series)
+_RESPONSE_FIELDS = [field.name for field in fields(Response) if field.name != "formula"]
 
 
 def columns(experiment: Experiment) -> Trial:
-    """The experiment's factors, responses and blocks, with no observations."""
+    """The experiment's factors, measured responses and blocks, with no observations."""
     return Trial(
         tuple(map(factor_from, experiment.factors)),
-        tuple(map(_response_from, experiment.responses)),
+        tuple(map(response_from, experiment.responses)),
         blocks=tuple(experiment.blocks),
     )
 
@@ -33,14 +42,22 @@ def factor_from(row: FactorRecord) -> Factor:
     return Factor(**{field.name: getattr(row, field.name) for field in fields(Factor)})
 
 
-def _response_from(row: ResponseRecord) -> Response:
-    return Response(**{field.name: getattr(row, field.name) for field in fields(Response)})
+def response_from(row: ResponseRecord, name: str | None = None) -> Response:
+    return replace(Response(**{field: getattr(row, field) for field in _RESPONSE_FIELDS}), name=name or row.name)
+
+
+def add_response(experiment: Experiment, response: Response, added_later: bool = False) -> ResponseRecord:
+    values = {field: getattr(response, field) for field in _RESPONSE_FIELDS}
+    record = ResponseRecord(**values, key=f"r{len(experiment.all_responses) + 1}", added_later=added_later)
+    experiment.all_responses.append(record)
+    return record
 
 
 def _named_responses(experiment: Experiment, keys: Mapping[str, str] | None) -> dict[str, ResponseRecord]:
-    """The present responses by name, or else those of an analysis, whose `keys` are by the names that it knew."""
-    records = {response.key: response for response in experiment.all_responses}
-    return {name: records[key] for name, key in (response_keys(experiment) if keys is None else keys).items()}
+    """The measured responses by name, or else those of an analysis, whose `keys` are by the names that it knew."""
+    records = {response.key: response for response in experiment.all_responses if not response.expression}
+    keys = response_keys(experiment) if keys is None else keys
+    return {name: records[key] for name, key in keys.items() if key in records}
 
 
 def add_columns(
@@ -48,14 +65,16 @@ def add_columns(
 ) -> None:
     """Add the columns of `trial` that the experiment lacks. `with_results` says that an upload brings them."""
     known = {factor.name for factor in experiment.factors} | {response.name for response in experiment.responses}
+    worked_out = {formula.name for formula in experiment.formulas}
+    if clash := next((each.name for each in (*trial.factors, *trial.responses) if each.name in worked_out), None):
+        raise UserError(f'"{clash}" is a formula of this experiment.', "Leave that column out, or rename the formula.")
     for factor in trial.factors:
         if factor.name not in known:
             key, was = f"f{len(experiment.all_factors) + 1}", {"setting": earlier.get(factor.name)}
             experiment.all_factors.append(FactorRecord(**asdict(replace(factor, key=key)), earlier=was))
     for response in trial.responses:
         if response.name not in known:
-            key, later = f"r{len(experiment.all_responses) + 1}", with_results and bool(known)
-            experiment.all_responses.append(ResponseRecord(**asdict(response), key=key, added_later=later))
+            add_response(experiment, response, added_later=with_results and bool(known))
     experiment.blocks = list(trial.blocks)
     db.flush()
 
@@ -194,7 +213,7 @@ def check_size(db: Session, experiment: Experiment) -> None:
         "rows": len(used),
         "treatments": len({settings[id_] for id_ in set(used)}),
         "factors": len(experiment.factors),
-        "responses": len(experiment.responses),
+        "responses": len(experiment.responses) + len(experiment.formulas),
     }
     for what, count in sizes.items():
         check_capacity(what, count, "The experiment with these results")
@@ -228,7 +247,7 @@ def load_every_scoring(
     """As `load`, with the rows of the scorings that don't count too."""
     shape, settings = columns(experiment), _settings_by_id(db, experiment, keys)
     named, pairs = _named_responses(experiment, responses), conversions(experiment.all_responses)
-    shape = replace(shape, responses=tuple(replace(_response_from(each), name=name) for name, each in named.items()))
+    shape = replace(shape, responses=tuple(response_from(each, name) for name, each in named.items()))
     names = {each.key: name for name, each in named.items()}
     # A row that was added while a factor was removed has no place beside that factor.
     unknown = {id_ for id_, each in settings.items() if None in each} if keys else set()
@@ -287,13 +306,14 @@ def settle_columns(db: Session, experiment: Experiment) -> None:
     stored = [whole_settings(experiment, each) for each in stored_treatments(db, experiment)]
     for factor in experiment.all_factors:
         if (earlier := factor.earlier["setting"]) is not None:
-            factor.unused = all(settings[factor.key] in (earlier, None) for settings in stored)
+            is_idle = all(settings[factor.key] in (earlier, None) for settings in stored)
+            factor.unused = is_idle and not formulas_using(factor, experiment)
     if later := [response for response in experiment.all_responses if response.added_later]:
         results = db.scalars(_standing_rows(experiment).with_only_columns(ObservationRecord.results))
         pairs = conversions(experiment.all_responses)
         measured = {key for each in results for key in whole_results(pairs, each)}
         for response in later:
-            response.unused = response.key not in measured
+            response.unused = response.key not in measured and not formulas_using(response, experiment)
 
 
 def blocks_in_use(db: Session, experiment: Experiment, planned_block: str) -> list[str]:

@@ -13,6 +13,7 @@ from app.services.conflicts import EditConflictError
 from app.services.experiments import uploads
 from app.services.experiments.uploads import Check
 from app.sheets.read.answers import Answers, ColumnAnswer, ColumnRole
+from app.web.check_objective import new_formula, read_objective
 from app.web.forms import Posted, Typed, shown_json
 from app.web.pages import Lab, download, page, redirect
 from app.web.versions import OWNER, VERSION, seen_in
@@ -85,6 +86,10 @@ def correct(request: Request, lab: Lab, upload_id: int, typed: Posted) -> Respon
     layout_boxes = ["sheets", *(f"header-{index}" for index in range(len(typed.all("sheet"))))]
     if any(_changed(typed, name) for name in layout_boxes):
         uploads.keep_answers_that_apply(lab, upload_id)
+    with typed.catching("formula"):
+        if typed.text("action") != "reset" and (new := new_formula(typed, uploads.check(lab, upload_id))):
+            uploads.answer(lab, upload_id, lambda old: old.model_copy(update={"formulas": old.formulas | new}))
+    typed.kept.update(["formula-goal"] if "formula" in typed.errors else [])
     checked = uploads.check(lab, upload_id)
     if typed.text("action") == "analyse" and not typed.errors:
         with typed.catching():
@@ -118,6 +123,7 @@ def _read_answers(typed: Typed, answers: Answers) -> Answers:
         if _changed(typed, f"q{index}") and typed.text(f"q{index}"):
             answers.replies[key] = typed.text(f"q{index}")
     _read_codes(typed, answers)
+    read_objective(typed, answers, lambda name: _changed(typed, name))
     answers.combined = {name: parts for name, parts in answers.combined.items() if name not in typed.all("uncombine")}
     if typed.text("combined-name") and typed.all("combined"):
         answers.combined[" ".join(typed.text("combined-name").split())] = typed.all("combined")

@@ -95,7 +95,7 @@ def compare(lab: Lab, overview: Opened, typed: Posted) -> Response:
 @router.post("/models")
 def set_method(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Response:
     """Analyse again: with one response's model changed, with a preset, or with the whole form."""
-    names = tuple(response.name for response in overview.columns.responses)
+    names = tuple(response.name for response in overview.responses)
     with typed.catching():
         own = {typed.choice("response", names): typed.text("use")} if "use" in typed else None
         whole: Method | None

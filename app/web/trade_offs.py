@@ -13,9 +13,11 @@ from app.errors import UserError
 from app.lab.analysis.fitted import Analysis
 from app.lab.recommend.goals import ENDS, Aim, Goals, Limit, Side
 from app.lab.trial import Goal
+from app.lab.trial import Response as Measured
 from app.lab.trial.layout import Layout
 from app.services.analysis import analyses
 from app.services.analysis.results import Overview
+from app.services.experiments import formulas
 from app.web.forms import Posted, Typed, parse_settings
 from app.web.pages import Lab, Opened, page, redirect
 from app.web.versions import seen_in
@@ -24,8 +26,10 @@ router = APIRouter(prefix="/experiments/{experiment_id}")
 
 
 @router.get("/trade-offs")
-def trade_offs(request: Request, overview: Opened, across: int = -1, up: int = -1, level: int = 0) -> Response:
-    return _trade_offs(request, overview, None, across, up, level)
+def trade_offs(
+    request: Request, lab: Lab, overview: Opened, across: int = -1, up: int = -1, level: int = 0
+) -> Response:
+    return _trade_offs(request, lab, overview, None, across, up, level)
 
 
 def _automatic_scales(analysis: Analysis) -> dict[str, str]:
@@ -36,9 +40,13 @@ def _automatic_scales(analysis: Analysis) -> dict[str, str]:
 
 
 def _trade_offs(
-    request: Request, overview: Overview, typed: Typed | None, across: int = -1, up: int = -1, level: int = 0
+    request: Request, lab: Lab, overview: Overview, typed: Typed | None, across: int = -1, up: int = -1, level: int = 0
 ) -> Response:
-    context: dict[str, Any] = {"goal_fields": analyses.goal_fields(overview.goals, overview.columns.factors)}
+    context: dict[str, Any] = {
+        "goal_fields": analyses.goal_fields(overview.goals, overview.columns.factors),
+        "response_boxes": _response_boxes(overview),
+        "offers": formulas.offered(lab, overview.experiment.id),
+    }
     if result := overview.result:
         analysis, recommendations, leading = result.analysis, result.recommendations, result.leading
         names = [fit.name for fit in analysis.fits]
@@ -74,7 +82,14 @@ def set_goals(request: Request, lab: Lab, overview: Opened, typed: Posted) -> Re
         with typed.catching():
             analyses.set_goals(lab, overview.experiment.id, goals, seen_in(typed), scales)
             return redirect(f"/experiments/{overview.experiment.id}/trade-offs")
-    return _trade_offs(request, overview, typed)
+    return _trade_offs(request, lab, overview, typed)
+
+
+def _response_boxes(overview: Overview) -> dict[str, Measured]:
+    """By the name that its boxes start with. A formula's is its own, so that no other column's coming can move it."""
+    measured = (f"r{index}" for index in range(len(overview.columns.responses)))
+    worked_out = (f"formula-{record.key}" for record in overview.experiment.formulas)
+    return dict(zip((*measured, *worked_out), overview.responses, strict=True))
 
 
 def _read_goals(typed: Typed, overview: Overview) -> Goals:
@@ -85,8 +100,10 @@ def _read_goals(typed: Typed, overview: Overview) -> Goals:
             if (value := typed.number(f"{key}-{end}", name)) is not None:
                 limits.append(Limit(names=(name,), side=side, value=value))
 
-    for index, response in enumerate(overview.columns.responses):
-        key, name = f"r{index}", response.name
+    for key, response in _response_boxes(overview).items():
+        name = response.name
+        if response.formula and f"{key}-goal" not in typed:  # It was added after the page was opened.
+            continue
         goal = typed.choice(f"{key}-goal", get_args(Goal), response.goal)
         target = typed.number(f"{key}-target", f"Target for {name}", required=goal == "target")
         if goal != "target" and target is not None:

@@ -68,6 +68,7 @@ def results(lab):
     submit(lab, f"{HOME}/manage", "/subject", crop="Pear")
     submit(lab, f"{HOME}/columns/r2", name="Necrosis")
     submit(lab, f"{HOME}/columns/r2", "/remove")
+    submit(lab, f"{HOME}/formulas", formula="Per week = [Shoots] / 4")
     submit(lab, f"{HOME}/data", "/again")
     submit(lab, "/", "/discard")
     lab.send_file(f"{HOME}/data", "/uploads", "b.csv", "BA (mg/L),NAA (mg/L),Shoots\n3,0,1\n")
@@ -109,6 +110,8 @@ def api(lab):
     lab.api("POST", f"{HOME}/validations/{number}/results", json={"rows": rows})
     lab.api("PUT", f"{HOME}/goals", json={})
     lab.api("PUT", f"{HOME}/control", json={"settings": PICK})
+    lab.api("POST", f"{HOME}/formulas", json={"name": "Per day", "formula": "[Shoots] / 28"})
+    lab.api("DELETE", f"{HOME}/formulas", params={"name": "Per day"})
     lab.api("DELETE", f"/jobs/{lab.api('POST', f'{HOME}/analyses')['job']['id']}")
     upload = lab.api("POST", "/uploads", files={"file": ("a.csv", PEAKED)})["id"]
     lab.api("PUT", f"/uploads/{upload}/answers", json={})

@@ -7,6 +7,7 @@ import typer
 from app.cli.options import (
     AsJson,
     Control,
+    Formulas,
     GoalFlags,
     Limits,
     Main,
@@ -58,6 +59,7 @@ def suggest(
     limit: Limits = None,
     main: Main = None,
     control: Control = None,
+    formula: Formulas = None,
     add: Annotated[Texts, flag("NAME=LO:HI", "A new factor, which was 0 until now.")] = None,
     combine: Annotated[Texts, flag('"A + B"', "Two alternatives that may now be mixed.")] = None,
     model: ModelName = None,
@@ -68,7 +70,7 @@ def suggest(
     planning.suggest(
         source,
         MethodFlags(model),
-        GoalFlags(main=main, steps=step or [], limits=limit or [], control=control or []),
+        GoalFlags(main=main, formulas=formula or [], steps=step or [], limits=limit or [], control=control or []),
         count,
         planning.Flags(ranges or [], add or [], combine or []),
     )

@@ -7,6 +7,7 @@ import typer
 
 from app.cli.options import (
     Control,
+    Formulas,
     GoalFlags,
     Limits,
     Main,
@@ -43,11 +44,12 @@ def analyse(
     limit: Limits = None,
     main: Main = None,
     control: Control = None,
+    formula: Formulas = None,
 ) -> None:
     """Give verdicts, recommendations and the front."""
     from app.cli.analysing import analyse
 
-    goals = GoalFlags(main=main, steps=step or [], limits=limit or [], control=control or [])
+    goals = GoalFlags(main=main, formulas=formula or [], steps=step or [], limits=limit or [], control=control or [])
     analyse(source, MethodFlags(model, optimizer, preset), goals)
 
 
@@ -58,11 +60,12 @@ def predict(
     at: Annotated[Path, typer.Option(metavar="SETTINGS_FILE", help="A sheet with a column for each factor.")],
     model: ModelName = None,
     preset: PresetName = None,
+    formula: Formulas = None,
 ) -> None:
     """Predict the results of each row of settings, in order."""
     from app.cli.analysing import predict_rows
 
-    predict_rows(source, MethodFlags(model, None, preset), at)
+    predict_rows(source, MethodFlags(model, None, preset), GoalFlags(formulas=formula or []), at)
 
 
 @commands.command()
@@ -92,9 +95,10 @@ def report(
     limit: Limits = None,
     main: Main = None,
     control: Control = None,
+    formula: Formulas = None,
 ) -> None:
     """Analyse a file, and write the report as one HTML file."""
     from app.cli.reporting import write_report
 
-    goals = GoalFlags(main=main, steps=step or [], limits=limit or [], control=control or [])
+    goals = GoalFlags(main=main, formulas=formula or [], steps=step or [], limits=limit or [], control=control or [])
     write_report(source, out, MethodFlags(model, optimizer, preset), goals)

@@ -105,11 +105,13 @@ def fit(trial: Trial | ScoredTrial, method: Method | None = None, progress: Prog
     if gaps:
         cautions.append(Shifts(gaps=gaps))
     cautions[:0] = (each for each in declines(scored) if any(each.response == own.name for own in fits))
+    # A formula has no cell to correct, and an odd input has its own flag.
+    measured = {response.name for response in trial.responses if not response.formula}
     analysis = Analysis(
         factors=trial.factors,
         treatments=list(layout.treatments),
         fits=fits,
-        flags=flags,
+        flags=[flag for flag in flags if flag.response in measured],
         cautions=[each for place, each in enumerate(cautions) if each not in cautions[:place]],
         notes=notes,
         method=method,

@@ -57,6 +57,8 @@ class Response(Quantity):
     """The scale's ends: 0 and 100 for a percentage, 0 and None for a count or size, 1 and 5 for such a score."""
     out_of: str | None = None
     """What a percentage is a share of, such as "Explants plated", where the sheet says."""
+    formula: str | None = None
+    """For one that is worked out from others, and not measured: how, such as "[Shoots] / 4"."""
 
 
 class Measurement(NamedTuple):

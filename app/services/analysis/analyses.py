@@ -17,7 +17,7 @@ from app.services import conflicts, jobs
 from app.services.analysis import results
 from app.services.conflicts import Fields, Seen
 from app.services.workspace import Workspace, get, log
-from app.storage import trials
+from app.storage import formulas, trials
 from app.storage.columns import aliases
 from app.storage.goals import column_keys, load_goals, save_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, Json
@@ -117,7 +117,7 @@ def set_goals(
     """
     scales = scales or {}
     with workspace.changing(experiment_id) as (db, experiment):
-        shape, before = trials.columns(experiment), load_goals(experiment)
+        shape, before = formulas.columns(experiment), load_goals(experiment)
         wanted = wanted.model_copy(update={"aims": before.aims | wanted.aims, "main": wanted.main or before.main})
         if unknown := scales.keys() - {factor.name for factor in shape.factors}:
             raise UserError("There is no such factor.", where=min(unknown))

@@ -77,7 +77,7 @@ def table(workspace: Workspace, experiment_id: int, analysis_id: int | None, nam
     with workspace.session() as db:
         experiment = get(db, Experiment, experiment_id)
         if name == "means" and analysis_id is None:  # As on the Data page: the data as they now stand.
-            made = treatment_means(results.trial(workspace, experiment_id, experiment.data_version))
+            made = treatment_means(results.trial_with_formulas(workspace, experiment_id, experiment.data_version))
             made = with_scoring(made, scorings_that_count(trials.series_by_round(experiment)))
         else:
             findings = _findings(db, experiment, analysis_id)

@@ -16,13 +16,13 @@ from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.goals import Goals
 from app.lab.recommend.pick import own_choice
 from app.lab.recommend.recommendation import LevelAnswer, Point, Recommendations
-from app.lab.trial import Settings, Trial
+from app.lab.trial import Response, Settings, Trial
 from app.lab.trial.controls import Controls
 from app.lab.trial.scorings import ScoredTrial
 from app.lab.trial.subject import Constant, Subject
 from app.services import jobs
 from app.services.workspace import Workspace, get
-from app.storage import controls, subjects, treatments, trials
+from app.storage import controls, formulas, subjects, treatments, trials
 from app.storage.columns import aliases
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, Choice, Experiment, Job, RecommendationRecord
@@ -72,6 +72,8 @@ class Overview:
     result: Result | None
     obstacle: str
     """Why there can be no analysis yet."""
+    responses: tuple[Response, ...]
+    """Those of `columns`, which are measured, and then the formulas."""
     scorings: ScoringsThatCount | None = None
     """In the data as they now stand."""
 
@@ -123,8 +125,8 @@ class Overview:
 
     @property
     def columns_version(self) -> str:
-        """Changes when a column is removed, restored or converted."""
-        return " ".join(column.key for column in self.experiment.all_columns if column.deleted)
+        """Changes when a column is removed, restored or converted. A formula moves no box."""
+        return " ".join(column.key for column in self.experiment.all_data_columns if column.deleted)
 
 
 # Stored results never change, and a restored model is ready for the next slider move.
@@ -156,6 +158,13 @@ def every_scoring(workspace: Workspace, experiment_id: int, data_version: int) -
 def trial(workspace: Workspace, experiment_id: int, data_version: int) -> Trial:
     """The results that count."""
     return every_scoring(workspace, experiment_id, data_version).counted
+
+
+@lru_cache(maxsize=2)
+def trial_with_formulas(workspace: Workspace, experiment_id: int, data_version: int) -> Trial:
+    """As it is analysed."""
+    with workspace.session() as db:
+        return formulas.worked_out(get(db, Experiment, experiment_id), trial(workspace, experiment_id, data_version))
 
 
 def newest(db: Session, experiment_id: int, analysis_id: int | None = None) -> RecommendationRecord | None:
@@ -204,7 +213,8 @@ def overview(workspace: Workspace, experiment_id: int, analysis_id: int | None =
         elif job is None:
             why_not = obstacle(trial(workspace, experiment_id, experiment.data_version))
         scorings = scorings_that_count(trials.series_by_round(experiment))
-        return Overview(experiment, trials.columns(experiment), load_goals(experiment), job, result, why_not, scorings)
+        columns, responses = trials.columns(experiment), formulas.columns(experiment).responses
+        return Overview(experiment, columns, load_goals(experiment), job, result, why_not, responses, scorings)
 
 
 def obstacle(data: Trial) -> str:

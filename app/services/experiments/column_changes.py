@@ -12,7 +12,7 @@ from app.services import jobs
 from app.services.analysis import analyses
 from app.sheets.read.headers import with_unit
 from app.storage import trials
-from app.storage.columns import converted, present_columns, whole_settings
+from app.storage.columns import converted, made_from, present_columns, whole_settings
 from app.storage.goals import load_goals
 from app.storage.tables import ColumnRecord, Experiment, FactorRecord, Job, Json, ResponseRecord
 
@@ -69,6 +69,10 @@ def _renamed(stored: Json, names: Mapping[str, str]) -> Json:
 def check_undoing(db: Session, experiment: Experiment) -> None:
     """Undoing may neither make up a setting for rows that lack one, nor spoil a limit on a sum."""
     db.flush()
+    for formula in experiment.formulas:
+        if gone := [column.name for column in made_from(formula, experiment) if not column.in_use]:
+            why = f"This can't be undone, because {formula.name} is worked out from {gone[0]}, which is gone."
+            raise ConflictError(why, "Bring that back first.")
     present = present_columns(experiment).keys()
     if len(load_goals(experiment).limits) < sum(present >= set(limit["columns"]) for limit in experiment.limits):
         why = "This can't be undone, because a limit would add up factors in different units."

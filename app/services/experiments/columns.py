@@ -12,12 +12,13 @@ from app.lab.text.words import counted, listed, titled
 from app.lab.trial import Quantity
 from app.services import conflicts
 from app.services.conflicts import Fields, Seen
+from app.services.experiments import formulas
 from app.services.experiments.history import Action
 from app.services.planning.columns import tidied_name
 from app.services.workspace import Workspace, get
 from app.sheets.read.headers import read_header
 from app.storage import trials
-from app.storage.columns import converted, present_columns, whole_settings
+from app.storage.columns import converted, formulas_using, present_columns, whole_settings
 from app.storage.goals import load_goals
 from app.storage.tables import ColumnRecord, Experiment, FactorRecord, ResponseRecord
 
@@ -76,8 +77,8 @@ def _find(experiment: Experiment, key: str) -> Column:
 
 
 def _has_fixed_unit(column: Column) -> bool:
-    """A category has none, and counts out of a total are percentages."""
-    return column.kind == "category" if isinstance(column, FactorRecord) else bool(column.out_of)
+    """A category has none, counts out of a total are percentages, and a formula's follows from its arithmetic."""
+    return column.kind == "category" if isinstance(column, FactorRecord) else bool(column.out_of or column.expression)
 
 
 def show(workspace: Workspace, experiment_id: int, key: str) -> Opened:
@@ -103,8 +104,12 @@ def _waiting_rounds(experiment: Experiment) -> list[str]:
 
 
 def _why_it_must_stay(experiment: Experiment, column: Column) -> UserError | None:
+    if using := [formula.name for formula in formulas_using(column, experiment)]:
+        return UserError(f"It is used to work out {listed(using)}.", "To remove it, first remove that.")
     if isinstance(column, ResponseRecord):
-        others = [response for response in experiment.responses if response is not column]
+        others = [response for response in (*experiment.responses, *experiment.formulas) if response is not column]
+        if formulas.stood_for_by(experiment, column):
+            return None
         if not others:
             return UserError("It is the only response, so it can't be removed.")
         if all(response.goal == "watch" or not response.weight for response in others):
@@ -124,6 +129,8 @@ def remove(workspace: Workspace, experiment_id: int, key: str, seen: Seen | None
         if opened.must_stay:
             raise opened.must_stay
         action = Action(workspace, db, experiment)
+        if isinstance(opened.column, ResponseRecord) and opened.column.expression:
+            formulas.hand_back(action, opened.column)
         action.set(opened.column, deleted=True)
         summary = f"Removed {opened.column.name}"
         if opened.treatments_without < opened.treatments:

@@ -16,7 +16,7 @@ from app.lab.trial.row_changes import describe_change
 from app.services.analysis import analyses
 from app.services.experiments import column_changes
 from app.services.workspace import AUTHOR, Workspace, get
-from app.storage import controls, rounds, trials
+from app.storage import controls, formulas, rounds, trials
 from app.storage.history_tables import LINKS, Change, Changeable, Edit
 from app.storage.round_tables import PlannedTreatmentRecord, VesselRecord
 from app.storage.tables import ColumnRecord, Experiment, Json, ObservationRecord, Round, Upload, now
@@ -30,7 +30,7 @@ class Action:
     def __init__(self, workspace: Workspace, db: Session, experiment: Experiment) -> None:
         self.workspace, self.db, self.experiment = workspace, db, experiment
         self.changes: dict[Changeable, Change] = {}
-        self._columns, self._headings = trials.columns(experiment), column_changes.headings(experiment)
+        self._columns, self._headings = formulas.columns(experiment), column_changes.headings(experiment)
 
     def set(self, record: Changeable, **values: Any) -> None:
         """Change some fields of a record, and remember what they were."""
@@ -79,7 +79,7 @@ class Action:
                 setattr(change, link, record.id)
             edit.changes.append(change)
         self.db.add(edit)
-        if self._columns != trials.columns(self.experiment) or any(map(self._changes_data, self.changes)):
+        if self._columns != formulas.columns(self.experiment) or any(map(self._changes_data, self.changes)):
             analyses.data_changed(self.workspace, self.db, self.experiment, analyse)
 
     def _changes_data(self, record: Changeable) -> bool:
@@ -243,7 +243,7 @@ def _changed_since(later: Sequence[Change]) -> ConflictError:
 def _check_sound(action: Action) -> None:
     """Refuse an undo that would double something which has taken its place."""
     db, experiment = action.db, action.experiment
-    columns = [factor.name for factor in experiment.factors] + [response.name for response in experiment.responses]
+    columns = [column.name for column in experiment.all_columns if column.in_use]
     for names in ([round_.name for round_ in experiment.standing_rounds], columns):
         if twice := sorted({name for name in names if names.count(name) > 1}):
             raise ConflictError(f"This can't be undone, because there is now another {listed(twice)}.")

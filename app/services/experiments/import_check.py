@@ -22,7 +22,7 @@ from app.services.planning import planned
 from app.services.recipes import stock_keeping
 from app.services.recipes.recipes import stored_setup
 from app.sheets.read.answers import Answers
-from app.storage import archive, controls, scratch, snapshots, subjects, trials
+from app.storage import archive, controls, formulas, scratch, snapshots, subjects, trials
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, ComparisonRecord, Experiment, RecommendationRecord, Upload
 
@@ -56,7 +56,7 @@ def _recipes(db: Session, experiment: Experiment) -> None:
 
 
 def _columns(experiment: Experiment) -> None:
-    if len(set(column_keys(experiment).values())) < len(experiment.factors) + len(experiment.responses):
+    if len(set(column_keys(experiment).values())) < sum(column.in_use for column in experiment.all_columns):
         raise archive.damaged()
     limited = {key for limit in experiment.limits for key in limit["columns"]}
     if not limited <= {column.key for column in experiment.all_columns}:
@@ -72,7 +72,7 @@ def _data(db: Session, experiment: Experiment) -> None:
     trials.check_size(db, experiment)
     scored = trials.load_every_scoring(db, experiment)
     snapshots.check(scored.typed)
-    trial = scored.counted
+    trial = formulas.worked_out(experiment, scored.counted)
     kinds = [str if factor.kind == "category" else int | float for factor in trial.factors]
     named = [trials.settings_from(experiment, each.settings) for each in controls.standing(db, experiment)]
     for settings in (*trials.treatments(db, experiment), *named):

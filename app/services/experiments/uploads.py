@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from hashlib import sha256
 from pathlib import PureWindowsPath
 
@@ -11,6 +11,8 @@ from sqlalchemy.orm import Session
 
 from app import sheets
 from app.errors import ConflictError, UserError
+from app.lab.formulas.working_out import ScoredWithFormulas
+from app.lab.recommend.goals import Goals
 from app.lab.text.words import counted
 from app.lab.trial import Observation
 from app.lab.trial.background import Background
@@ -28,11 +30,14 @@ from app.services.planning import scoring_sheets
 from app.services.planning.rounds import give_results
 from app.services.planning.scoring_sheets import LeftOut
 from app.services.workspace import Workspace, get, get_round, log
-from app.sheets.read.answers import Answers
+from app.sheets.read.answers import Answers, FormulaAnswer
 from app.sheets.read.filled_scoring_sheet import FilledSheet, find_scoring_sheet
+from app.sheets.read.formulas import define
+from app.sheets.read.objective import Objective, objective
 from app.sheets.read.reading import Reading
 from app.sheets.write import trial_files
-from app.storage import archive, trials
+from app.storage import archive, formulas, trials
+from app.storage.goals import save_goals
 from app.storage.subjects import background, constants_to
 from app.storage.tables import Experiment, ObservationRecord, Round, Upload, now
 
@@ -52,6 +57,29 @@ class Check:
     @property
     def reading(self) -> Reading:
         return self.additions.reading
+
+    @cached_property
+    def objective(self) -> Objective:
+        """For a file that starts an experiment. One that joins an experiment takes its goals."""
+        if self.experiment is None:
+            return objective(self.reading, self.answers)
+        scored, problems = ScoredWithFormulas(self.reading.trial), []
+        if self.answers.main or self.answers.formulas or self.answers.acceptable:
+            why = "A later round has no main result, formulas or limits of its own."
+            problems.append(UserError(why, "Set them for the experiment instead."))
+        return Objective(scored, Goals(), [], [] if self.upload.accepted_at else problems)
+
+    @property
+    def problems(self) -> list[UserError]:
+        return [*self.reading.problems, *self.objective.problems]
+
+    @property
+    def ready(self) -> bool:
+        return self.reading.ready and not self.objective.problems
+
+    def try_formula(self, name: str, answer: FormulaAnswer) -> None:
+        """Refuse a formula that can't be added."""
+        define(name, answer.formula, answer.goal, self.objective.trial, self.objective.scored.weeks)
 
     @property
     def options(self) -> list[str]:
@@ -202,7 +230,7 @@ def accept(workspace: Workspace, checked: Check, name: str = "", example: str | 
     reading = checked.reading
     if checked.upload.accepted_at:
         return checked.upload.experiment_id or 0
-    if not reading.ready:
+    if not checked.ready:
         raise UserError("The file isn't ready to analyse.", "Answer the questions and mend the problems first.")
     with workspace.session.begin() as db:
         waiting = update(Upload).where(Upload.id == checked.upload.id, Upload.accepted_at.is_(None))
@@ -216,7 +244,7 @@ def accept(workspace: Workspace, checked: Check, name: str = "", example: str | 
             for part, guess in asdict(reading.subject).items():
                 setattr(experiment, part, guess)
             experiment.constants = constants_to(reading.constants)
-            _begin(workspace, db, experiment, record, checked.additions)
+            _begin(workspace, db, experiment, record, checked)
             return experiment.id
         experiment = workspace.lock(db, checked.experiment.id)
         if experiment.data_version != checked.experiment.data_version:
@@ -231,10 +259,14 @@ def accept(workspace: Workspace, checked: Check, name: str = "", example: str | 
         return experiment.id
 
 
-def _begin(workspace: Workspace, db: Session, experiment: Experiment, record: Upload, additions: Additions) -> None:
-    trial = additions.reading.scored.typed
+def _begin(workspace: Workspace, db: Session, experiment: Experiment, record: Upload, checked: Check) -> None:
+    additions, trial = checked.additions, checked.reading.scored.typed
     db.add(experiment)
     trials.add_columns(db, experiment, trial, {})
+    for formula in checked.objective.formulas:
+        formulas.add(experiment, formula)
+    db.flush()
+    save_goals(experiment, checked.objective.goals)
     record.experiment_id = experiment.id
     ids = _store_rounds(db, experiment, record, additions.reading.scored)
     log(db, experiment, f"Added {counted(len(trial.observations), 'row')} from {record.filename}")

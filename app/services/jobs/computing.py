@@ -17,7 +17,7 @@ from app.lab.recommend.pick import recommend
 from app.services import jobs
 from app.services.analysis import results
 from app.services.workspace import Workspace, get
-from app.storage import snapshots, trials
+from app.storage import formulas, snapshots, trials
 from app.storage.goals import column_keys, load_goals
 from app.storage.tables import AnalysisRecord, ComparisonRecord, Job, RecommendationRecord
 from app.wording import summary
@@ -82,7 +82,8 @@ def _answer(workspace: Workspace, job: Job, progress: Progress) -> None:
     training = 0.7 if job.kind == "analyse" else 0.0
     with workspace.changing(job.experiment_id) as (db, experiment):
         if training:
-            scored, method = trials.load_every_scoring(db, experiment), results.method_of(experiment, job)
+            scored = formulas.beside(experiment, trials.load_every_scoring(db, experiment))
+            method = results.method_of(experiment, job)
             record = AnalysisRecord(
                 experiment_id=experiment.id, data_version=experiment.data_version, columns=column_keys(experiment)
             )

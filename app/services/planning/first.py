@@ -14,6 +14,7 @@ from app.services.analysis import analyses, results
 from app.services.planning import rounds
 from app.services.planning.planned import treatments_of
 from app.services.workspace import Workspace, get
+from app.sheets.read.main_result import usual_main
 from app.storage import controls, search_spaces, treatments, trials
 from app.storage.tables import Experiment
 
@@ -81,6 +82,9 @@ def start(
         for stored in experiment.responses:
             if response := responses.get(stored.name):
                 stored.goal, stored.target = response.goal, response.target
+        if experiment_id is None and sum(response.goal != "watch" for response in brief.responses) > 1:
+            main = usual_main(Trial(brief.factors, brief.responses), experiment.stage)
+            experiment.main_key = trials.response_keys(experiment).get(main or "")
         notes = [*proposal.cautions, f"{proposal.title} design. {proposal.reasons[0]}"]
         round_ = rounds.add(db, experiment, factors, proposal.treatments, notes, proposal.replicates, brief.blocks)
         declared = (replace(each, factor=factor) for each, factor in zip(brief.ranges, factors, strict=True))

@@ -101,7 +101,7 @@ def progress(
 
 @lru_cache(maxsize=4)
 def _means(workspace: Workspace, experiment_id: int, version: int) -> RoundMeans:
-    return round_means(results.trial(workspace, experiment_id, version))
+    return round_means(results.trial_with_formulas(workspace, experiment_id, version))
 
 
 def _controls(workspace: Workspace, inputs: SuggestionInputs, rounds: Sequence[Round]) -> dict[RoundId, Controls]:

@@ -12,7 +12,7 @@ from app.lab.planning.suggestion import Suggestion, control
 from app.lab.recommend.pick import own_choice
 from app.lab.recommend.recommendation import Point
 from app.lab.text.words import counted, describe
-from app.lab.trial import Observation, Settings
+from app.lab.trial import Observation, Response, Settings, Trial
 from app.lab.trial.controls import Controls
 from app.lab.trial.treatment import Treatment
 from app.lab.validation.outcome import Outcome, judge_validation
@@ -22,7 +22,7 @@ from app.services.experiments.history import Action
 from app.services.planning.planned import controls_of, treatments_of
 from app.services.planning.rounds import give_results
 from app.services.workspace import Workspace, get, get_round, log
-from app.storage import controls, rounds, trials
+from app.storage import controls, formulas, rounds, trials
 from app.storage.tables import AnalysisRecord, Experiment, Round
 
 
@@ -135,11 +135,18 @@ def judged(db: Session, round_: Round, analysis: Analysis) -> Validation:
     if round_.status == "scored":
         keys = [factor.key for factor in analysis.factors]
         columns = get(db, AnalysisRecord, round_.analysis_id or 0).columns
-        responses = {fit.name: columns[fit.name] for fit in analysis.fits}
-        scored = trials.load(db, round_.experiment, keys, responses, round_id=round_.id)
+        measured = trials.load(db, round_.experiment, keys, columns, round_id=round_.id)
+        whole = formulas.worked_out(round_.experiment, replace(measured, factors=analysis.factors), columns)
+        scored = _limited_to(whole, analysis.responses)
         if any(result.excluded is None for row in scored.observations for result in row.results.values()):
             outcome = judge_validation(analysis, frozen, scored)
     return Validation(round_, frozen, analysis, outcome)
+
+
+def _limited_to(trial: Trial, responses: Sequence[Response]) -> Trial:
+    names = {response.name for response in responses}
+    rows = (replace(row, results={n: r for n, r in row.results.items() if n in names}) for row in trial.observations)
+    return replace(trial, responses=tuple(responses), observations=tuple(row for row in rows if row.results))
 
 
 def record(workspace: Workspace, experiment_id: int, number: int, rows: Sequence[Observation]) -> None:

@@ -6,6 +6,10 @@ from typing import Literal, Self
 from pydantic import BaseModel, ConfigDict, Field
 
 from app.lab.trial import Goal
+from app.lab.trial.capacity import MAX_NAME
+
+FormulaGoal = Literal["maximize", "minimize", "watch"]
+_STORABLE = r"^[^\x00]*$"
 
 ColumnRole = Literal[
     "factor",
@@ -42,6 +46,20 @@ class ColumnAnswer(_Strict):
     """For outcomes in words: those that count as success."""
 
 
+class Acceptable(_Strict):
+    """Limits on one result."""
+
+    at_least: float | None = None
+    at_most: float | None = None
+
+
+class FormulaAnswer(_Strict):
+    formula: str = Field(max_length=MAX_NAME, pattern=_STORABLE)
+    """What follows the equals sign, such as "[Shoots] / 4"."""
+    goal: FormulaGoal | None = None
+    """None leaves it to the goals of the results that it is made from."""
+
+
 class AnswersByColumn(_Strict):
     """The answers that name columns, and so apply only while the table has those columns."""
 
@@ -53,6 +71,8 @@ class AnswersByColumn(_Strict):
     """Settings typed for bare treatment codes: by new factor's header, then by code."""
     combined: dict[str, list[str]] = {}
     """New responses such as "Clean and alive": by name, the outcome columns that must all have gone well."""
+    acceptable: dict[str, Acceptable] = {}
+    """By the name of a response or a formula."""
 
 
 class Answers(AnswersByColumn):
@@ -64,8 +84,12 @@ class Answers(AnswersByColumn):
     """By sheet name, counted from 1."""
     replies: dict[str, str] = {}
     """By question key."""
-    name: str = Field(default="", pattern=r"^[^\x00]*$")
+    name: str = Field(default="", pattern=_STORABLE)
     """For the new experiment."""
+    main: str | None = None
+    """The response or formula that matters most. None leaves it to the stage."""
+    formulas: dict[str, FormulaAnswer] = {}
+    """Results to work out from others, by name."""
     set_aside: AnswersByColumn = AnswersByColumn()
     """About columns that went with another choice of sheets or header rows. They apply again if those come back."""
 
@@ -77,10 +101,11 @@ class Answers(AnswersByColumn):
     def limited_to(self, columns: Collection[str]) -> Self:
         """With the answers about any other column set aside."""
         possible = (name for name, parts in self.combined.items() if all(part in columns for part in parts))
-        present = {*columns, *possible}
+        present = {*columns, *possible, *self.formulas}
         kept, aside = {}, {}
         for kind in AnswersByColumn.model_fields:
             by_name = getattr(self, kind)
             kept[kind] = {name: answer for name, answer in by_name.items() if name in present}
             aside[kind] = {name: answer for name, answer in by_name.items() if name not in present}
-        return self.model_copy(update=kept | {"set_aside": AnswersByColumn(**aside)})
+        main = self.main if self.main in present else None
+        return self.model_copy(update=kept | {"set_aside": AnswersByColumn(**aside), "main": main})

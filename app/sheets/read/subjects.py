@@ -24,7 +24,7 @@ _NAME = r"([A-ZÀ-Þ][\w×-]*(?:\.\d+)?(?: [A-ZÀ-Þ\d][\w×-]*){0,2})"
 
 
 @cache
-def _knowledge() -> dict[str, Any]:
+def knowledge() -> dict[str, Any]:
     return tomllib.loads((words.DATA / "subjects.toml").read_text("utf-8"))
 
 
@@ -34,13 +34,18 @@ def _pattern(terms: str) -> str:
 
 
 def _says(text: str, group: str) -> bool:
-    return bool(re.search(_pattern(_knowledge()[group]), words.fold(text)))
+    return holds(text, knowledge()[group])
+
+
+def holds(text: str, terms: str) -> bool:
+    """Whether the text has one of these terms, as `data/subjects.toml` lists them."""
+    return bool(re.search(_pattern(terms), words.fold(text)))
 
 
 def _named_in(text: str, lists: Mapping[str, str]) -> set[str]:
     """The lists with a term in the text. A term within a longer one, as in "sweet potato", doesn't count."""
     folded = words.fold(text)
-    not_an_ingredient = f"(?! {_pattern(_knowledge()['ingredients'])})"
+    not_an_ingredient = f"(?! {_pattern(knowledge()['ingredients'])})"
     spans = {
         match.span(): name
         for name, terms in lists.items()
@@ -71,10 +76,10 @@ def guess_subject(
     steady = {field.name: next(iter(field.counts)) for field in fields if len(field.counts) == 1}
 
     def under(group: str) -> list[str]:
-        return [text for name, text in steady.items() if re.fullmatch(_pattern(_knowledge()[group]), words.fold(name))]
+        return [text for name, text in steady.items() if re.fullmatch(_pattern(knowledge()[group]), words.fold(name))]
 
     def signs(lists: str, sources: Iterable[Iterable[str]]) -> list[set[str]]:
-        return [{name for text in source for name in _named_in(text, _knowledge()[lists])} for source in sources]
+        return [{name for text in source for name in _named_in(text, knowledge()[lists])} for source in sources]
 
     crops = [text for text in under("crop_headers") if not any(map(str.isdigit, text))]
     crop = _first_sure([*signs("crops", [crops]), set(crops), *signs("crops", texts)])
@@ -82,7 +87,7 @@ def guess_subject(
     if not any(factor.given for factor in trial.factors):
         in_columns = {str(each.setting) for each in constants if names_cultivar(each.factor.name)}
         cultivar = _first_sure([in_columns]) if in_columns else cultivar_in_titles(workbook, journal)
-    stage = _first_sure([*signs("stage_names", [under("stage_headers"), *texts]), _stages_by_columns(trial)])
+    stage = _first_sure([*signs("stage_names", [under("stage_headers"), *texts]), stages_by_columns(trial)])
     return Subject(crop, cultivar, next((each for each in get_args(Stage) if each == stage), ""))
 
 
@@ -106,18 +111,18 @@ def _cultivars_in(text: str) -> set[str]:
     if quoted := re.findall(_QUOTED, text):
         return set(quoted)
     cultivars = set()
-    for name in re.findall(rf"(?i:{_pattern(_knowledge()['cultivar_openers'])})[.:]? ?{_NAME}", text):
+    for name in re.findall(rf"(?i:{_pattern(knowledge()['cultivar_openers'])})[.:]? ?{_NAME}", text):
         kept: list[str] = []
         for word in name.split():
             is_year = re.fullmatch(r"(19|20)\d\d", word)
-            if is_year or _named_in(word, _knowledge()["stage_names"]) or words.has(word, "round", "default_sheet"):
+            if is_year or _named_in(word, knowledge()["stage_names"]) or words.has(word, "round", "default_sheet"):
                 break
             kept.append(word)
         cultivars.add(" ".join(kept))
     return cultivars - {""}
 
 
-def _stages_by_columns(trial: Trial) -> set[str]:
+def stages_by_columns(trial: Trial) -> set[str]:
     """A sterilant among the factors settles it. Otherwise it is the stage that most responses belong to."""
     substances = (read_header(factor.name).substance for factor in trial.factors)
     if any(substance and substance.washes for substance in substances):
@@ -125,9 +130,7 @@ def _stages_by_columns(trial: Trial) -> set[str]:
     # Callus may be unwanted, and contamination is watched at every stage, so what is wanted speaks first.
     wanted = [response for response in trial.responses if response.goal == "maximize"]
     for responses in (wanted, trial.responses):
-        counts = Counter(
-            stage for each in responses for stage in _named_in(each.label, _knowledge()["stage_responses"])
-        )
+        counts = Counter(stage for each in responses for stage in _named_in(each.label, knowledge()["stage_responses"]))
         if counts:
             return {stage for stage, count in counts.items() if count == max(counts.values())}
     return set()

@@ -18,10 +18,11 @@ from app.services.experiments import listing, uploads
 from app.services.planning import suggestions, validations
 from app.sheets.read.answers import Answers
 from app.web import pages
-from app.web.api import documents, schemas
+from app.web.api import documents, formulas, schemas
 from app.web.pages import Described, Lab, Opened
 
 router = APIRouter(prefix="/api", responses={422: {"model": schemas.Problem, "description": "What to put right"}})
+router.include_router(formulas.router)
 
 
 def _seen(
@@ -48,7 +49,7 @@ def upload(lab: Lab, file: UploadFile, experiment_id: int | None = None, round: 
 
 @router.put("/uploads/{upload_id}/answers")
 def answer(lab: Lab, upload_id: int, answers: Answers, seen: Version) -> schemas.Upload:
-    """Set roles and goals, and reply to questions, as the Check page does."""
+    """Set roles, goals, formulas and the main result, and reply to questions, as the Check page does."""
     uploads.answer(lab, upload_id, lambda _: answers, seen)
     return documents.upload(uploads.check(lab, upload_id))
 

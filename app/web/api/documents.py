@@ -7,13 +7,14 @@ from app.errors import UserError
 from app.lab.analysis.fitted import Analysis
 from app.lab.documents import analysis_document, named, prediction_document, subject_document, trial_document
 from app.lab.recommend.goals import Goals
-from app.lab.trial import Factor, Measurement, Observation, ScaleChoice, Settings
+from app.lab.trial import Factor, Measurement, Observation, Response, ScaleChoice, Settings
 from app.lab.trial.typed_results import check_range
 from app.services.analysis.analyses import goal_fields, method_fields
 from app.services.analysis.results import Overview
 from app.services.conflicts import texts, to_version
 from app.services.experiments.uploads import Check, answer_fields
 from app.services.planning.validations import Validation
+from app.sheets.read.formulas import Offer
 from app.web.api import schemas
 from app.web.forms import checked_settings
 from app.wording.answer import all_notes
@@ -79,15 +80,26 @@ def observation_of(row: schemas.VesselResults, overview: Overview) -> Observatio
     return Observation(_settings(settings, columns.factors, overview.analysed.analysis), results, vessel=row.vessel)
 
 
+def _formulas(responses: Sequence[Response]) -> dict[str, str]:
+    return {response.name: response.formula for response in responses if response.formula}
+
+
+def usual_formulas(offers: Sequence[Offer]) -> list[schemas.NewFormula]:
+    return [schemas.NewFormula(name=offer.name, formula=offer.arithmetic) for offer in offers]
+
+
 def upload(checked: Check) -> schemas.Upload:
     reading = checked.reading
     return schemas.Upload(
         id=checked.upload.id,
         version=to_version(texts(answer_fields(checked.answers))),
-        ready=reading.ready,
+        ready=checked.ready,
         questions=[schemas.Question(key=q.key, text=q.text, choices=q.choices) for q in reading.open_questions],
-        problems=[str(problem) for problem in reading.problems],
+        problems=[str(problem) for problem in checked.problems],
         notes=list(reading.notes),
+        goals=checked.objective.goals,
+        formulas=_formulas(checked.objective.trial.responses),
+        usual_formulas=usual_formulas(checked.objective.offers),
         **trial_document(reading.trial),
         **subject_document(reading.subject, reading.constants),
     )
@@ -108,6 +120,7 @@ def experiment(overview: Overview) -> schemas.Experiment:
         name=overview.experiment.name,
         version=to_version(texts(goal_fields(overview.goals, factors)) | texts(method_fields(overview.method))),
         goals=schemas.GoalsAndScales(**dict(overview.goals), scales={f.name: f.scale for f in factors if f.scale}),
+        formulas=_formulas(overview.responses),
         busy=bool(job and job.active),
         job=schemas.Job.model_validate(job, from_attributes=True) if job else None,
         result=result,

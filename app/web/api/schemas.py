@@ -10,6 +10,7 @@ from app.lab.recommend.goals import Goals
 from app.lab.trial import ScaleChoice
 from app.lab.trial.subject import Stage
 from app.lab.validation.outcome import Standing
+from app.sheets.read.answers import FormulaAnswer
 from app.storage.tables import JobStatus
 
 Named = Annotated[dict[str, float | str], Field(fail_fast=True)]
@@ -43,6 +44,10 @@ class _About(BaseModel):
     constants: list[Constant] = Field(description="Settings that are the same in every row")
 
 
+class NewFormula(FormulaAnswer):
+    name: str
+
+
 class Upload(_About):
     """How a file was read. `factors`, `responses` and `treatments` are as in `explant read --json`."""
 
@@ -55,6 +60,9 @@ class Upload(_About):
     factors: list[dict[str, Any]]
     responses: list[dict[str, Any]]
     treatments: list[dict[str, Any]]
+    goals: Goals = Field(description="Those that a new experiment will start with")
+    formulas: dict[str, str] = Field(description="Those of the answers that can be worked out, by name")
+    usual_formulas: list[NewFormula]
 
 
 class Job(BaseModel):
@@ -154,6 +162,7 @@ class Experiment(_About):
     name: str
     version: str = Field(description=_VERSION)
     goals: GoalsAndScales
+    formulas: dict[str, str] = Field(description="How each is worked out, by name")
     busy: bool = Field(description="Ask again until this is false")
     job: Job | None
     result: Result | None

@@ -100,7 +100,7 @@ class NextRoundForm:
                 factor = replace(factor_named(name), scale=typed.scale("new-scale"))
                 span = Range(factor, low, high, typed.number("new-step", name))
                 added.append(NewFactor(span, typed.number("new-earlier", name) or 0.0))
-            taken = {response.name.casefold() for response in self._inputs.overview.columns.responses}
+            taken = {response.name.casefold() for response in self._inputs.overview.responses}
             if name.casefold() in taken:
                 raise UserError("A response has that name.", "Give the factor another.", name)
         return added
