@@ -11,12 +11,15 @@ from app.charts.dose_response import dose_response_chart
 from app.charts.front import front_chart
 from app.charts.means import means_chart
 from app.charts.theme import Figure
+from app.charts.time_courses import time_chart
 from app.lab.analysis.slices import curves
 from app.lab.recommend.against_control import against_controls
 from app.lab.recommend.ranking import first_ranked, ranked
 from app.lab.recommend.recommendation import LevelAnswer
 from app.services.analysis import analyses, naming_controls
 from app.services.analysis.results import Overview, Result
+from app.services.experiments import over_time
+from app.services.workspace import Workspace
 from app.web.forms import Posted, Typed
 from app.web.pages import Lab, Opened, page, redirect
 from app.web.versions import seen_in
@@ -34,11 +37,11 @@ class Plot(NamedTuple):
 
 
 @router.get("")
-def recommendation(request: Request, overview: Opened, level: int = -1) -> Response:
-    return _page(request, overview, level)
+def recommendation(request: Request, lab: Lab, overview: Opened, level: int = -1) -> Response:
+    return _page(request, lab, overview, level)
 
 
-def _page(request: Request, overview: Overview, number: int, typed: Typed | None = None) -> Response:
+def _page(request: Request, lab: Workspace, overview: Overview, number: int, typed: Typed | None = None) -> Response:
     context: dict[str, Any] = {"control_fields": naming_controls.control_fields, "basal": basal_of(overview.constants)}
     if result := overview.result:
         analysis, recommendations = result.analysis, result.recommendations
@@ -49,7 +52,7 @@ def _page(request: Request, overview: Overview, number: int, typed: Typed | None
         context |= {"levels": list(zip(shown, compared, strict=True)), "checks": list(_checks(result, shown[0]))}
         if len(shown) == 1:
             context |= {
-                "plots": list(_responses(result, shown[0])),
+                "plots": [*_responses(result, shown[0]), *_over_time(lab, overview, shown[0])],
                 "ranked": ranked(analysis, shown[0]),
                 "first_ranked": first_ranked,
             }
@@ -72,6 +75,14 @@ def _responses(result: Result, level: LevelAnswer) -> Iterator[Plot]:
         }
         if means:
             yield Plot("What was observed", means_chart(analysis.factors, fit.response, means), "All the data", "/data")
+
+
+def _over_time(lab: Workspace, overview: Overview, level: LevelAnswer) -> Iterator[Plot]:
+    if course := over_time.beside_the_answer(lab, overview, level):
+        wanted = [level.picks[0].settings, *over_time.declining(overview.result, course)[:3]]
+        figure = time_chart(overview.columns.factors, course, wanted)
+        path = f"/scorings?response={overview.columns.responses.index(course.response)}"
+        yield Plot(f"{course.response.label} over time", figure, "Every scoring", path)
 
 
 def _checks(result: Result, level: LevelAnswer) -> Iterator[Plot]:
@@ -101,4 +112,4 @@ def name_control(request: Request, lab: Lab, overview: Opened, typed: Posted, le
         with typed.catching():
             naming_controls.name_control(lab, overview.experiment.id, analysis.factors, settings, seen_in(typed))
             return redirect(f"/experiments/{overview.experiment.id}" + (f"?level={level}" if level >= 0 else ""))
-    return _page(request, overview, level, typed)
+    return _page(request, lab, overview, level, typed)

@@ -60,7 +60,9 @@ def test_a_running_workbook_gains_a_subculture_at_a_time(client):
 
 
 def test_every_scoring_is_shown_and_every_tab_says_which_counts(client):
-    client.analyse(ANSWERS / "four-responses.xlsx")
+    recommendation = client.analyse(ANSWERS / "four-responses.xlsx").text
+    assert "Shoots per explant over time" in recommendation
+    assert recommendation.count("Week 8") == 1
     shoots = observed("four-responses.xlsx", "Shoots per explant", "BAP (mg/L)", "NAA (mg/L)", "Week")
     page = client.get(f"{HOME}/scorings").text
     assert "Week 4 Week 8 counts" in page
@@ -85,6 +87,7 @@ def test_a_low_round_is_named_and_sized_and_its_best_is_no_worse_than_before(cli
         assert "Round 2 ran about 30% lower than" in text
         assert "Shelf Bottom 25% lower than Top and Operator B 15% lower than A" in text
         assert "disagreed" not in text
+    assert "Shifts and adjusted means" in page.text
     progress = client.get(f"{HOME}/next").text
     assert "4.8 observed" in progress
     assert "better than before" in progress
