@@ -62,7 +62,10 @@ def _series(analysis: Analysis, fit: ResponseFit, pick: Point, across: int) -> d
     x, at_pick = layout.x[fit.rows], layout.encode([pick.settings])[0]
     given = [index for index, factor in enumerate(analysis.factors) if factor.given]
     elsewhere = [row for each in layout.options if layout.option_name(each) != pick.option for row in each.rows]
-    places = np.flatnonzero((x[:, given] == at_pick[given]).all(axis=1) & ~np.isin(fit.rows, elsewhere))
+    own = [row for each in layout.options if layout.option_name(each) == pick.option for row in each.rows]
+    # A control that fits every option belongs here only as this factor's dose of 0.
+    belongs = np.isin(fit.rows, own) | (~np.isin(fit.rows, elsewhere) & (x[:, across] == 0))
+    places = np.flatnonzero((x[:, given] == at_pick[given]).all(axis=1) & belongs)
     dosed = x[places][x[places, across] != 0]
     others = [index for index in range(x.shape[1]) if index != across and len(np.unique(dosed[:, index])) > 1]
     levels = np.unique(x[places][:, others], axis=0)
@@ -70,8 +73,8 @@ def _series(analysis: Analysis, fit: ResponseFit, pick: Point, across: int) -> d
         return {"Observed, at any other settings" if others else "Observed": places}
     factor, series = analysis.factors[others[0]], {}
     for (level,) in levels:
-        own = places[x[places, others[0]] == level]
-        series[f"Observed, {factor.label} {amount(analysis.treatments[fit.rows[own[0]]][others[0]], factor)}"] = own
+        here = places[x[places, others[0]] == level]
+        series[f"Observed, {factor.label} {amount(analysis.treatments[fit.rows[here[0]]][others[0]], factor)}"] = here
     return series
 
 

@@ -66,7 +66,9 @@ def _responses(result: Result, level: LevelAnswer) -> Iterator[Plot]:
     along = {analysis.factors[c.factor].name: c for c in curves(analysis, fit, pick.settings)} if fit.assessment else {}
     doses = [along[name] for name in order if name in along][:MOST_CURVES]
     for curve in doses:
-        title = f"{fit.response.label} against {analysis.factors[curve.factor].label}"
+        columns = (each for each in analysis.layout.wide_columns if each.source == curve.factor)
+        dosed = (each.factor for each in columns if each.values(analysis.layout.encode([pick.settings]))[0])
+        title = f"{fit.response.label} against {next(dosed, analysis.factors[curve.factor]).label}"
         yield Plot(title, dose_response_chart(analysis, fit, pick, curve), "Explore", "/explore")
     if not doses and fit.varies:
         level_of = analysis.layout.level_of

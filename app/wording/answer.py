@@ -16,6 +16,7 @@ from app.wording.findings import sentences
 LIKELY_BEST = 0.7
 WORTH_VALIDATING = 0.7
 """With less chance than this of beating an adopted protocol, a pick is no reason to leave it."""
+NextAction = Literal["validate", "plan", "keep", "review"]
 Tone = Literal["good", "fair", "poor"]
 
 
@@ -27,7 +28,7 @@ class Answer:
     reason: str
     """How sure it is."""
     next_step: str
-    action: Literal["validate", "plan", "keep"]
+    action: NextAction
 
 
 class _Confidence(NamedTuple):
@@ -60,8 +61,10 @@ def answer(
     criteria, pick = Criteria(analysis, result.goals), level.picks[0]
     confidence = _confidence(criteria, level)
     gains = against.gains.values() if against else ()
-    step: tuple[str, Literal["validate", "plan", "keep"]]
-    if confidence.status == "Falls short":
+    step: tuple[str, NextAction]
+    if result.hangs_on_an_odd_value:
+        step = "Check the odd value before you go on.", "review"
+    elif confidence.tone == "poor":
         step = "Ease what you ask for, or test new ranges or factors.", "plan"
     elif against and against.is_protocol and against.control == pick.settings:
         step = "This is your protocol. Keep using it.", "keep"
@@ -90,13 +93,13 @@ def _confidence(criteria: Criteria, level: LevelAnswer) -> _Confidence:
         return _Confidence("Falls short", "poor", nearest, f"No setting within the tested ranges reaches {missed}.")
     headline = f"For {level.name}, try {settings}." if level.name else f"Try {settings}."
     if level.basis == "model":
-        untested = "It lies between the treatments that you tested."
+        untested = "These settings are untested."
         if weak := listed(fit.response.label for fit in deciding if fit.verdict == "unreliable"):
-            why = f"{untested} This trial can't show that {weak} can be predicted there."
+            why = f"{untested} This trial can't show that {weak} can be predicted."
             return _Confidence("A lead", "fair", headline, why)
         if rough := listed(fit.response.label for fit in deciding if fit.verdict == "rough"):
             return _Confidence("Rough", "fair", headline, f"{untested} Predictions of {rough} are only rough.")
-        why = f"{untested} Each of those was predicted well from the others."
+        why = f"{untested} The tested treatments were predicted well from each other."
         return _Confidence("Reliable", "good", headline, why)
     if level.clear:
         allowed = " that meets your limits" if criteria.goals.limits else ""
@@ -217,6 +220,6 @@ def about_the_pick(
     if best := main_alone(analysis, result, level):
         gains, loses = given_up(analysis, result, pick, best)
         settings = describe(analysis.factors, best.settings, with_given=False)
-        trade = f"It gains {gains}" + (f", and gives up {loses}." if loses else ".")
+        trade = f"It is better by {gains}" + (f", and gives up {loses}." if loses else ".")
         notes.append(f"For {main.response.label} alone, the best is {settings}. {trade}")
     return [*notes, *point_cautions(analysis, pick)]

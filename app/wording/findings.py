@@ -62,7 +62,7 @@ def _sentence(finding: Finding, analysis: Analysis) -> str:
         case found.OddValue():
             return odd_value(finding, analysis.factors, analysis.responses)
         case found.OddValueKept(decides=True):
-            hangs = "The pick hangs on it: without it another treatment leads. Check it before you go on."
+            hangs = "The pick hangs on it: without it another treatment leads."
             return f"{_sentence(finding.odd, analysis)} {hangs}"
         case found.OddValueKept():
             return f"{_sentence(finding.odd, analysis)} It is still in the data."

@@ -40,7 +40,7 @@ def as_written(layout: Layout, settings: Settings, basal: str = "") -> str:
             changed += [f"{number(value)}× {factor.label}"] * (value != 1)
         elif _is_dose(factor):
             added += [f"{amount(value, factor)} {factor.label}"] if value else []
-        else:
+        elif value:
             conditions.append(f"{factor.label} {amount(value, factor)}")
     base = " with ".join(filter(None, [" + ".join(bases) or basal, ", ".join(changed)]))
     medium = " + ".join(filter(None, [base, *added]))

@@ -48,7 +48,7 @@ def test_new_goals_give_a_new_pick_without_training(client, analysed, monkeypatc
     assert pick(client).predicted["Browning (%)"].mean <= 12 < before.predicted["Browning (%)"].mean
     assert len(results.history(client.workspace, 1)) == 1
     assert page.form("/trade-offs", "post")["s0-value"] == ["0.9"]
-    assert "Browning at most 12% and BA + NAA at most 0.9 mg/L" in client.get(analysed.path).text
+    assert "Browning at most 12%; BA + NAA at most 0.9 mg/L" in client.get(analysed.path).text
 
 
 def test_a_wrong_goal_is_named_and_what_was_typed_is_kept(client, analysed):

@@ -75,7 +75,7 @@ def test_a_mean_that_allows_for_rounds_is_called_an_estimate_beside_the_observed
     answer = client.analyse("Round,Medium,Shoots\n" + "".join(rows))
     assert re.search(r"Estimate 90% range Observed Shoots 1[0-4]\.\d \S+ to \S+ 19\.0 ", answer.text)
     assert max(charts(answer)[0]["data"][0]["x"]) == 19
-    assert charts(client.get(f"{HOME}/models"))[0]["layout"]["xaxis"]["title"]["text"] == "Estimated Shoots"
+    assert charts(client.get(f"{HOME}/models"))[0]["layout"]["xaxis"]["title"]["text"] == "Adjusted Shoots"
     assert table(client, "recommendations")[0]["Results are"].startswith("estimated")
 
 

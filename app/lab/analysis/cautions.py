@@ -19,8 +19,12 @@ from app.lab.trial.replicates import Replicate, observed_mean
 
 def design_cautions(layout: Layout) -> Iterator[Finding]:
     for group in np.unique(layout.groups):
-        for link in (link for region in layout.regions(group).values() for link in region.links if len(link) > 1):
-            yield Confounded(factors=[layout.factors[index].name for index in link], kept_in_step=True)
+        regions = layout.regions(group).values()
+        links = {tuple(link) for region in regions for link in region.links}
+        for link in sorted(each for each in links if len(each) > 1):
+            # They can still be told apart if another option uses one of them without the rest.
+            if all(other == link or set(other).isdisjoint(link) for other in links):
+                yield Confounded(factors=[layout.factors[index].name for index in link], kept_in_step=True)
     patterns = [numbered(column.tolist()) for column in layout.x.T]
     for (one, first), (other, second) in combinations(zip(layout.factors, patterns, strict=True), 2):
         if "category" in (one.kind, other.kind) and first.any() and np.array_equal(first, second):

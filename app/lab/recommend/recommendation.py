@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from app.lab.analysis.findings import Findings
+from app.lab.analysis.findings import Findings, OddValueKept
 from app.lab.analysis.prediction import Estimates
 from app.lab.recommend.goals import Goals
 from app.lab.trial import Settings
@@ -77,6 +77,10 @@ class Recommendations(BaseModel):
     notes: Findings
     for_all: list[Point] = []
     """Where there are several given levels: one treatment for them all, at each level in turn."""
+
+    @property
+    def hangs_on_an_odd_value(self) -> bool:
+        return any(isinstance(each, OddValueKept) and each.decides for each in self.cautions)
 
     @property
     def picks(self) -> list[Point]:

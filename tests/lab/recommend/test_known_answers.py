@@ -2,9 +2,11 @@
 
 from functools import cache
 
+import numpy as np
 import pytest
 
 from app import sheets
+from app.errors import TooLittleDataError
 from app.lab.analysis.fitting import fit
 from app.lab.documents import analysis_document, named
 from app.lab.planning.next_round import Request, next_round
@@ -101,3 +103,32 @@ def test_the_json_has_each_tested_treatment_with_its_estimate_its_mean_and_its_c
     assert (len(tested), sum(each["chance_best"] for each in tested)) == (len(analysis.treatments), pytest.approx(1))
     assert tested[0]["observed"]["Shoots"]["mean"] == pytest.approx(6.9, abs=0.05)
     assert document["clear_winner"] is False
+
+
+def said_of(text):
+    analysis = fit(sheets.read(text.encode(), "trial.csv").trial)
+    result = recommend(analysis)
+    return result.picks[0], result.levels[0], " ".join(all_notes(analysis, result))
+
+
+def test_results_that_are_all_zero_get_a_plain_message():
+    with pytest.raises(TooLittleDataError, match="Shoots was always 0"):
+        said_of("BAP (mg/L),Shoots\n" + "".join(f"{dose},0\n" for dose in (0, 1, 2, 4) * 3))
+
+
+@pytest.mark.parametrize("header", ["Shoots", "Mean shoots"])
+def test_one_value_for_each_treatment_gives_a_range_and_no_clear_winner(header):
+    pick, level, _ = said_of(f"BAP (mg/L),{header}\n0,1\n0.5,3.1\n1,4.6\n2,4.9\n4,2.8\n")
+    estimate = pick.predicted[header]
+    assert 1 <= pick.settings[0] <= 2
+    assert 2 < estimate.low < estimate.mean < 5.5 < estimate.high + 0.3
+    assert not level.clear
+
+
+def test_one_wild_jar_is_named_and_makes_no_winner():
+    jars = {0: (1, 1.2, 0.8, 1), 0.5: (3, 3.2, 30, 2.8), 1: (5, 5.3, 4.7, 5), 2: (4, 4.2, 3.8, 4), 4: (2, 2.2, 1.9, 2)}
+    pick, level, notes = said_of("BAP (mg/L),Shoots\n" + "".join(f"{d},{y}\n" for d, own in jars.items() for y in own))
+    assert not level.clear
+    assert pick.predicted["Shoots"].mean < np.mean(jars[0.5])
+    assert "Shoots of 30 at BAP 0.5 mg/L" in notes
+    assert notes.endswith("Check the odd value before you go on.")
