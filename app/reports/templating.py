@@ -9,7 +9,18 @@ from app.lab.recommend.goals import Limit
 from app.lab.text import words
 from app.lab.text.bidi import isolate_html
 from app.resources import TEMPLATES
-from app.wording.answer import about_the_pick, answer, better_by, chance, given_up, main_alone, point_cautions, signed
+from app.wording.answer import (
+    about_the_pick,
+    answer,
+    better_by,
+    chance,
+    difference,
+    gain_range,
+    given_up,
+    main_alone,
+    point_cautions,
+    signed,
+)
 from app.wording.findings import odd_value, round_name, scoring_names, sentences
 from app.wording.medium import as_written
 from app.wording.validation import conclusion, vessel_advice
@@ -37,5 +48,7 @@ def environment() -> Environment:
     made.globals.update(describe=words.describe, shown=words.shown, answer=answer, point_cautions=point_cautions)
     made.globals.update(sentences=sentences, odd_value=odd_value, conclusion=conclusion, vessel_advice=vessel_advice)
     made.globals.update(as_written=as_written, signed=signed, given_up=given_up, main_alone=main_alone)
-    made.globals.update(about_the_pick=about_the_pick, better_by=better_by)
+    made.globals.update(
+        about_the_pick=about_the_pick, better_by=better_by, difference=difference, gain_range=gain_range
+    )
     return made

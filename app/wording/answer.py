@@ -9,7 +9,7 @@ from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.recommend.against_control import AgainstControl, against_controls
 from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.recommendation import LevelAnswer, Point, Recommendations
-from app.lab.text.words import counted, describe, listed
+from app.lab.text.words import counted, describe, listed, number
 from app.lab.trial.controls import Controls
 from app.wording.findings import sentences
 
@@ -44,15 +44,24 @@ def chance(share: float) -> str:
     return "under 1%" if share <= 0.005 else "over 99%" if share >= 0.995 else f"{share:.0%}"
 
 
+def difference(fit: ResponseFit, value: float) -> str:
+    """Between two percentages it is in points, since "55% better" would be read as a ratio."""
+    return f"{number(value, fit.decimals)} points" if fit.response.unit == "%" else fit.amount(value)
+
+
 def signed(fit: ResponseFit, value: float) -> str:
-    return "+" * (round(value, fit.decimals) > 0) + fit.amount(value)
+    return "+" * (round(value, fit.decimals) > 0) + difference(fit, value)
+
+
+def gain_range(fit: ResponseFit, gain: Gain) -> str:
+    return f"{number(gain.low, fit.decimals)} to {difference(fit, gain.high)}"
 
 
 def better_by(fit: ResponseFit, gain: float) -> str:
     """In words, since a sign is easily misread where less is better."""
     if not round(gain, fit.decimals):
         return "the same"
-    return f"{fit.amount(abs(gain))} {'better' if gain > 0 else 'worse'}"
+    return f"{difference(fit, abs(gain))} {'better' if gain > 0 else 'worse'}"
 
 
 def answer(
@@ -170,7 +179,7 @@ def _gain_sentence(analysis: Analysis, fit: ResponseFit, against: AgainstControl
     control = describe(analysis.factors, against.control or (), with_given=False)
     return (
         f"Its gain in {fit.response.label} over the control, {control}, is {signed(fit, gain.mean)} "
-        f"(90% range {fit.span(gain.low, gain.high)}). The chance that it is better is {chance(gain.chance)}."
+        f"(90% range {gain_range(fit, gain)}). The chance that it is better is {chance(gain.chance)}."
     )
 
 
@@ -183,7 +192,7 @@ def given_up(analysis: Analysis, result: Recommendations, pick: Point, other: Po
             aim = result.goals.aim(fit.response)
             ours, theirs = (round(each.predicted[fit.name].mean, fit.decimals) for each in (other, pick))
             if gain := aim.merit(ours) - aim.merit(theirs):
-                (better if gain > 0 else worse).append(f"{fit.amount(abs(gain))} in {fit.response.label}")
+                (better if gain > 0 else worse).append(f"{difference(fit, abs(gain))} in {fit.response.label}")
     return listed(better), listed(worse)
 
 
