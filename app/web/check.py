@@ -97,7 +97,8 @@ def correct(request: Request, lab: Lab, upload_id: int, typed: Posted) -> Respon
             validation = f"/validation/{checked.validation}" if checked.validation else ""
             return redirect(f"/experiments/{experiment_id}{validation}")
     if not typed.errors:
-        return redirect(f"/uploads/{upload_id}")
+        is_about_formulas = typed.text("formula") or "usual" in typed or "remove-formula" in typed
+        return redirect(f"/uploads/{upload_id}{'#objective' if is_about_formulas else ''}")
     # The columns may have changed, so the form shows the new reading, and only wrong boxes keep what was typed.
     return _show(request, checked, typed.only_errors())
 

@@ -38,7 +38,7 @@ def show(
     means_page: Annotated[int, Query(ge=1)] = 1,
     history_page: Annotated[int, Query(ge=1)] = 1,
 ) -> Response:
-    plotted = overview.columns.responses[response % len(overview.columns.responses)]
+    plotted = overview.responses[response % len(overview.responses)]
     view = data.look(lab, overview, plotted.name, means_page, history_page)
     trial, rows = view.trial, view.scored.in_order()
     if scoring:

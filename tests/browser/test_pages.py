@@ -72,7 +72,18 @@ def test_no_page_is_wider_than_a_phone_or_asks_another_host(page, analysed, serv
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     page.set_viewport_size({"width": 360, "height": 700})
-    tabs = ("", "/trade-offs", "/models", "/explore", "/data", "/rows/new", "/next", "/validation", "/manage")
+    tabs = (
+        "",
+        "/trade-offs",
+        "/models",
+        "/explore",
+        "/data",
+        "/formulas",
+        "/rows/new",
+        "/next",
+        "/validation",
+        "/manage",
+    )
     for url in ("/", "/api", *(analysed + tab for tab in tabs)):
         page.goto(url)
         expect(page.locator(".js-plotly-plot")).to_have_count(page.locator(".chart:visible").count())

@@ -27,6 +27,9 @@ def test_the_main_result_pulls_the_pick_its_way_and_by_default_is_the_stages(exp
 def test_a_formula_is_analysed_and_can_be_given_a_goal_and_a_limit(explant, file):
     _, document, _ = explant("analyse", file, "--formula", USABLE, "--json")
     assert 0.5 < document["recommendations"][0]["settings"]["BA (mg/L)"] < 1.5
+    best = {name: each["settings"]["BA (mg/L)"] for name, each in document["best_for"].items()}
+    assert document["main"] == "Usable"
+    assert best["Hyperhydricity (%)"] < best["Usable"] < best["Shoots"] == 4
     at_one = next(each for each in document["tested"] if each["settings"]["BA (mg/L)"] == 1)
     assert at_one["observed"]["Usable"]["mean"] == pytest.approx(5.5 * 0.9)
     assert any("counts in place of Hyperhydricity (%) and Shoots" in note for note in document["notes"])

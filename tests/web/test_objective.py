@@ -162,6 +162,25 @@ def test_trade_offs_offers_formulas_and_a_form_from_before_one_was_added_leaves_
     assert list(weights(client).values()) == [3, 0, 0, 2]
 
 
+def test_every_page_opens_while_the_analysis_on_show_lacks_the_only_result_that_counts(client):
+    client.analyse(TRIAL, **{"c2-role": "ignore"})
+    client.runs_jobs = False
+    client.post(f"{HOME}/formulas", {"usual": USABLE})
+    client.request("DELETE", f"/api/jobs/{stored(client)['job']['id']}")
+    for tab in ("", "/trade-offs", "/models", "/explore", "/data", "/next", "/validation/new", "/report", "/formulas"):
+        assert client.get(HOME + tab).status == 200, tab
+    assert "5.4" in client.get(f"{HOME}/data").text
+    client.runs_jobs = True
+    submit(client, f"{HOME}/trade-offs", formula_r3_low="3")
+    assert stored(client)["result"]["main"] == "Usable shoots"
+
+
+def test_a_planned_trial_starts_with_its_stages_main_result(client):
+    proposal = submit(client, "/plan?template=rooting", "/plan")
+    client.post("/plan", proposal.form("/plan") | {"action": "start"})
+    assert stored(client)["goals"]["main"] == "Rooting (%)"
+
+
 def test_the_api_preselects_offers_adds_and_removes(client):
     upload = client.request("POST", "/api/uploads", files={"file": ("a.csv", TRIAL)}).json()
     assert upload["goals"]["main"] == "Shoots"

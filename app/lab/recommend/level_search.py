@@ -80,6 +80,12 @@ class LevelSearch:
             chances=list(zip(leaders.rows.tolist(), leaders.chances.tolist(), strict=True)),
         )
 
+    def pick(self) -> Point:
+        """The pick alone, without the front and the leaders."""
+        picks, _ = self._picks()
+        first = self._first(picks)
+        return self._points([(first, picks[first].x[0])])[0]
+
     def _option_of(self, x: Array) -> str:
         owners = (name for name, region in self.regions.items() if (region.x == x).all(axis=1).any())
         return next(owners, NO_OPTION)

@@ -36,7 +36,8 @@ def recommend(analysis: Analysis, goals: Goals | None = None, progress: Progress
             progress("Searching for the best settings", (group + done) / count)
 
         search = LevelSearch(criteria, group, tell)
-        levels.append(search.answer())
+        level = search.answer()
+        levels.append(replace(level, best_for=level.best_for | _best_for_unweighted(criteria, group)))
         distances.append(search.distance)
         notes += [note for note in search.notes if note not in notes]
     deciding = {fit.name for fit in criteria.deciding}
@@ -53,6 +54,19 @@ def recommend(analysis: Analysis, goals: Goals | None = None, progress: Progress
         ],
         notes=notes,
     )
+
+
+def _best_for_unweighted(criteria: Criteria, group: int) -> dict[str, Point]:
+    """For each response with a goal and no weight, such as one that a formula stands for: the pick for it alone."""
+    analysis, goals = criteria.analysis, criteria.goals
+    aims = {fit.name: goals.aim(fit.response) for fit in analysis.fits}
+    best_for = {}
+    for fit in analysis.fits:
+        if fit.varies and aims[fit.name].goal != "watch" and not aims[fit.name].weight:
+            own = {name: aim.model_copy(update={"weight": float(name == fit.name)}) for name, aim in aims.items()}
+            alone = Criteria(analysis, goals.model_copy(update={"main": None, "aims": own}))
+            best_for[fit.name] = LevelSearch(alone, group, lambda _: None).pick()
+    return best_for
 
 
 def own_choice(analysis: Analysis, result: Recommendations, settings: Settings) -> Point:

@@ -62,7 +62,7 @@ class LevelAnswer:
     chances: list[tuple[int, float]] = field(default_factory=list)
     """Each tested treatment that keeps the limits on settings, best first: its row, and its chance of being best."""
     best_for: dict[str, Point] = field(default_factory=dict)
-    """By response that counts: the settings that are best for it alone, within the limits."""
+    """By response with a goal: the settings that are best for it alone, within the limits."""
     effects: list[Effect] = field(default_factory=list)
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from app.errors import ConflictError, UserError
+from app.lab.analysis.fitted import Analysis
 from app.lab.analysis.method import Method
 from app.lab.recommend.goals import Aim, Goals, Limit, Side
 from app.lab.text.words import describe
@@ -142,7 +143,7 @@ def set_goals(
         if _set_scales(db, experiment, fields):
             data_changed(workspace, db, experiment)
         record = results.newest(db, experiment_id)
-        if record and not _scales_differ(experiment, results.analysis(workspace, record.analysis_id).factors):
+        if record and not _needs_training(experiment, record.analysis, results.analysis(workspace, record.analysis_id)):
             jobs.enqueue(workspace, db, experiment, "recommend", record.analysis_id)
         else:
             jobs.enqueue(workspace, db, experiment, "analyse")
@@ -160,9 +161,12 @@ def _set_scales(db: Session, experiment: Experiment, fields: Fields) -> bool:
     return is_changed
 
 
-def _scales_differ(experiment: Experiment, analysed: Sequence[Factor]) -> bool:
+def _needs_training(experiment: Experiment, record: AnalysisRecord, analysis: Analysis) -> bool:
+    """Whether the goals are about something that the models lack: a formula, or another dose scale."""
+    if any(formula.key not in record.columns.values() for formula in experiment.formulas):
+        return True
     now = {factor.key: factor.scale for factor in experiment.factors}
-    return any(now.get(factor.key, factor.scale) != factor.scale for factor in analysed)
+    return any(now.get(factor.key, factor.scale) != factor.scale for factor in analysis.factors)
 
 
 def choose(workspace: Workspace, experiment_id: int, analysis_id: int, settings: Settings) -> None:

@@ -65,7 +65,7 @@ class Choices:
 
 @lru_cache(maxsize=8)
 def _page_means(workspace: Workspace, experiment_id: int, version: int, page: int) -> dict[str, dict[Settings, Mean]]:
-    trial = results.trial(workspace, experiment_id, version)
+    trial = results.trial_with_formulas(workspace, experiment_id, version)
     shown = list(trial.by_treatment.values())[(page - 1) * PAGE : page * PAGE]
     part = replace(trial, observations=tuple(row for rows in shown for row in rows))
     return {response.name: plain_means(part, response.name) for response in trial.responses}
@@ -73,7 +73,7 @@ def _page_means(workspace: Workspace, experiment_id: int, version: int, page: in
 
 @lru_cache(maxsize=8)
 def _all_means(workspace: Workspace, experiment_id: int, version: int, response: str) -> dict[Settings, Mean]:
-    return plain_means(results.trial(workspace, experiment_id, version), response)
+    return plain_means(results.trial_with_formulas(workspace, experiment_id, version), response)
 
 
 @lru_cache(maxsize=4)
