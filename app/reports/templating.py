@@ -25,6 +25,12 @@ from app.wording.findings import odd_value, round_name, scoring_names, sentences
 from app.wording.medium import as_written
 from app.wording.validation import conclusion, vessel_advice
 
+_WORDINGS = (
+    words.describe, words.shown, as_written, sentences, odd_value, conclusion, vessel_advice, answer, about_the_pick,
+    point_cautions, main_alone, given_up, difference, signed, gain_range, better_by,
+)  # fmt: skip
+"""What a template may call by name."""
+
 
 class IsolatingTemplate(Template):
     """Isolates right-to-left names in all that it renders, so that no page has to remember to."""
@@ -45,10 +51,5 @@ def environment() -> Environment:
     made.filters.update(
         limit=Limit.describe, day=day, chance=chance, round_name=round_name, scoring_names=scoring_names
     )
-    made.globals.update(describe=words.describe, shown=words.shown, answer=answer, point_cautions=point_cautions)
-    made.globals.update(sentences=sentences, odd_value=odd_value, conclusion=conclusion, vessel_advice=vessel_advice)
-    made.globals.update(as_written=as_written, signed=signed, given_up=given_up, main_alone=main_alone)
-    made.globals.update(
-        about_the_pick=about_the_pick, better_by=better_by, difference=difference, gain_range=gain_range
-    )
+    made.globals.update({function.__name__: function for function in _WORDINGS})
     return made

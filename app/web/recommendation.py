@@ -53,7 +53,7 @@ def _page(request: Request, lab: Workspace, overview: Overview, number: int, typ
         if len(shown) == 1:
             context |= {
                 "plots": [*_responses(result, shown[0]), *_over_time(lab, overview, shown[0])],
-                "ranked": ranked(analysis, shown[0]),
+                "ranked": ranked(analysis, recommendations.goals, shown[0]),
                 "first_ranked": first_ranked,
             }
     return page(request, "recommendation.html", typed, 200, overview=overview, level_number=number, **context)

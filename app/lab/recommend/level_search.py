@@ -25,6 +25,8 @@ from app.lab.recommend.settling import first_choice, settle
 from app.lab.trial import Settings
 
 MOST_LEADERS = 12
+MOST_SETTLED = 6
+"""With more responses than this, only the main result's own best is settled factor by factor, which is slow."""
 NO_OPTION = "Tested apart from the options"
 
 
@@ -156,14 +158,14 @@ class LevelSearch:
             return {used[0].name: pick}
         found = self.tested | {name: search.found for name, search in self.searches.items()}
         members = []
-        for own in np.eye(len(used)):
+        for fit, own in zip(used, np.eye(len(used)), strict=True):
             # The others only break ties.
             alone = Distance(
                 self.distance.ideal, self.distance.weights / weights * np.linalg.norm(weights) * np.maximum(own, 0.01)
             )
             best, tested = merge(*found.values()).best(alone), merge(*self.tested.values()).best(alone)
             option = next(name for name, each in found.items() if (each.x == best.x).all(axis=1).any())
-            if search := self.searches.get(option):
+            if (search := self.searches.get(option)) and (len(used) <= MOST_SETTLED or fit is self.criteria.main):
                 best = settle(self.criteria, search, search.evaluate(search.region.x), alone).pick
             best = first_choice(self.criteria, alone, best, tested)
             members.append((self._option_of(best.x[0]) if best is tested else option, best.x[0]))

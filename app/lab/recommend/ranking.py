@@ -1,20 +1,25 @@
 """A given level's tested treatments, best first, each with its estimates and its chance of being best."""
 
+from dataclasses import replace
+
 from app.lab.analysis.fitted import Analysis, ResponseFit
-from app.lab.analysis.prediction import predict
+from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.goals import Goals
+from app.lab.recommend.level_search import as_points
 from app.lab.recommend.recommendation import LevelAnswer, Point
 from app.lab.trial import Settings
 
 MOST_RANKED, FEW, MOST_TIED = 100, 5, 8
 
 
-def ranked(analysis: Analysis, level: LevelAnswer) -> list[Point]:
+def ranked(analysis: Analysis, goals: Goals, level: LevelAnswer) -> list[Point]:
     """The stored leaders, and as many of the rest as a page can hold."""
     rest = level.chances[len(level.leaders) : MOST_RANKED]
-    treatments = [analysis.treatments[row] for row, _ in rest]
-    rows = zip(treatments, predict(analysis, treatments), rest, strict=True)
-    return [*level.leaders, *(Point(each, own, True, chance_best=chance) for each, own, (_, chance) in rows)]
+    points = as_points(Criteria(analysis, goals), [analysis.treatments[row] for row, _ in rest])
+    return [
+        *level.leaders,
+        *(replace(point, chance_best=chance) for point, (_, chance) in zip(points, rest, strict=True)),
+    ]
 
 
 def first_ranked(
