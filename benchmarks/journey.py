@@ -58,6 +58,9 @@ class Journey:
             watch.get(path)
         page = watch.post(f"{home}/choices", {"analysis": own, "settings": json.dumps([*self.pick.values()])})
         watch.post(action(page, "/drop"))
+        watch.post(f"{home}/explore", watch.get(f"{home}/explore").form("/explore"))
+        watch.get(f"{home}/shifts")
+        watch.get(f"{home}/formulas")
         boxes = {f"control-{index}": value for index, value in enumerate(self.pick.values())}
         watch.post(f"{home}/control", watch.get(home).form("/control") | boxes)
         watch.post(f"{home}/trade-offs", watch.get(f"{home}/trade-offs").form("/trade-offs", "post") | {"r0-weight": 2})
@@ -131,6 +134,7 @@ class Journey:
         weeks = "BA (mg/L),Jar,Week,Shoots\n0,1,2,1\n0,1,6,2\n1,2,2,2\n1,2,6,7"
         scored = watch.post(watch.post("/uploads", files={"file": ("weeks.csv", weeks)}).path, {"action": "analyse"})
         watch.post(f"{scored.path}/rounds/1/scoring", {"scoring": "Week 2"})
+        watch.get(f"{scored.path}/scorings")
         watch.post(f"{home}/subject", {"crop": "Pear", "cultivar": "", "stage": "rooting"})
         column = watch.get(f"{home}/columns/r2")
         for url, typed in (
@@ -184,7 +188,12 @@ def without_a_trial(watch: Stopwatch) -> None:
     proposal = watch.post("/plan", watch.get("/plan?template=rooting").form("/plan"))
     watch.post("/plan", proposal.form("/plan") | {"action": "start"})
     watch.post("/stocks/stocks", watch.get("/stocks/stocks").form("") | {"name": "IBA", "strength": 1})
-    watch.post("/stocks/stocks/remove", {"name": "indole-3-butyric acid"})
+    removed = watch.post("/stocks/stocks/remove", {"name": "indole-3-butyric acid"})
+    watch.post(action(removed, "/put-back"), removed.form("/put-back"))
+    for percent in (5, 8):
+        bottle = {"name": "sodium hypochlorite", "strength": percent, "unit": "%"}
+        stocks = watch.post("/stocks/bottles", watch.get("/stocks/bottles").form("/stocks/bottles") | bottle)
+    watch.post("/stocks/bottles/use", stocks.form("/bottles/use"))
     watch.post("/stocks/limits", {"smallest-mg": 5, "smallest-ul": 10})
     watch.post("/stocks/hydrates")
     watch.post("/stocks/check", watch.get("/stocks/check?name=DKW").form("/check"))

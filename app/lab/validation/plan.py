@@ -74,10 +74,7 @@ def at_level(analysis: Analysis, settings: Settings, like: Settings) -> Settings
 
 
 def likely_control(analysis: Analysis, chosen: Sequence[Settings]) -> Settings:
-    """A guess at the lab's present treatment: the trial's plain control, or the most repeated, or the middle."""
-    plain = plain_controls(analysis.layout).get(analysis.layout.level_of(chosen[0]))
-    if plain and plain not in chosen:
-        return plain
+    """A guess at the lab's present treatment: the most repeated, or the trial's plain control, or the middle."""
     layout, n = analysis.layout, np.zeros(len(analysis.treatments))
     for fit in analysis.fits:
         n[fit.rows] = np.maximum(n[fit.rows], fit.n)
@@ -86,6 +83,9 @@ def likely_control(analysis: Analysis, chosen: Sequence[Settings]) -> Settings:
         return analysis.treatments[-1]
     if n[rows].max() >= 2 * np.median(n):
         return analysis.treatments[int(rows[n[rows].argmax()])]
+    plain = plain_controls(layout).get(layout.level_of(chosen[0]))
+    if plain and plain not in chosen:
+        return plain
     leader = layout.encode(chosen[:1])[0]
     for option in layout.options:
         own = np.intersect1d(rows, option.rows)
