@@ -119,8 +119,8 @@ def _confidence(criteria: Criteria, level: LevelAnswer) -> _Confidence:
     is_compared = len(level.leaders) > 1 and not _may_be_a_shift(deciding)
     if criteria.has_signal and is_compared and (level.leaders[0].chance_best or 0) >= LIKELY_BEST:
         return _Confidence("Likely best", "good", headline, f"{_doubt(level, deciding)} So there is no clear winner.")
-    likeliest = "The best tested was" if analysis.is_from_first_release else "The likeliest best is"
-    tied = f"There is no clear winner{scope}. {likeliest} {settings}."
+    best = "The best tested was" if analysis.is_from_first_release else "The best estimate is for"
+    tied = f"There is no clear winner{scope}. {best} {settings}."
     return _Confidence("No clear winner", "fair", tied, _doubt(level, deciding), is_tied=True)
 
 
