@@ -38,10 +38,10 @@ def test_each_dose_follows_its_right_to_left_factor_in_the_headline_and_the_repo
     rows = [f"{a},{b},{20 - (a - 2) ** 2 - (b - 7) ** 2 + n / 5}" for a in (1, 2, 3) for b in (6, 7, 8) for n in (0, 1)]
     analyse(page, "\n".join([f"{SUGAR} (%),{TIME} (min),Shoots", *rows]))
     expected = f"{SUGAR[::-1]} 2%, {TIME[::-1]} 7"
-    assert expected in page.locator(".headline").evaluate(AS_DRAWN, SUGAR)
+    assert expected in page.locator(".medium").evaluate(AS_DRAWN, SUGAR)
 
     page.set_content(page.request.get(f"{page.url}/report").text())
-    assert expected in page.locator(".headline").evaluate(AS_DRAWN, SUGAR)
+    assert expected in page.locator(".medium").evaluate(AS_DRAWN, SUGAR)
 
 
 def test_the_longest_names_widen_no_page(page):
