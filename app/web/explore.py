@@ -39,7 +39,7 @@ def explore(
     request: Request, overview: Opened, typed: Asked, response: int = 0, across: int = -1, up: int = -1
 ) -> Response:
     context: dict[str, Any] = {}
-    if (result := overview.result) and (fits := [fit for fit in result.analysis.fits if fit.assessment]):
+    if (result := overview.result) and (fits := [fit for fit in result.leading if fit.assessment]):
         analysis, point, fit = result.analysis, _point(typed, result), fits[response % len(fits)]
         sliding, response_curves = sliding_factors(analysis), curves(analysis, fit, point.settings)[:MOST_CURVES]
         context = {

@@ -16,6 +16,7 @@ from app.lab.analysis.slices import curves
 from app.lab.recommend.against_control import against_controls
 from app.lab.recommend.ranking import first_ranked, ranked
 from app.lab.recommend.recommendation import LevelAnswer
+from app.lab.text.words import amount, listed
 from app.services.analysis import analyses, naming_controls
 from app.services.analysis.results import Overview, Result
 from app.services.experiments import over_time
@@ -34,6 +35,7 @@ class Plot(NamedTuple):
     figure: Figure
     link: str
     path: str
+    note: str = ""
 
 
 @router.get("")
@@ -69,7 +71,12 @@ def _responses(result: Result, level: LevelAnswer) -> Iterator[Plot]:
         columns = (each for each in analysis.layout.wide_columns if each.source == curve.factor)
         dosed = (each.factor for each in columns if each.values(analysis.layout.encode([pick.settings]))[0])
         title = f"{fit.response.label} against {next(dosed, analysis.factors[curve.factor]).label}"
-        yield Plot(title, dose_response_chart(analysis, fit, pick, curve), "Explore", "/explore")
+        held = [(f, value) for f, value in zip(analysis.factors, pick.settings, strict=True) if f.name in order]
+        others = [f"{f.label} {amount(value, f)}" for f, value in held if f != analysis.factors[curve.factor]]
+        note = f"The curve is at {listed(others, 3)}." if 0 < len(others) <= 3 else "The curve passes through the pick."
+        yield Plot(
+            title, dose_response_chart(analysis, fit, pick, curve), "Explore", "/explore", note if others else ""
+        )
     if not doses and fit.varies:
         level_of = analysis.layout.level_of
         means = {

@@ -82,7 +82,7 @@ def answer(
     elif against and against.control == pick.settings:
         step = "Nothing is expected to beat the control. To do better, test new ranges or factors.", "plan"
     elif confidence.is_tied:
-        step = "Validate the leaders side by side, with more vessels each.", "validate"
+        step = "Validate the leaders side by side.", "validate"
     elif against and against.is_protocol:
         step = "Validate it beside your protocol before you change.", "validate"
     else:
@@ -118,7 +118,7 @@ def _confidence(criteria: Criteria, level: LevelAnswer) -> _Confidence:
         )
     is_compared = len(level.leaders) > 1 and not _may_be_a_shift(deciding)
     if criteria.has_signal and is_compared and (level.leaders[0].chance_best or 0) >= LIKELY_BEST:
-        return _Confidence("Likely best", "good", headline, f"{_doubt(level, deciding)} So there is no clear winner.")
+        return _Confidence("Likely best", "good", headline, f"{_doubt(level, deciding)} There is no clear winner.")
     best = "The best tested was" if analysis.is_from_first_release else "The best estimate is for"
     tied = f"There is no clear winner{scope}. {best} {settings}."
     return _Confidence("No clear winner", "fair", tied, _doubt(level, deciding), is_tied=True)
@@ -155,7 +155,7 @@ def _doubt(level: LevelAnswer, deciding: list[ResponseFit]) -> str:
         return f"{odds}Its lead may be a shift between rounds or blocks."
     if any(fit.variance is None for fit in deciding):
         return f"{odds}Without replicates, it is hard to tell whether its lead is real."
-    return f"{odds}{counted(level.ties, 'other treatment')} can't be told from it." if level.ties else odds.strip()
+    return f"{odds}It isn't yet sure to beat {counted(level.ties, 'other treatment')}." if level.ties else odds.strip()
 
 
 def point_cautions(analysis: Analysis, point: Point, with_limits: bool = True) -> list[str]:
@@ -178,7 +178,7 @@ def point_cautions(analysis: Analysis, point: Point, with_limits: bool = True) -
 def _gain_sentence(analysis: Analysis, fit: ResponseFit, against: AgainstControl, gain: Gain) -> str:
     control = describe(analysis.factors, against.control or (), with_given=False)
     return (
-        f"Its gain in {fit.response.label} over the control, {control}, is {signed(fit, gain.mean)} "
+        f"Against the control, {control}, it is {better_by(fit, gain.mean)} in {fit.response.label} "
         f"(90% range {gain_range(fit, gain)}). The chance that it is better is {chance(gain.chance)}."
     )
 

@@ -24,17 +24,18 @@ def test_upload_recommend_validate_and_restart(page, server):
     expect(page.get_by_label("Goal for Contamination (%)")).to_have_value("minimize")
     press(page, "Analyse")
     answer = page.locator("[data-answer]")
-    expect(answer).to_contain_text("Reliable")
+    expect(answer).to_contain_text("1.5% NaOCl")
     expect(page.get_by_role("article")).to_have_count(5)
-    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(page.locator(".js-plotly-plot").first).to_be_visible()
+    expect(page.locator("[data-plot]")).to_have_count(4)
 
     page.get_by_role("link", name="Trade-offs", exact=True).click()
     page.get_by_label("Immersion time (min) at most").fill("6")
     press(page, "Find the new pick")
-    expect(page.get_by_role("heading", name="Try Ca(ClO)2")).to_be_visible()
+    expect(page.get_by_role("heading", name="Ca(ClO)2")).to_be_visible()
 
     page.get_by_role("link", name="Recommendation", exact=True).click()
-    answer.get_by_role("link", name="Validate").click()
+    answer.get_by_role("link", name="Validate", exact=True).click()
     expect(page.get_by_label("Include the control")).to_be_checked()
     expect(page.locator("#advice")).to_contain_text("vessels for each treatment")
     press(page, "Start the validation")
@@ -57,7 +58,7 @@ def test_upload_recommend_validate_and_restart(page, server):
 def test_an_example_opens_with_one_click_and_a_typed_validation_shows_the_gain(page):
     page.goto("/")
     page.get_by_role("button", name="Petunia").click()
-    page.locator("[data-answer]").get_by_role("link", name="Validate").click()
+    page.locator("[data-answer]").get_by_role("link", name="Validate", exact=True).click()
     page.get_by_label("Or your own number").fill("3")
     press(page, "Start the validation")
     control = (

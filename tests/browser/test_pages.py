@@ -121,7 +121,7 @@ def test_the_main_job_needs_no_javascript(browser, server):
     page.get_by_role("button", name="Analyse").click()
     while page.get_by_role("link", name="Check again").count():
         page.get_by_role("link", name="Check again").click()
-    page.get_by_role("link", name="Validate").click()
+    page.get_by_role("link", name="Validate", exact=True).first.click()
     page.get_by_role("button", name="Start the validation").click()
     expect(page.get_by_text("vessels scored")).to_be_visible()
     page.context.close()

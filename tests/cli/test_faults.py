@@ -95,7 +95,7 @@ def test_a_named_control_gives_the_gain_and_a_partial_one_is_refused(explant, an
     assert gain["mean"] == pytest.approx(
         found["best"]["predicted"]["Shoots"]["mean"] - control["predicted"]["Shoots"]["mean"]
     )
-    assert "over the control, BAP 0.5 mg/L, Kinetin 0.5 mg/L" in found["said"]
+    assert "Against the control, BAP 0.5 mg/L, Kinetin 0.5 mg/L" in found["said"]
     status, _, error = explant("analyse", FAULTS / "more-is-better.csv", "--control", "BAP=0.5")
     assert status
     assert "The control has no setting" in error

@@ -75,7 +75,7 @@ def test_every_page_the_report_and_the_api_agree_on_the_picks_numbers(client):
     assert float(table(client, f"{HOME}/tables/recommendations.csv")[0][SHOOTS]) == pytest.approx(
         estimate["mean"], 1e-5
     )
-    assert all(f"+{gain['mean']:.1f}" in text for text in (page.text, client.get(f"{HOME}/report").text))
+    assert all(f"{gain['mean']:.1f} better" in text for text in (page.text, client.get(f"{HOME}/report").text))
 
 
 def test_the_control_can_be_changed_and_that_undone(client):

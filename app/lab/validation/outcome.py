@@ -90,6 +90,10 @@ class Outcome:
         standings = {best_standing(own) for own in self.by_level.values()}
         return "mixed" if len(standings) > 1 else next(iter(standings), None)
 
+    def compares(self, response: str) -> bool:
+        """Whether a response was judged against a control. One with no weight is not."""
+        return any(each.results[response].gain for each in self.treatments if response in each.results)
+
     def held(self, response: str) -> tuple[int, int]:
         """How many of a response's predictions held, and how many could be judged."""
         verdicts = [each.results[response].held for each in self.treatments if response in each.results]
