@@ -13,6 +13,8 @@ length for that factor learns how alike the genotypes are.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import iadd
 
 import numpy as np
 
@@ -53,15 +55,45 @@ class Embedding:
         return total
 
     def stationary_covariance(self, other: "Embedding") -> Array:
-        total = np.zeros((*self.mean.shape, other.mean.shape[1]))
-        for (sd, points), (_, others) in zip(self.stationary, other.stationary, strict=True):
-            total += _matern(points, others, sd[:, :, None] ** 2)
-        return total
+        return reduce(iadd, (self._term(index, other) for index in range(len(self.stationary))))
 
-    def times(self, other: "Embedding", weights: Array) -> Array:
-        """`covariance(other) @ weights`, for weights of (sets, the other's rows, columns)."""
-        product: Array = self.stationary_covariance(other) @ weights + self.features @ (other.features.mT @ weights)
-        return product
+    def _term(self, index: int, other: "Embedding") -> Array:
+        sd, rows, columns = self.stationary[index][0], self._as_rows[index], other._as_columns[index]
+        # The sets of a finite difference mostly leave a term's distances as the first set has them.
+        if other is self and (is_repeat := np.append(False, (rows[1:] == rows[0]).all(axis=(1, 2)))).any():
+            values = _matern(rows[~is_repeat] @ columns[~is_repeat])[np.where(is_repeat, 0, np.cumsum(~is_repeat) - 1)]
+        else:
+            values = _matern(rows @ columns)
+        values *= sd[:, :, None] ** 2
+        return values
+
+    @cached_property
+    def _as_rows(self) -> list[Array]:
+        """With two more columns, one product with `_as_columns` gives 5/3 of the squared distances."""
+        return [np.concatenate([p, _squares(p), np.ones((*p.shape[:2], 1))], axis=2) for _, p in self.stationary]
+
+    @cached_property
+    def _as_columns(self) -> list[Array]:
+        columns = (np.concatenate([-2 * p, np.ones((*p.shape[:2], 1)), _squares(p)], 2) for _, p in self.stationary)
+        return [np.ascontiguousarray(5 / 3 * each.mT) for each in columns]
+
+    def of_set(self, index: int) -> "Embedding":
+        own = slice(index, index + 1)
+        return Embedding(self.mean[own], self.features[own], [(sd[own], points[own]) for sd, points in self.stationary])
+
+
+class KernelSum:
+    """Weighted sums of the covariances with the tested settings, as functions of any other settings."""
+
+    def __init__(self, tested: Embedding, weights: Array) -> None:
+        """`weights` is (sets, the tested rows, sums)."""
+        self._tested, self._weights = tested, weights
+        self._feature_weights = tested.features.mT @ weights
+
+    def __call__(self, at: Embedding) -> Array:
+        """(sets, rows, sums): `at.covariance(tested) @ weights`."""
+        sums: Array = at.stationary_covariance(self._tested) @ self._weights + at.features @ self._feature_weights
+        return sums
 
 
 class Kernel:
@@ -135,24 +167,27 @@ def _harmonics(position: Array, size: Array, length: Array) -> Array:
     spectrum = 1 / (1 + (length * np.pi * np.arange(1, HARMONICS + 1) / width) ** 2 / 3)
     spectrum *= np.sqrt(2 / (spectrum**2).sum(axis=1, keepdims=True))
     # Chebyshev's recurrence gives every harmonic from one cosine.
-    first = np.cos(np.pi * np.clip((position + MARGIN) / width, 0, 1))
-    cosines = [np.ones_like(first), first]
-    while len(cosines) <= HARMONICS:
-        cosines.append(2 * first * cosines[-1] - cosines[-2])
-    return np.concatenate([cosine * (size * spectrum[:, k, None, None]) for k, cosine in enumerate(cosines[1:])], 2)
+    # The rows come last here, since numpy is slow along a short last axis.
+    first = np.cos(np.pi * np.clip((np.ascontiguousarray(position.mT) + MARGIN) / width, 0, 1))
+    (sets, factors, rows), twice = first.shape, 2 * first
+    cosines = np.empty((sets, 1 + HARMONICS, factors, rows))
+    cosines[:, 0], cosines[:, 1] = 1, first
+    for order in range(2, 1 + HARMONICS):
+        cosines[:, order] = twice * cosines[:, order - 1] - cosines[:, order - 2]
+    harmonics: Array = cosines[:, 1:] * (spectrum[:, :, None] * size)[..., None]
+    return harmonics.reshape(sets, HARMONICS * factors, rows).mT
 
 
-def _matern(points: Array, others: Array, variance: Array) -> Array:
-    """The Matérn-5/2 covariance, worked in place because most of a large trial's time goes here."""
-    # With two more columns, one product gives the squared distances.
-    own, theirs = ((each**2).sum(axis=2, keepdims=True) for each in (points, others))
-    left = np.concatenate([points, own, np.ones_like(own)], axis=2)
-    right = np.concatenate([-2 * others, np.ones_like(theirs), theirs], axis=2)
-    values: Array = left @ (5 / 3 * right).mT
+def _squares(points: Array) -> Array:
+    squares: Array = np.einsum("srd,srd->sr", points, points)[:, :, None]
+    return squares
+
+
+def _matern(values: Array) -> Array:
+    """The Matérn-5/2 correlation, from 5/3 of the squared distances. It works in place, as most time goes here."""
     root = np.sqrt(np.abs(values, out=values))
     root *= -np.sqrt(3)
     values -= root
     values += 1
     values *= np.exp(root, out=root)
-    values *= variance
     return values

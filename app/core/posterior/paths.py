@@ -7,7 +7,7 @@ import numpy as np
 
 from app.core.arrays import Array
 from app.core.posterior.conditioning import Conditioned
-from app.core.posterior.kernel import Embedding
+from app.core.posterior.kernel import Embedding, KernelSum
 
 WAVES = 2048
 """Frequencies for each Matérn term, shared out among the sets."""
@@ -15,11 +15,13 @@ FEWEST_WAVES, MOST_WAVES = 64, 512
 
 
 class Paths:
-    """Errors about the posterior mean under one hyperparameter set, on the standardised link scale."""
+    """Draws under one hyperparameter set, on the standardised link scale."""
 
-    def __init__(self, conditioned: Conditioned, count: int, share: float, rng: np.random.Generator) -> None:
-        """`share` is the set's weight in the posterior."""
-        self._tested = tested = conditioned.embedding
+    def __init__(
+        self, conditioned: Conditioned, weights: Array, count: int, share: float, rng: np.random.Generator
+    ) -> None:
+        """`weights` is (batches,), and gives the posterior mean. `share` is the set's weight in the posterior."""
+        tested = conditioned.embedding
         waves, pairs = int(np.clip(share * WAVES, FEWEST_WAVES, MOST_WAVES)), (count + 1) // 2
         # The spectrum of the Matérn-5/2 kernel is a t distribution with 5 degrees of freedom.
         self._frequencies = [
@@ -30,13 +32,15 @@ class Paths:
         self._prior = rng.normal(size=(basis.shape[1], pairs))
         noise = np.sqrt(conditioned.noise.T) * rng.normal(size=(len(basis), pairs))
         shifts = loadings @ rng.normal(size=(loadings.shape[1], pairs))
-        self._update = conditioned.solve((basis @ self._prior + shifts + noise)[None])
+        update = conditioned.solve((basis @ self._prior + shifts + noise)[None])[0]
+        self._mean_and_updates = KernelSum(tested, np.column_stack([weights, update])[None])
         self.count = count
 
     def __call__(self, at: Embedding) -> Array:
         """(rows, count). Every path has its mirror image, so that together they lean neither way."""
-        errors = self._basis(at) @ self._prior - at.times(self._tested, self._update)[0]
-        return np.hstack([errors, -errors])[:, : self.count]
+        (sums,) = self._mean_and_updates(at)
+        mean, errors = at.mean.T + sums[:, :1], self._basis(at) @ self._prior - sums[:, 1:]
+        return np.hstack([mean + errors, mean - errors])[:, : self.count]
 
     def _basis(self, at: Embedding) -> Array:
         columns = [at.features[0]]

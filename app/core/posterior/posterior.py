@@ -11,7 +11,7 @@ from app.core.posterior.conditioning import Conditioned
 from app.core.posterior.data import Input
 from app.core.posterior.held_out import HeldOut
 from app.core.posterior.hyperparameters import Hyperparameters
-from app.core.posterior.kernel import Embedding, Kernel
+from app.core.posterior.kernel import Embedding, Kernel, KernelSum
 from app.core.posterior.likelihood import Likelihood, Scale
 from app.core.posterior.paths import Paths
 
@@ -19,8 +19,9 @@ DRAWS = 2048
 RANGE_90 = (0.05, 0.95)
 CACHED_PATHS = 3
 """A search asks for the same paths many times, and making them costs more than evaluating them."""
-CHUNK_NUMBERS = 2**18
+CHUNK_NUMBERS = 2**17
 """Settings are worked in chunks that keep each array about this small."""
+FEWEST_CHUNK_ROWS = 32
 
 
 @dataclass(frozen=True)
@@ -71,12 +72,8 @@ class Posterior:
         Each set gives its posterior mean on the link scale, and these are averaged on the response's. Unlike the mean
         of the draws, that doesn't rise under a log link merely because a setting is little known.
         """
-        estimates = [
-            self.shares
-            @ self._scale.to_response(_mean(self._kernel.embed(part, self.sets), self._tested, self.weights))
-            for part in self._chunks(x, len(self.sets))
-        ]
-        return self._on_scale(np.concatenate(estimates))
+        means = (at.mean + self._departure(at)[:, :, 0] for at in self._embedded(x, CHUNK_NUMBERS))
+        return self._on_scale(np.concatenate([self.shares @ self._scale.to_response(mean) for mean in means]))
 
     def draws(self, x: Array, count: int = DRAWS, seed: int = 0) -> Array:
         """(rows, count): joint draws of the true means.
@@ -159,25 +156,28 @@ class Posterior:
         if paths is None:
             rng = np.random.default_rng(seed)
             paths = [
-                (index, Paths(self._conditioned[index], own, own / count, rng))
+                (index, Paths(self._conditioned[index], self.weights[index], own, own / count, rng))
                 for index, own in enumerate(self._counts(count))
                 if own
             ]
             if len(self._paths) >= CACHED_PATHS:
                 self._paths.clear()
             self._paths[count, seed] = paths
-        for index, own_paths in paths:
-            each, weights = self._conditioned[index], self.weights[index : index + 1]
-            embeddings = (self._kernel.embed(part, each.sets) for part in self._chunks(x, 1))
-            yield index, np.vstack([_mean(at, each.embedding, weights).T + own_paths(at) for at in embeddings])
+        # Paths work on one set at a time, so their chunks can be longer.
+        embeddings = self._embedded(x, CHUNK_NUMBERS * len(self.sets))
+        chunks = [[own(at.of_set(index)) for index, own in paths] for at in embeddings]
+        for (index, _), parts in zip(paths, zip(*chunks, strict=True), strict=True):
+            yield index, np.vstack(parts)
 
     def _counts(self, count: int) -> list[int]:
         """How many of the draws come from each set."""
         return [int(own) for own in np.diff(np.round(np.cumsum(self.shares) * count), prepend=0)]
 
-    def _chunks(self, x: Array, sets: int) -> list[Array]:
+    def _embedded(self, x: Array, numbers: int) -> Iterator[Embedding]:
+        """Chunk by chunk, under every set."""
         width = self.weights.shape[1] + self._tested.features.shape[2]
-        return np.array_split(x, len(x) * sets * width // CHUNK_NUMBERS + 1)
+        chunks = min(len(x) * len(self.sets) * width // numbers, len(x) // FEWEST_CHUNK_ROWS) + 1
+        return (self._kernel.embed(part, self.sets) for part in np.array_split(x, chunks))
 
     def _on_scale(self, values: Array) -> Array:
         clipped: Array = np.clip(values, self.likelihood.outcome.low, self.likelihood.outcome.high)
@@ -192,6 +192,11 @@ class Posterior:
         return self._kernel.embed(self.likelihood.batches.x, self.sets)
 
     @cached_property
+    def _departure(self) -> KernelSum:
+        """Of the posterior mean from the prior's, on the latent scale."""
+        return KernelSum(self._tested, self.weights[:, :, None])
+
+    @cached_property
     def _scale(self) -> Scale:
         return self.likelihood.scale(self.sets)
 
@@ -203,11 +208,6 @@ class Posterior:
     @cached_property
     def _scales(self) -> list[Scale]:
         return [self.likelihood.scale(each.sets) for each in self._conditioned]
-
-
-def _mean(at: Embedding, tested: Embedding, weights: Array) -> Array:
-    """(sets, rows): the posterior mean on the latent scale."""
-    return at.mean + at.times(tested, weights[:, :, None])[:, :, 0]
 
 
 def _shuffled(parts: list[Array], seed: int) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 from app.core.arrays import Array
 from app.core.search.region_search import Candidates, Distance, Search, merge
 from app.lab.analysis.fitted import ResponseFit
+from app.lab.analysis.prediction import covered
 from app.lab.recommend.criteria import Criteria
 
 MATTERS = 0.02
@@ -76,9 +77,11 @@ def _gain(criteria: Criteria, distance: Distance, one: Candidates, over: Candida
 
 def _has_effect(criteria: Criteria, x: Array) -> bool:
     """Whether some deciding response differs between these settings, or is unknown at one of them."""
-    drawn = criteria.drawn(x)
-    own = [(fit, drawn[:, :, criteria.columns[fit.name]]) for fit in criteria.deciding]
-    return any(np.isnan(draws).any() or differs(fit, draws) for fit, draws in own)
+    analysis = criteria.analysis
+    return any(
+        not covered(analysis, fit, x).all() or differs(fit, analysis.surrogates[fit.name].draws(x, analysis.draw_count))
+        for fit in criteria.deciding
+    )
 
 
 def differs(fit: ResponseFit, draws: Array) -> bool:

@@ -132,7 +132,7 @@ def test_held_out_sets_are_weighed_by_the_evidence_of_the_other_treatments():
     for row, predicted in enumerate(hold_out(whole, whole.log_evidence).predicted):
         others = np.delete(np.arange(6), row)
         rest = Conditioned(kernel, replace(likelihood, batches=batches.take(others), mode=batches.means[others]), sets)
-        latent = kernel.embed(x[[row]], sets).times(rest.embedding, rest.weights[:, :, None]).ravel()
+        latent = (kernel.embed(x[[row]], sets).covariance(rest.embedding) @ rest.weights[:, :, None]).ravel()
         means = batches.means.mean() + batches.means.std() * latent
         assert predicted == pytest.approx(np.average(means, weights=np.exp(rest.log_evidence)))
 
