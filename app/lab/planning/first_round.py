@@ -8,10 +8,10 @@ from app.errors import UserError
 from app.lab.planning.brief import Brief
 from app.lab.planning.runs import Runs, runs_of
 from app.lab.planning.suggestion import NEAR_TWINS, Suggestion, control
-from app.lab.planning.vessels import MOST_VESSELS
+from app.lab.planning.vessels import FEWEST_REPLICATES, MOST_REPLICATES, MOST_VESSELS, best_split
 from app.lab.text.words import counted, listed
 
-FEWEST_REPLICATES, USUAL_REPLICATES, AMPLE_REPLICATES, MOST_REPLICATES = 3, 4, 6, 10
+USUAL_REPLICATES, AMPLE_REPLICATES = 4, 6
 
 
 class ImpossibleDesignError(UserError):
@@ -47,7 +47,7 @@ def first_round(brief: Brief) -> Proposal:
     why = f"one of the {counted(len(settings), 'run')} of the {runs.design.title} design."
     treatments = [Suggestion(each, "design", why) for each in settings if each not in brief.controls]
     treatments += map(control, brief.controls)
-    replicates = _replicates(brief, len(treatments))
+    replicates = _replicates(brief, runs, len(treatments))
     reasons = list(_reasons(brief, runs, len(treatments), replicates))
     return Proposal(brief.kind, treatments, replicates, reasons, list(_cautions(brief, runs, treatments, replicates)))
 
@@ -69,15 +69,22 @@ def _treatments_for_a_model(runs: Runs) -> int:
     return sum(max(3 * count, fewest) for count in effects)
 
 
+def _usual_vessels(brief: Brief, runs: Runs) -> int:
+    """For a design of any size, where the user gave no number."""
+    treatments = min(_treatments_for_a_model(runs), runs.sizes[-1]) + len(brief.controls)
+    return min(treatments * max(USUAL_REPLICATES, brief.blocks), MOST_VESSELS)
+
+
 def _usual_count(brief: Brief, runs: Runs) -> int:
     controls, vessels = len(brief.controls), min(brief.vessels or 0, MOST_VESSELS)
     if not runs.design.any_size:
-        affordable = [size for size in runs.sizes if not vessels or 2 * (size + controls) <= vessels]
-        return affordable[0] if affordable else min(runs.sizes)
+        fitting = [size for size in runs.sizes if not vessels or 2 * (size + controls) <= vessels]
+        return fitting[0] if fitting else min(runs.sizes)
     wanted = min(_treatments_for_a_model(runs), MOST_VESSELS // FEWEST_REPLICATES)
-    if vessels:
-        ample = min(max(vessels // AMPLE_REPLICATES - controls, wanted), 2 * wanted)
-        wanted = min(ample, max(vessels // max(FEWEST_REPLICATES, brief.blocks) - controls, min(vessels - controls, 2)))
+    vessels = vessels or _usual_vessels(brief, runs)
+    ample = min(max(vessels // AMPLE_REPLICATES - controls, wanted), 2 * wanted)
+    affordable = max(vessels // max(FEWEST_REPLICATES, brief.blocks) - controls, min(vessels - controls, 2))
+    wanted = min(max(ample, best_split(vessels)[0] - controls), affordable)
     return min(max(wanted - wanted % len(runs.repeats), runs.sizes[0]), runs.sizes[-1])
 
 
@@ -114,8 +121,10 @@ def _checked_count(brief: Brief, runs: Runs) -> int:
     raise ImpossibleDesignError(why, fix, replace(brief, count=near))
 
 
-def _replicates(brief: Brief, count: int) -> int:
-    vessels = min(brief.vessels or count * max(USUAL_REPLICATES, brief.blocks), MOST_VESSELS)
+def _replicates(brief: Brief, runs: Runs, count: int) -> int:
+    is_sized_here = runs.design.any_size and brief.count is None
+    usual = _usual_vessels(brief, runs) if is_sized_here else count * max(USUAL_REPLICATES, brief.blocks)
+    vessels = min(brief.vessels or usual, MOST_VESSELS)
     if vessels < count:
         smaller = replace(brief, kind=DEFAULT, count=None)
         why = f"{counted(count, 'treatment')} need at least as many vessels, and there are {vessels}."

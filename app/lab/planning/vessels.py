@@ -1,4 +1,4 @@
-"""The vessels of a round: their codes, and their random order on the shelf."""
+"""The vessels of a round: how many each treatment gets, their codes, and their random order on the shelf."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,6 +12,15 @@ from app.lab.trial import Settings
 BLOCK = "Block"
 """What the blocks of a planned round are called among an experiment's blocks."""
 MOST_VESSELS = 2000
+FEWEST_REPLICATES, MOST_REPLICATES = 3, 10
+BEARABLE_TREATMENTS = 20
+"""Each is another medium to make."""
+
+
+def best_split(vessels: int) -> tuple[int, int]:
+    """Treatments, and vessels for each. The same vessels find a better medium as more treatments with fewer each."""
+    replicates = max(round(vessels / BEARABLE_TREATMENTS), FEWEST_REPLICATES)
+    return min(vessels // replicates, BEARABLE_TREATMENTS), replicates
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from app.lab.planning.changes import Changes, NewFactor
 from app.lab.planning.next_round import NextRound, Request, next_round
 from app.lab.planning.own import cautions_for_own
 from app.lab.planning.suggestion import Suggestion
+from app.lab.planning.vessels import FEWEST_REPLICATES, MOST_REPLICATES, best_split
 from app.lab.trial import Trial
 from app.lab.trial.controls import Controls
 from app.lab.trial.layout import Layout
@@ -24,7 +25,7 @@ from app.storage import controls, trials
 from app.storage.tables import Experiment
 from app.storage.treatments import with_stored_keys
 
-USUAL_TREATMENTS = 12
+FEWEST_TREATMENTS = 12
 
 
 @dataclass(frozen=True)
@@ -41,14 +42,24 @@ class SuggestionInputs:
         return self.known if isinstance(self.known, Layout) else self.known.layout
 
     @property
-    def usual_replicates(self) -> int:
-        fits = self.known.fits if isinstance(self.known, Analysis) else []
-        return min(max([3, *(fit.usual_n for fit in fits)]), 10)
+    def usual_count(self) -> int:
+        return max(best_split(self._usual_vessels)[0], self._fewest_treatments)
 
     @property
-    def usual_count(self) -> int:
+    def usual_replicates(self) -> int:
+        return self._usual_vessels // self.usual_count
+
+    @property
+    def _usual_vessels(self) -> int:
+        """What the fewest treatments would take, if replicated as the trial has been so far."""
+        fits = self.known.fits if isinstance(self.known, Analysis) else []
+        replicates = min(max([FEWEST_REPLICATES, *(fit.usual_n for fit in fits)]), MOST_REPLICATES)
+        return self._fewest_treatments * replicates
+
+    @property
+    def _fewest_treatments(self) -> int:
         levels = int(self.layout.groups.max()) + 1
-        return min(max(USUAL_TREATMENTS, 6 * levels), 16 * USUAL_TREATMENTS)
+        return min(max(FEWEST_TREATMENTS, 6 * levels), 16 * FEWEST_TREATMENTS)
 
 
 def load_inputs(workspace: Workspace, overview: Overview) -> SuggestionInputs | None:

@@ -162,7 +162,9 @@ def test_space_filling_spreads_better_than_chance_and_ties_no_factors():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("vessels", "size"), [(None, (9, 4)), (20, (6, 3)), (48, (9, 5)), (200, (18, 10))])
+@pytest.mark.parametrize(
+    ("vessels", "size"), [(None, (12, 3)), (20, (6, 3)), (48, (16, 3)), (60, (20, 3)), (72, (18, 4)), (200, (20, 10))]
+)
 def test_the_vessels_set_the_treatments_and_replicates(vessels, size):
     proposal = first_round(Brief(doses(3), vessels=vessels))
     assert (len(proposal.treatments), proposal.replicates) == size

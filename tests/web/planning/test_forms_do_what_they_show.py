@@ -24,6 +24,17 @@ def suggested(client):
     return client.get(f"{NEXT}?vessels=12&replicates=3")
 
 
+@pytest.mark.parametrize(("jars", "vessels", "each"), [(2, "36", "3"), (5, "60", "3"), (10, "120", "6")])
+def test_the_usual_next_round_spreads_its_vessels_over_up_to_twenty_media(client, tmp_path, jars, vessels, each):
+    rows = [
+        f"{ba},{naa},{2 + ba - naa + jar / 10}" for ba in (0.5, 1, 4) for naa in (0.1, 0.3, 1) for jar in range(jars)
+    ]
+    (tmp_path / "trial.csv").write_text("\n".join(["BA (mg/L),NAA (mg/L),Shoots", *rows]))
+    client.analyse(tmp_path / "trial.csv")
+    _, fields = client.get(NEXT).forms[-1]
+    assert (fields["vessels"], fields["replicates"]) == ([vessels], [each])
+
+
 @pytest.mark.parametrize(("present", "controls"), [("0.7", [(0.7,)]), ("0", [(0,)]), ("", [])])
 def test_a_present_setting_is_the_control(client, present, controls):
     press(client, client.post("/plan", PLAN | {"n0-present": present}), action="start")
