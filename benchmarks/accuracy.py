@@ -39,13 +39,15 @@ def measured_trials(extra: Path | None) -> Iterator[tuple[str, Trial, Analysis]]
 
 
 def errors(trials: list[tuple[str, Trial, Analysis]], baybe: Baybe) -> None:
+    """Each model is trained afresh for every fold. Naming the folds keeps Explant from its closed form."""
     print("Held-out RMSE, on the same folds, with every prediction kept on its scale: Explant, BayBE, GRNN")
     rows, in_folder = [], []
-    for name, trial, analysis in trials:
-        for ours, grnn in zip(analysis.fits, fit(trial, Method(model="grnn")).fits, strict=True):
+    for name, trial, _ in trials:
+        analysis = fit(trial, Method(repeats=2))
+        for ours, grnn in zip(analysis.fits, fit(trial, Method(model="grnn", repeats=2)).fits, strict=True):
             if ours.assessment and grnn.assessment:
                 task = response_task(analysis, ours)
-                theirs = on_scale(np.array(baybe.ask("held_out", task)[0]), ours.response.low, ours.response.high)
+                theirs = on_scale(np.array(baybe.result("held_out", task)), ours.response.low, ours.response.high)
                 peer = score(ours.means[np.concatenate(task["folds"])], theirs)
                 rows.append(
                     [each.rmse for each in (ours.assessment.held_out_scores, peer, grnn.assessment.held_out_scores)]

@@ -1,4 +1,4 @@
-"""Simulated media: six factors, one response, and a known best. It needs only numpy and scipy, so peers can use it."""
+"""Simulated media with one response and a known best. It needs only numpy and scipy, so peers can use it."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
+from small_trials_simulator import Noise
 
 Array = NDArray[np.float64]
 Shape = Callable[[Array], Array]
@@ -21,6 +22,8 @@ RANGES = {
 }
 LOW, HIGH = np.array(list(RANGES.values())).T
 SIZE = len(RANGES)
+HORMONES = "hormones"
+HORMONE_RANGES = {"TDZ (µM)": (0.02, 10.0), "BA (µM)": (0.1, 20.0), "NAA (µM)": (0.01, 5.0)}
 REPLICATES = 4
 NOISES = (0.04, 0.08)
 """The SD of a treatment's mean, as a share of the possible gain."""
@@ -83,6 +86,8 @@ SHAPES = {each.__name__: each for each in (broad_peak, narrow_peak, dose_respons
 class Landscape:
     """Shoots per explant, from 1 on the worst medium to about 10 on the best."""
 
+    ranges, rounds = RANGES, (18, 12)
+
     def __init__(self, shape: str, seed: int, noise: float) -> None:
         index = list(SHAPES).index(shape)
         self._height = SHAPES[shape](np.random.default_rng([seed, index]))
@@ -116,3 +121,37 @@ class Landscape:
 
     def missed(self, pick: Array) -> float:
         return float(10 - self.truth(pick)[0]) / self.gain
+
+
+class Hormones:
+    """Counted shoots that follow a tilted bell in the logarithms of three doses, each over a wide range."""
+
+    ranges, rounds = HORMONE_RANGES, (10, 8)
+
+    def __init__(self, seed: int) -> None:
+        self._rng = rng = np.random.default_rng(seed)
+        self._centre, self._widths = rng.uniform(0.15, 0.85, 3), rng.uniform(0.2, 0.5, 3)
+        self._turn = np.linalg.qr(np.eye(3) + 0.3 * rng.normal(size=(3, 3)))[0]
+        self.gain = float(8 - self._shoots(rng.random((2000, 3))).mean())
+
+    def _shoots(self, u: Array) -> Array:
+        return 1 + 7 * np.exp(-0.5 * (((u - self._centre) @ self._turn / self._widths) ** 2).sum(axis=1))
+
+    def truth(self, x: Array) -> Array:
+        low, high = np.log(list(self.ranges.values())).T
+        return self._shoots((np.log(np.atleast_2d(x)) - low) / (high - low))
+
+    def grow(self, x: Array) -> Array:
+        return Noise(REPLICATES, explants=5, batch=0.05, jar=0.1, explant=0.2).grow(self.truth(x), self._rng)
+
+    def missed(self, pick: Array) -> float:
+        return float(8 - self.truth(pick)[0]) / self.gain
+
+
+Medium = Landscape | Hormones
+Case = tuple[str, int, float]
+"""A shape or HORMONES, a seed, and for a shape its noise."""
+
+
+def medium_of(case: Case) -> Medium:
+    return Hormones(case[1]) if case[0] == HORMONES else Landscape(*case)

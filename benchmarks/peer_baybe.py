@@ -1,4 +1,4 @@
-"""BayBE's side of the accuracy and speed benchmarks. It runs in BayBE's own environment, on one JSON task."""
+"""BayBE's side of the benchmarks. It runs in BayBE's own environment, on a JSON task for each line."""
 
 import json
 import sys
@@ -12,9 +12,12 @@ import torch
 from baybe import Campaign
 from baybe.objectives import ParetoObjective
 from baybe.parameters import CategoricalParameter, NumericalContinuousParameter, NumericalDiscreteParameter
+from baybe.recommenders import BotorchRecommender
 from baybe.searchspace import SearchSpace
 from baybe.surrogates import GaussianProcessSurrogate
 from baybe.targets import NumericalTarget
+from campaigns_landscapes import medium_of
+from scipy.stats import qmc
 
 Task = dict[str, Any]
 
@@ -62,6 +65,33 @@ def analyse(task: Task) -> int:
     return recommend(task)
 
 
+def campaign(task: Task) -> float:
+    """The share of the gain that two rounds miss.
+
+    BayBE has its defaults, but a Latin hypercube in place of its random start, and its model's optimum as the pick.
+    """
+    medium, seed = medium_of(tuple(task["case"])), task["case"][1]
+    to_space, to_doses = (np.log, np.exp) if task["logarithms"] else (np.asarray, np.asarray)
+    names, ends = list(medium.ranges), to_space(list(medium.ranges.values()))
+    torch.manual_seed(seed)
+    space = SearchSpace.from_product(
+        [NumericalContinuousParameter(name, tuple(own)) for name, own in zip(names, ends, strict=True)]
+    )
+    objective = NumericalTarget("Shoots").to_objective()
+    run = Campaign(space, objective)
+
+    def grow(treatments: pd.DataFrame) -> None:
+        run.add_measurements(treatments.assign(Shoots=medium.grow(to_doses(treatments[names].to_numpy())).mean(axis=1)))
+
+    start = qmc.LatinHypercube(len(names), optimization="random-cd", rng=np.random.default_rng(seed))
+    grow(pd.DataFrame(qmc.scale(start.random(medium.rounds[0]), *ends.T), columns=names))
+    grow(run.recommend(batch_size=medium.rounds[1]))
+    pick = BotorchRecommender(acquisition_function="PM").recommend(1, space, objective, run.measurements)
+    return medium.missed(to_doses(pick[names].to_numpy()))
+
+
+TASKS = {each.__name__: each for each in (held_out, recommend, analyse, campaign)}
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
@@ -70,5 +100,5 @@ if __name__ == "__main__":
         torch.manual_seed(0)
         np.random.seed(0)  # noqa: NPY002 (BayBE draws from the global state)
         started = time.process_time()
-        result = {"held_out": held_out, "recommend": recommend, "analyse": analyse}[name](task)
+        result = TASKS[name](task)
         print(json.dumps([result, time.process_time() - started]), flush=True)

@@ -4,13 +4,16 @@ import json
 import os
 import subprocess
 import venv
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 from app.lab.analysis.fitted import Analysis, ResponseFit
+from app.lab.analysis.samples import sample_of
 
 HERE = Path(__file__).parent
 PACKAGES = {"baybe": ["torch==2.13.0", "baybe==0.15.0"], "optimizers": ["pymoo==0.6.2", "mealpy==3.0.3"]}
+BAYBE_RUNS = ("peer_baybe.py", "campaigns_landscapes.py", "small_trials_simulator.py")
 
 
 def python_with(peer: str) -> str:
@@ -37,10 +40,20 @@ class Baybe:
         result, seconds = json.loads(next(self._process.stdout or iter(())))
         return result, seconds
 
+    def result(self, name: str, task: dict[str, Any]) -> Any:
+        """The result alone. It is kept on disk, since BayBE is slow and its answers don't change with Explant."""
+        code = "".join((HERE / file).read_text("utf-8") for file in BAYBE_RUNS)
+        key = sha256(json.dumps([PACKAGES["baybe"], code, name, task]).encode()).hexdigest()
+        file = HERE / ".peers" / "results" / f"{key}.json"
+        if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps(self.ask(name, task)[0]), "utf-8")
+        return json.loads(file.read_text("utf-8"))
+
 
 def response_task(analysis: Analysis, fit: ResponseFit) -> dict[str, Any]:
     """The treatment means and the folds that Explant itself uses."""
-    sample = fit.sample(analysis.layout)
+    sample = sample_of(fit, analysis.layout)
     folds = [fold.tolist() for fold in analysis.method.held_out(len(sample.y))]
     minimize = fit.response.goal == "minimize"
     return {

@@ -1,119 +1,111 @@
 """Real trials in halves: pick on half of the replicates, and judge the pick and its promise by the other half.
 
-    python benchmarks/real_halves.py FOLDER [--splits 10] [--first-seed 2000] [--use split|transfer]
-
-FOLDER has CSV files with a row for each vessel, and an `index.json` that lists for each its `file`, `factors`,
-`response`, `kind` (count, size or share) and `use`. Optional columns are `genotype` and `block`. Each genotype is a
-trial of its own. Gains are over the average treatment, in SDs of the trial's treatment means.
+The folder has CSV files with a row for each vessel and columns `genotype` and `block`, and an `index.json` that lists
+for each its `file`, `factors`, `response`, `kind` (count, size or share) and `use`. Each genotype is a trial of its
+own. Only a tested treatment can be judged, so the pick here is the one that Explant ranks first among those.
 """
 
-import argparse
 import csv
 import json
-import os
-import sys
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import compress
 from pathlib import Path
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from typing import NamedTuple
 
 import numpy as np
+from tables import mean_and_error, print_table
 
-from app.core.arrays import Array, Indices, Mask
-from app.core.posterior.data import Input, Observations, Outcome
-from app.core.posterior.inference import fit
+from app.core.arrays import Array, Mask
+from app.lab.analysis.fitting import fit
+from app.lab.analysis.prediction import predict
+from app.lab.recommend.pick import recommend
+from app.lab.trial import Measurement, Observation, Response, Trial
+from app.services.planning.columns import factor_named
 
-HORMONES = ("BA", "TDZ")
 FEWEST_BLOCKS_TO_SPLIT = 4
 
 
-@dataclass(frozen=True)
-class RealTrial:
-    name: str
-    inputs: list[Input]
-    outcome: Outcome
-    x: Array
-    values: Array
-    blocks: np.ndarray
+class Judged(NamedTuple):
+    """Gains are over the average treatment, in SDs of the whole trial's treatment means."""
 
-    @property
-    def treatment(self) -> Indices:
-        return np.unique(self.x, axis=0, return_inverse=True)[1]
-
-    def half(self, rng: np.random.Generator) -> Mask:
-        """Whole blocks where there are enough, and otherwise half of each treatment's vessels."""
-        labels = np.unique(self.blocks)
-        if len(labels) >= FEWEST_BLOCKS_TO_SPLIT:
-            return np.isin(self.blocks, rng.permutation(labels)[: len(labels) // 2])
-        groups = [np.flatnonzero(self.treatment == each) for each in np.unique(self.treatment)]
-        return np.isin(np.arange(len(self.x)), np.hstack([rng.permutation(own)[: len(own) // 2] for own in groups]))
-
-    def means(self, rows: Mask) -> Array:
-        """NaN for a treatment with none of the rows."""
-        with np.errstate(invalid="ignore"):
-            return np.bincount(self.treatment, self.values * rows) / np.bincount(self.treatment, rows)
+    promised: float
+    gained: float
+    squared_error: float
 
 
-def read(folder: Path, use: str) -> Iterator[RealTrial]:
+def read(folder: Path) -> Iterator[tuple[str, str, Trial]]:
+    """Each trial, after its use and its file's name."""
     for entry in json.loads((folder / "index.json").read_text("utf-8")):
-        if use not in entry["use"]:
-            continue
         rows = list(csv.DictReader((folder / entry["file"]).read_text("utf-8").splitlines()))
-        outcome = Outcome(0, 100 if entry["kind"] == "share" else None, peaked=True)
-        for genotype in sorted({row["genotype"] for row in rows}):
-            own = {name: np.array([row[name] for row in rows if row["genotype"] == genotype]) for name in rows[0]}
-            inputs, columns = [], []
-            for name in entry["factors"]:
-                try:
-                    columns.append(own[name].astype(float))
-                    inputs.append(Input(hormone=name in HORMONES))
-                except ValueError:
-                    labels, codes = np.unique(own[name], return_inverse=True)
-                    columns.append(codes.astype(float))
-                    inputs.append(Input(levels=len(labels)))
-            values = own[entry["response"]].astype(float)
-            yield RealTrial(entry["file"], inputs, outcome, np.column_stack(columns), values, own["block"])
+        kinds = {name: _kind([row[name] for row in rows]) for name in entry["factors"]}
+        factors = tuple(factor_named(name, "number" if kind is float else "category") for name, kind in kinds.items())
+        response = Response(name=entry["response"], low=0, high=100 if entry["kind"] == "share" else None)
+        by_genotype = defaultdict(list)
+        for row in rows:
+            settings = tuple(kind(row[name]) for name, kind in kinds.items())
+            results = {response.name: Measurement(float(row[response.name]))}
+            by_genotype[row["genotype"]].append(Observation(settings, results, blocks=(row["block"],)))
+        for own in by_genotype.values():
+            yield " and ".join(entry["use"]), entry["file"], Trial(factors, (response,), tuple(own), ("Block",))
 
 
-def judge(trial: RealTrial, rng: np.random.Generator) -> list[float]:
-    """The promise, real gain and squared error of the raw means and then of the posterior, and its range's hit."""
-    half = trial.half(rng)
-    seen, unseen = trial.means(half), trial.means(~half)
-    both, sd = ~np.isnan(seen + unseen), trial.means(half | True).std()
-    x, seen, unseen = np.unique(trial.x, axis=0)[both], seen[both], unseen[both]
-    data = Observations(trial.x[half], trial.values[half], blocks=[trial.blocks[half].tolist()])
-    posterior = fit(data, trial.inputs, trial.outcome)
-    estimates, figures = posterior.estimate(x), []
-    for guess in (seen, estimates):
-        promised, real = (guess - seen.mean()) / sd, (unseen - unseen.mean()) / sd
-        figures += [promised.max(), real[guess == guess.max()].mean(), np.mean((promised - real) ** 2)]
-    pick = estimates.argmax()
-    low, high = posterior.batch_quantiles(x[[pick]], np.bincount(trial.treatment, ~half)[both][pick])[0]
-    return [*figures, low <= unseen[pick] - unseen.mean() + seen.mean() <= high]
+def _kind(cells: list[str]) -> type:
+    try:
+        np.array(cells, dtype=float)
+    except ValueError:
+        return str
+    return float
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--splits", type=int, default=10)
-    parser.add_argument("--first-seed", type=int, default=2000)
-    parser.add_argument("--use", default="split")
-    flags = parser.parse_args()
-    by_file: dict[str, list[list[float]]] = {}
-    for index, trial in enumerate(read(flags.folder, flags.use)):
-        for seed in range(flags.first_seed, flags.first_seed + flags.splits):
-            by_file.setdefault(trial.name, []).append(judge(trial, np.random.default_rng([seed, index])))
-    means = {name: np.mean(rows, axis=0) for name, rows in by_file.items()}
-    means["all"] = np.mean(list(means.values()), axis=0)
-    print("| Trial | Biggest mean: promised | real | error² | Posterior: promised | real | error² | 90% range held |")
-    print("|---" * 8 + "|")
-    for name, figures in means.items():
-        print(f"| {name} |", *(f"{each:.2f} |" for each in figures))
-    raw_promise, raw_gain, _, promise, gain, *_ = means["all"]
-    print(f"\nPromised ÷ real gain: {promise / gain:.2f}, and {raw_promise / raw_gain:.2f} for the biggest mean.")
+def _half(trial: Trial, rng: np.random.Generator) -> Mask:
+    """Whole blocks where there are enough, and otherwise half of each treatment's vessels."""
+    blocks = [row.blocks[0] for row in trial.observations]
+    if len(labels := np.unique(blocks)) >= FEWEST_BLOCKS_TO_SPLIT:
+        return np.isin(blocks, rng.permutation(labels)[: len(labels) // 2])
+    groups = [np.flatnonzero([row.settings == each for row in trial.observations]) for each in trial.treatments()]
+    return np.isin(np.arange(len(blocks)), np.hstack([rng.permutation(own)[: len(own) // 2] for own in groups]))
 
 
-if __name__ == "__main__":
-    main()
+def _means(trial: Trial, treatments: list[tuple[float | str, ...]]) -> Array:
+    name = trial.responses[0].name
+    return np.array([np.mean([row.results[name].value for row in trial.by_treatment[each]]) for each in treatments])
+
+
+def judge(trial: Trial, rng: np.random.Generator) -> tuple[Judged, Judged]:
+    """Explant, and the raw means."""
+    half = _half(trial, rng)
+    first, second = (replace(trial, observations=tuple(compress(trial.observations, own))) for own in (half, ~half))
+    both = [each for each in first.treatments() if each in second.by_treatment]
+    seen, unseen, sd = _means(first, both), _means(second, both), _means(trial, both).std()
+    analysis = fit(first)
+    estimates = np.array([each[trial.responses[0].name].mean for each in predict(analysis, both)])
+    leader = next(each.settings for each in recommend(analysis).levels[0].leaders if each.settings in both)
+
+    def judged(guesses: Array, picked: Mask) -> Judged:
+        promised, real = (guesses - seen.mean()) / sd, (unseen - unseen.mean()) / sd
+        return Judged(promised[picked].mean(), real[picked].mean(), np.mean((promised - real) ** 2))
+
+    return judged(estimates, np.array([each == leader for each in both])), judged(seen, seen == seen.max())
+
+
+def halves(folder: Path, seeds: range) -> None:
+    """Each seed is one way to split every trial. Each file counts once, however many genotypes it has."""
+    by_use: dict[str, dict[str, list[tuple[Judged, Judged]]]] = defaultdict(lambda: defaultdict(list))
+    for index, (use, file, trial) in enumerate(read(folder)):
+        # A file of many genotypes has as many trials, and needs fewer splits of each.
+        splits = seeds if "split" in use else seeds[: max(len(seeds) // 10, 1)]
+        by_use[use][file] += [judge(trial, np.random.default_rng([seed, index])) for seed in splits]
+    for use, files in by_use.items():
+        means = {name: np.mean(own, axis=0) for name, own in files.items()}
+        overall = np.mean(list(means.values()), axis=0)
+        rows = ([name, *(f"{each:.2f}" for each in own.ravel())] for name, own in (means | {"all": overall}).items())
+        print_table([f"For {use}", "Promised", "Real", "Error²", "Biggest mean: promised", "real", "error²"], rows)
+        ours, raw = (Judged(*each) for each in overall)
+        lead = mean_and_error([Judged(*own[0]).gained - Judged(*own[1]).gained for own in means.values()])
+        print(
+            f"\n{len(files)} files, {sum(map(len, files.values()))} splits. Promised ÷ real gain: "
+            f"{ours.promised / ours.gained:.2f}, and {raw.promised / raw.gained:.2f} for the biggest mean. "
+            f"Explant's picks gain {lead} SD more."
+        )

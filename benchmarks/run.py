@@ -1,6 +1,6 @@
 """Run Explant and its peers on the same work, each on one thread, and print the ratios.
 
-    python benchmarks/run.py [PART...] [--trials FOLDER]
+    python benchmarks/run.py [PART...] [--trials FOLDER] [--replicated FOLDER]
 
 The peers are installed under benchmarks/.peers the first time, unless their interpreters are named.
 """
@@ -18,9 +18,16 @@ for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "
 sys.path.append(str(Path(__file__).parents[1]))  # The tests' way of reading a page is used here too.
 
 PARTS = (
+    "small-trials",
+    "winners",
+    "halves",
+    "hormones",
+    "six-factors",
+    "replication",
     "accuracy",
     "ranges",
     "noise",
+    "small",
     "speed",
     "large",
     "optimizers",
@@ -34,14 +41,23 @@ PARTS = (
 
 def main() -> None:
     import accuracy
+    import campaigns
     import load
     import pages
     import peers
+    import real_halves
+    import replication
+    import small_trials
     import speed
+    from trials import FIRST_SEED
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; all by default")
     parser.add_argument("--trials", type=Path, metavar="FOLDER", help="more trials to measure accuracy on")
+    parser.add_argument("--replicated", type=Path, metavar="FOLDER", help="real trials to split into halves")
+    parser.add_argument("--first-seed", type=int, default=FIRST_SEED, metavar="N")
+    parser.add_argument("--seeds", type=int, metavar="N", help="how many, in place of each simulation's own number")
+    parser.add_argument("--baybe-seeds", type=int, metavar="N", help="how many of a campaign's seeds BayBE runs on")
     parser.add_argument("--baybe", metavar="PYTHON", help="an interpreter that has BayBE")
     parser.add_argument("--optimizers", metavar="PYTHON", help="an interpreter that has pymoo and mealpy")
     parser.add_argument("--at-limits", action="store_true", help="time the pages and commands on the largest trial too")
@@ -54,10 +70,34 @@ def main() -> None:
     def script(name: str, *arguments: str) -> None:
         subprocess.run([sys.executable, Path(__file__).with_name(name), *arguments], check=True)
 
+    def seeds(usual: int) -> range:
+        return range(given.first_seed, given.first_seed + (given.seeds or usual))
+
+    def peer(usual: int) -> tuple[peers.Baybe | None, int]:
+        count = usual if given.baybe_seeds is None else given.baybe_seeds
+        return baybe() if count else None, count
+
+    def halves() -> None:
+        if given.replicated:
+            real_halves.halves(given.replicated, seeds(20))
+        else:
+            print("  (skipped: it needs --replicated)")
+
+    def noise() -> None:
+        small_trials.pure_noise(seeds(100))
+        accuracy.noise(trials())
+
     parts = {
+        "small-trials": lambda: small_trials.picks(seeds(100)),
+        "winners": lambda: small_trials.winners(seeds(50)),
+        "halves": halves,
+        "hormones": lambda: campaigns.hormones(seeds(60), *peer(12)),
+        "six-factors": lambda: campaigns.six_factors(seeds(10), *peer(10)),
+        "replication": lambda: replication.splits(seeds(24)),
         "accuracy": lambda: accuracy.errors(trials(), baybe()),
         "ranges": lambda: accuracy.coverage(trials()),
-        "noise": lambda: accuracy.noise(trials()),
+        "noise": noise,
+        "small": speed.small_analysis,
         "speed": lambda: speed.beside_baybe(baybe()),
         "large": speed.large_analysis,
         "optimizers": lambda: script(

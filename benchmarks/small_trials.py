@@ -1,36 +1,37 @@
-"""Simulated small trials of four designs: how good is the pick, and how honest are its promise and its chances?
+"""Simulated small trials of four designs: how good is the pick, and how honest are its promise and its chances?"""
 
-    python benchmarks/small_trials.py [--seeds 60] [--first-seed 2000] [--only picks|winners|noise]
-
-The priors were chosen on seeds below 2000.
-"""
-
-import argparse
-import os
-import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
-from pathlib import Path
-
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+from typing import NamedTuple
 
 import numpy as np
 from small_trials_simulator import DESIGNS, Array, Case, with_a_leader, with_two_equal_best
+from tables import mean_and_error, print_table
+from trials import SHOOTS, observations, shoot_trial
 
-from app.core.posterior.data import Input, Observations, Outcome
-from app.core.posterior.decisions import chance_of_best, clear_winner
-from app.core.posterior.inference import fit
-from app.core.posterior.posterior import Posterior
-from app.lab.verdict import judge
+from app.lab.analysis.fitted import Analysis
+from app.lab.analysis.fitting import fit
+from app.lab.recommend.pick import recommend
 
 CHANCE_BINS = (0, 0.05, 0.15, 0.3, 0.5, 0.7, 0.9, 1.001)
+LEAD = 4
+"""In standard errors of the difference."""
+NEW_BATCHES = 50
 
 
-def fit_jars(x: Array, jars: Array, hormones: list[bool] | None = None) -> Posterior:
-    """`jars` is (treatments, jars) of shoots per explant."""
-    inputs = [Input(hormone=hormone) for hormone in hormones or [True] * x.shape[1]]
-    return fit(Observations(np.repeat(x, jars.shape[1], axis=0), jars.ravel()), inputs, Outcome(low=0, peaked=True))
+class Judged(NamedTuple):
+    """One trial's pick, beside the treatment with the biggest mean. Gains are over the average tested treatment."""
+
+    missed: float
+    promised: float
+    gained: float
+    biggest_missed: float
+    biggest_promised: float
+    biggest_gained: float
+    batches_in_range: float
+    truth_in_range: float
+    tested: float
 
 
 def cases(seeds: range) -> Iterator[tuple[str, Case, np.random.Generator]]:
@@ -40,80 +41,100 @@ def cases(seeds: range) -> Iterator[tuple[str, Case, np.random.Generator]]:
             yield name, design(rng), rng
 
 
+def analyse(case: Case, jars: Array) -> Analysis:
+    return fit(shoot_trial(case.names, observations(case.x, jars)))
+
+
 def picks(seeds: range) -> None:
-    """The pick is the allowed setting with the highest estimate. Gains are over the average tested treatment."""
-    rows: dict[str, list[list[float]]] = {name: [] for name in DESIGNS}
-    chances, came_true = [], []
+    judged: dict[str, list[Judged]] = {name: [] for name in DESIGNS}
+    chances = []
     for name, case, rng in cases(seeds):
         means = case.truth(case.x)
         jars = case.noise.grow(means, rng)
-        posterior, observed = fit_jars(case.x, jars), jars.mean(axis=1)
-        estimates = posterior.estimate(case.allowed)
-        pick, biggest = case.allowed[[estimates.argmax()]], observed.argmax()
-        real = case.truth(pick)[0]
-        (low, high), again = posterior.quantiles(pick)[0], case.noise.grow(np.full(50, real), rng).mean(axis=1)
-        batch_low, batch_high = posterior.batch_quantiles(pick, case.noise.jars)[0]
-        rows[name].append(
+        analysis, observed = analyse(case, jars), jars.mean(axis=1)
+        (answer,) = recommend(analysis).levels
+        pick, biggest = answer.picks[0], observed.argmax()
+        estimate, real = pick.predicted[SHOOTS.name], case.truth(np.array([pick.settings]))[0]
+        again = case.noise.grow(np.full(NEW_BATCHES, real), rng).mean(axis=1)
+        judged[name].append(
+            Judged(
+                missed=case.missed(np.array(pick.settings)),
+                promised=estimate.mean - observed.mean(),
+                gained=real - means.mean(),
+                biggest_missed=case.missed(case.x[biggest]),
+                biggest_promised=observed[biggest] - observed.mean(),
+                biggest_gained=means[biggest] - means.mean(),
+                batches_in_range=np.mean((estimate.low <= again) & (again <= estimate.high)),
+                truth_in_range=estimate.low <= real <= estimate.high,
+                tested=pick.tested,
+            )
+        )
+        best = tuple(case.x[means.argmax()])
+        chances += [(chance, analysis.treatments[row] == best) for row, chance in answer.chances]
+    _print_picks(judged | {"all": list(chain(*judged.values()))})
+    _print_calibration(*np.array(chances).T)
+
+
+def _print_picks(groups: dict[str, list[Judged]]) -> None:
+    rows = []
+    for name, trials in groups.items():
+        mean = Judged(*np.mean(trials, axis=0))
+        rows.append(
             [
-                case.missed(case.x[biggest]),
-                case.missed(case.x[estimates[: len(means)].argmax()]),
-                case.missed(pick[0]),
-                low <= real <= high,
-                np.mean((batch_low <= again) & (again <= batch_high)),
-                observed[biggest] - observed.mean(),
-                means[biggest] - means.mean(),
-                estimates.max() - observed.mean(),
-                real - means.mean(),
+                f"{name} ({len(trials)})",
+                mean_and_error([each.missed for each in trials]),
+                f"{mean.biggest_missed:.3f}",
+                f"{mean.promised / mean.gained:.2f}",
+                f"{mean.biggest_promised / mean.biggest_gained:.2f}",
+                *(f"{share:.1%}" for share in (mean.batches_in_range, mean.truth_in_range, mean.tested)),
             ]
         )
-        chances += chance_of_best(posterior.draws(case.x)).tolist()
-        came_true += (means == means.max()).tolist()
+    gains = ["Gain missed", "by the biggest mean", "Promised ÷ real", "by the biggest mean"]
+    print_table(["Design", *gains, "90% range held a new batch", "the true mean", "Picks that were tested"], rows)
 
-    print("| Design | Missed: biggest mean | best tested | pick | Promised ÷ real: biggest mean | pick ", end="")
-    print("| 90% range held: true mean | new batch |\n" + "|---" * 8 + "|")
-    for name, own in (rows | {"all": list(chain(*rows.values()))}).items():
-        *missed, held, batch_held, raw_promise, raw_gain, promise, gain = np.mean(own, axis=0)
-        ratios = f"{raw_promise / raw_gain:.2f} | {promise / gain:.2f}"
-        print(f"| {name} |", *(f"{each:.3f} |" for each in missed), f"{ratios} | {held:.0%} | {batch_held:.0%} |")
-    print("\n| Treatments | Stated chance of being best | Came true |\n|---|---|---|")
-    bins = np.digitize(chances, CHANCE_BINS)
-    for own in (bins == each for each in np.unique(bins)):
-        print(f"| {own.sum()} | {np.mean(chances, where=own):.0%} | {np.mean(came_true, where=own):.0%} |")
+
+def _print_calibration(stated: Array, came_true: Array) -> None:
+    bins = np.digitize(stated, CHANCE_BINS)
+    masks = (bins == each for each in np.unique(bins))
+    rows = ([own.sum(), f"{stated[own].mean():.1%}", f"{came_true[own].mean():.1%}"] for own in masks)
+    print_table(["Treatments", "Stated chance of being best", "Came true"], rows)
 
 
 def winners(seeds: range) -> None:
-    false, named = [], []
-    for _, case, rng in cases(seeds):
-        means = case.truth(case.x)
-        tied, led = (
-            clear_winner(fit_jars(case.x, case.noise.grow(truth, rng)).draws(case.x))
-            for truth in (with_two_equal_best(means), with_a_leader(means, case.noise, 4))
-        )
-        false.append(tied is not None)
-        named.append(led == means.argmax())
-    print(f"\nOf {len(false)} trials with two equal best, a clear winner was named in {np.mean(false):.1%}.")
-    print(f"One that leads by 4 SEs of the difference was named in {np.mean(named):.1%}.")
+    """How often a clear winner is named when there is none, and when there is one."""
+    rows = []
+    for title, is_flat in (("On the dose curves, with batch noise", False), ("The rest all equal, with none", True)):
+        false, named = [], []
+        for _, case, rng in cases(seeds):
+            means, noise = case.truth(case.x), case.noise
+            leader, runner_up = means.argsort()[[-1, -2]]
+            tied, led = with_two_equal_best(means), with_a_leader(means, noise, LEAD)
+            if is_flat:
+                noise, place = replace(noise, batch=0), np.arange(len(means))
+                tied = np.where(np.isin(place, [leader, runner_up]), means.max(), means.mean())
+                led = with_a_leader(np.where(place == leader, means.max(), means.mean()), noise, LEAD)
+            false.append(_clear_winner(case, noise.grow(tied, rng)) is not None)
+            named.append(_clear_winner(case, noise.grow(led, rng)) == tuple(case.x[leader]))
+        rows.append([title, len(false), f"{np.mean(false):.1%}", f"{np.mean(named):.1%}"])
+    print_table(["Truth", "Trials", "Named one of two equal best", f"Named one that leads by {LEAD} SEs"], rows)
 
 
-def noise(seeds: range) -> None:
-    trusted = []
+def _clear_winner(case: Case, jars: Array) -> tuple[object, ...] | None:
+    (answer,) = recommend(analyse(case, jars)).levels
+    return answer.leaders[0].settings if answer.clear else None
+
+
+def pure_noise(seeds: range) -> None:
+    """Normal, skewed or counted noise, with one jar for each treatment or several."""
+    outcomes = []
     for _, case, rng in cases(seeds):
         shape = (len(case.x), rng.choice([1, case.noise.jars]))
-        jars = rng.choice([rng.normal(10, 1, shape), rng.lognormal(0, 0.7, shape), rng.poisson(2, shape)])
-        trusted.append(judge(fit_jars(case.x, jars).held_out.q2(), len(case.x)) != "unreliable")
-    print(f"\nOf {len(trusted)} trials of pure noise, {np.mean(trusted):.1%} were rated better than unreliable.")
-
-
-def main() -> None:
-    parts = {"picks": picks, "winners": winners, "noise": noise}
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--seeds", type=int, default=60, help="trials of each design")
-    parser.add_argument("--first-seed", type=int, default=2000)
-    parser.add_argument("--only", choices=parts)
-    flags = parser.parse_args()
-    for name in [flags.only] if flags.only else parts:
-        parts[name](range(flags.first_seed, flags.first_seed + flags.seeds))
-
-
-if __name__ == "__main__":
-    main()
+        analysis = analyse(
+            case, rng.choice([rng.normal(10, 1, shape), rng.lognormal(0, 0.7, shape), rng.poisson(2, shape)])
+        )
+        (answer,) = recommend(analysis).levels
+        outcomes.append([analysis.fits[0].verdict != "unreliable", answer.clear, not answer.picks[0].tested])
+    print_table(
+        ["Small trials of pure noise", "Rated better than unreliable", "With a clear winner", "With an untested pick"],
+        [[len(outcomes), *(f"{share:.1%}" for share in np.mean(outcomes, axis=0))]],
+    )

@@ -29,7 +29,9 @@ class Noise:
 
     @classmethod
     def drawn(cls, rng: np.random.Generator) -> "Noise":
-        return cls(int(rng.integers(3, 7)), int(rng.integers(4, 6)), *rng.uniform([0.03, 0.1, 0.1], [0.15, 0.3, 0.5]))
+        """Three to five jars of three to five explants."""
+        jars, explants = rng.integers(3, 6, 2).tolist()
+        return cls(jars, explants, *rng.uniform([0.05, 0.15, 0.2], [0.2, 0.4, 0.6]))
 
     def grow(self, means: Array, rng: np.random.Generator) -> Array:
         """Shoots per explant in each jar: (treatments, jars)."""
@@ -142,20 +144,3 @@ def with_a_leader(means: Array, noise: Noise, lead: float) -> Array:
     for _ in range(50):
         top = second + lead * np.hypot(noise.standard_error(top), noise.standard_error(second))
     return np.where(np.arange(len(means)) == means.argmax(), top, means)
-
-
-HORMONE_RANGES = {"TDZ (µM)": (0.02, 10.0), "BA (µM)": (0.1, 20.0), "NAA (µM)": (0.01, 5.0)}
-
-
-def three_hormones(rng: np.random.Generator) -> Case:
-    """For campaigns: a bell in log dose over wide ranges. With no design, `x` is a scatter over them."""
-    low, high = np.log(list(HORMONE_RANGES.values())).T
-    centre, widths = rng.uniform(0.15, 0.85, 3), rng.uniform(0.2, 0.5, 3)
-    turn = np.linalg.qr(np.eye(3) + 0.3 * rng.normal(size=(3, 3)))[0]
-
-    def truth(at: Array) -> Array:
-        positions = (np.log(np.maximum(at, 1e-9)) - low) / (high - low)
-        return 1 + 7 * np.exp(-0.5 * (((positions - centre) @ turn / widths) ** 2).sum(axis=1))
-
-    scatter = np.exp(low + (high - low) * np.vstack([rng.random((2000, 3)), centre]))
-    return Case(list(HORMONE_RANGES), scatter, scatter, truth, Noise(4, 5, 0.05, 0.1, 0.2))

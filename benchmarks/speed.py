@@ -1,4 +1,4 @@
-"""An analysis and a suggested round beside BayBE, and a large analysis."""
+"""An analysis and a suggested round beside BayBE, and a small and a large analysis."""
 
 import subprocess
 import sys
@@ -46,6 +46,14 @@ def beside_baybe(baybe: Baybe) -> None:
         ours = median(cpu_seconds(work) for _ in range(RUNS))
         theirs = median(baybe.ask(name, task | {"count": count})[1] for _ in range(RUNS))
         print(f"{title}: {ours:.2f} s; BayBE {theirs:.2f} s; {theirs / ours:.1f} × faster", flush=True)
+
+
+def small_analysis() -> None:
+    trial = sheets.read(simulated(15, 2, 4, replicates=4), "small.csv").trial
+    seconds = median(cpu_seconds(lambda: recommend(fit(trial))) for _ in range(RUNS))
+    print(
+        f"Fit, cross-validate and recommend, for {len(trial.treatments())} treatments and 4 responses: {seconds:.2f} s"
+    )
 
 
 def large_analysis() -> None:

@@ -1,6 +1,30 @@
-"""Simulated trials of any size, for timing."""
+"""Simulated trials as Explant takes them: from jars of shoots, or as a file of any size for timing."""
+
+from collections.abc import Iterable
 
 import numpy as np
+
+from app.core.arrays import Array
+from app.lab.trial import Measurement, Observation, Trial
+from app.services.planning.columns import factor_named, response_named
+
+SHOOTS = response_named("Shoots", "maximize")
+FIRST_SEED = 5000
+"""Explant's priors and thresholds were chosen on seeds below this."""
+
+
+def observations(x: Array, jars: Array, round_name: str = "") -> tuple[Observation, ...]:
+    """A row for each jar. `x` is (treatments, factors), and `jars` is (treatments, jars)."""
+    return tuple(
+        Observation(tuple(settings), {SHOOTS.name: Measurement(value)}, round_name)
+        for settings, values in zip(x.tolist(), jars.astype(float).tolist(), strict=True)
+        for value in values
+    )
+
+
+def shoot_trial(factors: Iterable[str], rows: tuple[Observation, ...]) -> Trial:
+    """Its factors are known only by their headers, as those of an uploaded sheet are."""
+    return Trial(tuple(map(factor_named, factors)), (SHOOTS,), rows)
 
 
 def simulated(treatments: int, factors: int, responses: int, replicates: int = 3, seed: int = 0) -> bytes:

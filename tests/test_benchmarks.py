@@ -14,9 +14,20 @@ def on_the_path(monkeypatch):
     monkeypatch.delenv("EXPLANT_DATABASE_URL", raising=False)
 
 
-@pytest.mark.parametrize("name", ["accuracy", "campaigns", "load", "optimizers", "reading", "speed"])
+@pytest.mark.parametrize(
+    "name", ["accuracy", "limits", "load", "optimizers", "reading", "real_halves", "replication", "speed"]
+)
 def test_each_part_can_be_imported(name):
     assert Path(import_module(name).__file__).parent == FOLDER
+
+
+@pytest.mark.slow
+def test_the_simulations_run_through_the_product(capsys):
+    import_module("small_trials").picks(range(2))
+    import_module("campaigns").hormones(range(2), None, 0)
+    printed = capsys.readouterr().out
+    assert "| all (8) |" in printed
+    assert "| Explant | 2 |" in printed
 
 
 @pytest.mark.slow
