@@ -88,6 +88,8 @@ class Prior:
     def __init__(self, batches: Batches, inputs: Sequence[Input], outcome: Outcome, spread: float) -> None:
         """`spread` is the SD between vessels over the whole trial."""
         link_offset, power = _link_and_power(batches, outcome, spread)
+        # A factor that never varied gets no coordinate: one would change the samples, and so the answer.
+        varies = np.ptp(batches.x, axis=0) > 0
         priors = {
             "amplitude": [(AMPLITUDE[0] * _unexplained(batches, inputs), AMPLITUDE[1])],
             "curves": [CURVES],
@@ -96,8 +98,8 @@ class Prior:
             "joint": [JOINT],
             "joint_length": [JOINT_LENGTH],
             "local": [LOCAL],
-            "relevance": [RELEVANCE] * len(inputs),
-            "stretch": [STRETCH] * len(inputs),
+            "relevance": [(RELEVANCE[0], RELEVANCE[1] * each) for each in varies],
+            "stretch": [(STRETCH[0], STRETCH[1] * each) for each in varies],
             "linearity": [_linearity(each, doses) for each, doses in zip(inputs, batches.x.T, strict=True)],
             "link_offset": [link_offset],
             "dispersion": [_dispersion(batches, spread)],

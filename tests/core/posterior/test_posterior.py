@@ -135,6 +135,12 @@ def test_a_constant_response_is_estimated_as_it_is_with_nothing_to_choose(outcom
     assert posterior.held_out.q2() is None
 
 
+def test_a_factor_that_never_varied_changes_nothing():
+    jars, wider = jars_of(MEANS, sd=1.0), np.c_[DOSES, np.zeros(6)]
+    beside = fitted(jars, wider, inputs=(HORMONE, HORMONE))
+    assert beside.estimate(wider) == pytest.approx(fitted(jars).estimate(DOSES), rel=1e-4)
+
+
 def test_one_shoot_among_zeros_is_no_finding():
     jars = np.zeros((6, 4))
     jars[3, 0] = 1
