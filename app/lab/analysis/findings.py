@@ -69,6 +69,8 @@ class OddValue(Stored):
     """Its sheet, row and column."""
     text: str = ""
     """The sentence that release 0.1.0 stored in place of the last two."""
+    formulas_without: dict[str, float | None] = Field(default_factory=dict)
+    """The same as `mean_without`, for each formula that the value makes odd too."""
 
 
 class OddValueKept(Stored):

@@ -13,7 +13,7 @@ from app.lab.analysis.cautions import block_cautions, design_cautions, round_cau
 from app.lab.analysis.declines import declines, scorings_that_count
 from app.lab.analysis.findings import AssumedReplicates, Findings, Gap, NotMeasured, OddValue, Shifts
 from app.lab.analysis.fitted import Analysis, ResponseFit
-from app.lab.analysis.flags import prediction_flags, replicate_flags
+from app.lab.analysis.flags import of_measured, prediction_flags, replicate_flags
 from app.lab.analysis.linkage import linkages
 from app.lab.analysis.method import Method, Progress, silent
 from app.lab.analysis.samples import sample_of
@@ -105,13 +105,11 @@ def fit(trial: Trial | ScoredTrial, method: Method | None = None, progress: Prog
     if gaps:
         cautions.append(Shifts(gaps=gaps))
     cautions[:0] = (each for each in declines(scored) if any(each.response == own.name for own in fits))
-    # A formula has no cell to correct, and an odd input has its own flag.
-    measured = {response.name for response in trial.responses if not response.formula}
     analysis = Analysis(
         factors=trial.factors,
         treatments=list(layout.treatments),
         fits=fits,
-        flags=[flag for flag in flags if flag.response in measured],
+        flags=of_measured(flags, trial.responses),
         cautions=[each for place, each in enumerate(cautions) if each not in cautions[:place]],
         notes=notes,
         method=method,

@@ -8,6 +8,7 @@ from app.core.arrays import Array
 from app.core.stats.outliers import far_from_prediction, far_from_replicates
 from app.lab.analysis.findings import OddValue
 from app.lab.analysis.summary import Summary, numbered
+from app.lab.trial import Response
 from app.lab.trial.layout import Layout
 from app.lab.trial.replicates import Replicate, observed_mean
 
@@ -44,6 +45,21 @@ def prediction_flags(summary: Summary, found: Sequence[Replicate], layout: Layou
         if len(own) == 1 and not is_control[position]:
             flags.append(_flag(summary, own[0], float(held_out[position]), None))
     return flags
+
+
+def of_measured(flags: Sequence[OddValue], responses: Sequence[Response]) -> list[OddValue]:
+    """A formula has no cell to correct, so its flag is folded into that of its odd input."""
+    formulas = {response.name: response.formula for response in responses if response.formula}
+
+    def with_its_formulas(flag: OddValue) -> OddValue:
+        without = {
+            other.response: other.mean_without
+            for other in flags
+            if other.settings == flag.settings and f"[{flag.response}]" in formulas.get(other.response, "")
+        }
+        return flag.model_copy(update={"formulas_without": without})
+
+    return [with_its_formulas(flag) for flag in flags if flag.response not in formulas]
 
 
 def _flag(summary: Summary, odd: Replicate, expected: float, rest: float | None) -> OddValue:

@@ -69,12 +69,17 @@ def _tied_if_errors_are_shared(criteria: Criteria, drawn: Array, distance: Dista
 
 def decides_the_best(criteria: Criteria, flag: OddValue) -> bool:
     """Whether another tested treatment would have the best means without the flagged value."""
-    layout, column = criteria.analysis.layout, criteria.columns[flag.response]
+    changed = {flag.response: flag.mean_without, **flag.formulas_without}
+    deciding = [fit.name for fit in criteria.deciding if fit.name in changed]
+    if not deciding:
+        return False
+    layout = criteria.analysis.layout
     row = layout.rows[flag.settings]
     rows = np.flatnonzero(layout.groups == layout.groups[row])
     without = criteria.observed.copy()
-    others = np.nanmedian(np.delete(without[:, column], row))
-    without[row, column] = others if flag.mean_without is None else flag.mean_without
+    for name in deciding:
+        column, mean = criteria.columns[name], changed[name]
+        without[row, column] = np.nanmedian(np.delete(without[:, column], row)) if mean is None else mean
 
     def leader(means: Array) -> int:
         tested = criteria.candidates(layout.x[rows], means[rows])

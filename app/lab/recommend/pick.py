@@ -40,7 +40,6 @@ def recommend(analysis: Analysis, goals: Goals | None = None, progress: Progress
         levels.append(replace(level, best_for=level.best_for | _best_for_unweighted(criteria, group)))
         distances.append(search.distance)
         notes += [note for note in search.notes if note not in notes]
-    deciding = {fit.name for fit in criteria.deciding}
     shared = one_for_all(criteria, distances, [level.picks[0].settings for level in levels]) if count > 1 else []
     return Recommendations(
         for_all=as_points(criteria, shared),
@@ -48,10 +47,7 @@ def recommend(analysis: Analysis, goals: Goals | None = None, progress: Progress
         goals=goals,
         used=[fit.name for fit in criteria.used],
         levels=levels,
-        cautions=[
-            OddValueKept(odd=flag, decides=flag.response in deciding and decides_the_best(criteria, flag))
-            for flag in analysis.flags
-        ],
+        cautions=[OddValueKept(odd=flag, decides=decides_the_best(criteria, flag)) for flag in analysis.flags],
         notes=notes,
     )
 

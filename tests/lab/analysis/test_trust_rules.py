@@ -12,6 +12,7 @@ from app.lab.analysis.fitting import fit
 from app.lab.analysis.method import Method
 from app.lab.analysis.prediction import predict
 from app.lab.analysis.verdict import judge
+from app.lab.recommend.goals import Aim, Goals
 from app.lab.recommend.pick import recommend
 from app.lab.trial import Factor, Measurement, Observation, Response, Trial
 from app.wording.answer import all_notes, answer
@@ -152,6 +153,15 @@ def test_without_replicates_no_winner_is_clear_and_the_range_is_wide():
     result = recommend(analysis)
     assert (analysis.fits[0].differ, result.levels[0].clear, result.picks[0].settings) == (None, False, ("c",))
     assert result.picks[0].predicted["Embryos"].low < 40
+
+
+def test_the_pick_hangs_on_a_wild_jar_through_the_formula_that_stands_for_it():
+    means = {0: 2, 0.5: 3, 1: 5, 2: 6, 4: 4}
+    jars = [*((ba, shoots + error) for ba, shoots in means.items() for error in (-0.4, 0, 0.4)), (0.5, 40)]
+    responses = [Response(name="Shoots", low=0), Response(name="Weekly", low=0, formula="[Shoots] / 4")]
+    analysis = fit(make_trial(["BA"], responses, [(ba, shoots, shoots / 4) for ba, shoots in jars]))
+    (kept,) = recommend(analysis, Goals(aims={"Shoots": Aim(goal="maximize", weight=0)})).cautions
+    assert (kept.odd.response, kept.decides) == ("Shoots", True)
 
 
 def test_one_wild_jar_is_flagged_and_makes_no_clear_winner():
