@@ -212,7 +212,9 @@ def test_every_page_opens_once_a_validated_factor_is_removed(client, grid):
     assert "first score or abandon" in client.get(BA).text
     scores = boxes(client, grid, 1, [2, 3, 2, 3]) | boxes(client, grid, 2, [8, 9, 8, 9])
     scored = submit(client, grid, "/results", action="finish-even-so", **scores)
+    assert "A protocol that you adopted" not in client.get(BA).text
     submit(client, scored.path, "/protocol")
+    assert "A protocol that you adopted has BA" in client.get(BA).text
     before = api(client, path="/validations/2")
     for client.runs_jobs in (False, True):
         if not client.runs_jobs:

@@ -17,7 +17,7 @@ from app.services.experiments.history import Action
 from app.services.planning.columns import tidied_name
 from app.services.workspace import Workspace, get
 from app.sheets.read.headers import read_header
-from app.storage import trials
+from app.storage import controls, trials
 from app.storage.columns import converted, formulas_using, present_columns, whole_settings
 from app.storage.goals import load_goals
 from app.storage.tables import ColumnRecord, Experiment, FactorRecord, ResponseRecord
@@ -48,6 +48,8 @@ class Opened:
     """How many treatments there would be once it is removed."""
     limits: list[str]
     """Those that would go with it, in words."""
+    is_in_protocol: bool
+    """Whether an adopted protocol has some of it, and so would become a medium that was never validated."""
     must_stay: UserError | None
 
     @property
@@ -96,7 +98,12 @@ def _opened(db: Session, experiment: Experiment, column: Column) -> Opened:
     )
     quantities = [_quantity(each) for each in experiment.all_columns if each.in_use]
     limits = [limit.describe(quantities) for limit in load_goals(experiment).limits if column.name in limit.names]
-    return Opened(column, _has_fixed_unit(column), with_it, without, limits, _why_it_must_stay(experiment, column))
+    adopted = (
+        whole_settings(experiment, each.settings) for each in controls.standing(db, experiment) if each.adopted_at
+    )
+    is_in_protocol = any(settings.get(column.key) for settings in adopted)
+    must_stay = _why_it_must_stay(experiment, column)
+    return Opened(column, _has_fixed_unit(column), with_it, without, limits, is_in_protocol, must_stay)
 
 
 def _waiting_rounds(experiment: Experiment) -> list[str]:
