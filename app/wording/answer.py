@@ -9,7 +9,7 @@ from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.recommend.against_control import AgainstControl, against_controls
 from app.lab.recommend.criteria import Criteria
 from app.lab.recommend.recommendation import LevelAnswer, Point, Recommendations
-from app.lab.text.words import counted, describe, listed, number
+from app.lab.text.words import counted, describe, listed, number, percentage_points
 from app.lab.trial.controls import Controls
 from app.wording.findings import sentences
 
@@ -46,7 +46,7 @@ def chance(share: float) -> str:
 
 def difference(fit: ResponseFit, value: float) -> str:
     """Between two percentages it is in points, since "55% better" would be read as a ratio."""
-    return f"{number(value, fit.decimals)} points" if fit.response.unit == "%" else fit.amount(value)
+    return percentage_points(value, fit.decimals) if fit.response.unit == "%" else fit.amount(value)
 
 
 def signed(fit: ResponseFit, value: float) -> str:

@@ -6,7 +6,7 @@ from typing import assert_never
 from app.lab.analysis import findings as found
 from app.lab.analysis.findings import Finding, OddValue
 from app.lab.analysis.fitted import Analysis
-from app.lab.text.words import amount, counted, decimals_for, describe, listed, number
+from app.lab.text.words import amount, counted, decimals_for, describe, listed, number, percentage_points
 from app.lab.trial import Factor, Response, Settings, place
 
 MOST_DECLINES = 2
@@ -138,7 +138,7 @@ def _shifts(finding: found.Shifts, analysis: Analysis) -> str:
         if gap.by_ratio:
             size = f"{5 * round(20 * abs(gap.size))}%"
         elif fit.response.unit == "%":
-            size = f"{number(abs(gap.size), 0)} points"
+            size = percentage_points(abs(gap.size), 0)
         else:
             size = fit.amount(abs(gap.size))
         one, other = (f"{gap.block} {gap.level}", gap.than) if gap.block else map(round_name, (gap.level, gap.than))

@@ -23,10 +23,16 @@ def as_written(layout: Layout, settings: Settings, basal: str = "") -> str:
     added: list[str] = []
     conditions: list[str] = []
     columns = [column for column in layout.wide_columns if not column.factor.given]
-    for column in columns:
+    in_use = [
+        column
+        for column in columns
+        if not column.only_at or settings[column.only_at[0]] == layout.labels[column.only_at[0]][column.only_at[1]]
+    ]
+    # A dose of a substance that the trial never had has no column, and must not go unsaid.
+    if any(settings[source] for source in {each.source for each in columns} - {each.source for each in in_use}):
+        return describe(layout.factors, settings, with_given=False)
+    for column in in_use:
         factor, value = column.factor, settings[column.source]
-        if column.only_at and settings[column.only_at[0]] != layout.labels[column.only_at[0]][column.only_at[1]]:
-            continue
         if isinstance(value, str) and _is_basal(value):
             bases.append(value)
         elif isinstance(value, str) and substances_in(value):

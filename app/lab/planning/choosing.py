@@ -135,7 +135,7 @@ class Chooser:
         opened = [inside for frontier in frontiers if (inside := frontier.holds(x)).any()]
         visits = opened * max(count // 3 // max(len(opened), 1), 1)
         familiar = ~np.any([np.zeros(len(x), dtype=bool), *opened], axis=0)
-        to_beat = known[: len(rivals), 0].min()
+        to_beat = known[: len(rivals)].min(axis=0)
         gaps = self._gaps(x, taken)
         chosen: list[int] = []
         for turn in range(count):
@@ -150,7 +150,7 @@ class Chooser:
             gaps = np.minimum(gaps, self._gaps(x, x[[row]]))
             batch.open &= self.separation.apart(x, x[[row]])
             chosen.append(row)
-            yield self._explained(x[row], x[chosen[0]], beats_tested=batch.losses[row, 0] <= to_beat)
+            yield self._explained(x[row], x[chosen[0]], beats_tested=batch.losses[row] <= to_beat)
         # What lies beyond the tested ground can only be guessed at, so there is no forecast for it.
         if chosen and not opened:
             so_far = np.vstack([self.layout.x[self._ranked[:MOST_RIVALS]], x[chosen[:1]]])
@@ -169,7 +169,8 @@ class Chooser:
         outside = np.zeros(len(x)) if within is None else ~within.holds(x)
         return prospects.losses(x, distance) + OUT_OF_BOUNDS * outside[:, None]
 
-    def _explained(self, x: Array, favourite: Array, beats_tested: bool) -> Suggestion:
+    def _explained(self, x: Array, favourite: Array, beats_tested: Mask) -> Suggestion:
+        """`beats_tested` is by the prediction, and then in each draw."""
         settings = self.layout.decode(x)
         if why := self._frontier_of(x):
             return Suggestion(settings, "explore", why)
@@ -177,11 +178,12 @@ class Chooser:
             return Suggestion(settings, "explore", "the results so far can't rule it out.")
         if not (changes := differences(self.layout, x, favourite)):
             return Suggestion(settings, "best", "the favourite, predicted to do best of all that is untested.")
-        if beats_tested:
+        if beats_tested[0]:
             return Suggestion(
                 settings, "best", f"predicted to match or beat all tested. Beside the favourite, it has {changes}."
             )
-        return Suggestion(settings, "explore", f"too uncertain to rule out. Beside the favourite, it has {changes}.")
+        why = "too uncertain to rule out" if beats_tested.any() else "unlikely to win, but it fills a gap"
+        return Suggestion(settings, "explore", f"{why}. Beside the favourite, it has {changes}.")
 
     def _frontier_of(self, x: Array) -> str:
         whys = listed(dict.fromkeys(each.why for each in self.extended.frontiers if each.holds(x[None])[0]), 4)

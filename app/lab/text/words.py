@@ -94,5 +94,10 @@ def listed(items: Iterable[str], most: int = 6, last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def percentage_points(value: float, decimals: int) -> str:
+    shown = number(value, decimals)
+    return f"{shown} {'point' if shown.lstrip('−') == '1' else 'points'}"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

@@ -44,7 +44,9 @@ def offered(result: results.Result, chosen: Sequence[Settings]) -> list[tuple[Po
     points += [(point, "Your choice") for point in result.choices.values()]
     for level in recommendations.levels:
         leaders = level.leaders[: max(level.ties + 1, 4)] if level.basis == "tested" else level.leaders[:1]
-        points += [(own_choice(result.analysis, recommendations, p.settings), "A tested leader") for p in leaders]
+        for place, leader in enumerate(leaders):
+            why = "A tested leader" if place <= level.ties else "Tested, and behind the leader"
+            points.append((own_choice(result.analysis, recommendations, leader.settings), why))
     points += [
         (own_choice(result.analysis, recommendations, s), "") for s in chosen if all(s != p.settings for p, _ in points)
     ]

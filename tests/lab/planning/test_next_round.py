@@ -43,6 +43,15 @@ def grid(function, responses=(SHOOTS,)):
     return make_trial(["A", "B"], responses, rows)
 
 
+def test_a_suggestion_far_behind_the_best_is_not_called_too_uncertain_to_rule_out():
+    means = {0: 1, 0.5: 2, 1: 4, 2: 20, 4: 3, 8: 1}
+    rows = [(ba, shoots + error) for ba, shoots in means.items() for error in (-0.3, -0.1, 0.1, 0.3)]
+    found = next_round(fit(make_trial([BAP], [SHOOTS], rows)), Request(10))
+    behind = [each for each in found.treatments if each.role == "explore" and each.predicted["Shoots"].high < 5]
+    assert behind
+    assert all(each.why.startswith("unlikely to win") for each in behind)
+
+
 @pytest.mark.slow
 def test_twelve_suggestions_for_chrysanthemum_mix_no_sterilants_and_keep_each_ones_ranges():
     analysis = analysed("chrysanthemum")

@@ -39,6 +39,11 @@ def test_only_a_single_plain_treatment_is_taken_for_the_control(sheet, control):
         (("mT (mg/L),IBA (mg/L)", "0,0", "2,0.08", "1,0"), (0.0, 0.0), "MS, no hormones"),
         (("Basal medium,BAP (µM)", "WPM,1", "DKW,2", "WPM,2"), ("WPM", 2.0), "WPM + 2 µM BAP"),
         (("Cytokinin,Concentration (mg/L)", "BAP,1", "BAP,2", "TDZ,1", "TDZ,2"), ("TDZ", 1.0), "MS + 1 mg/L TDZ"),
+        (
+            ("Cytokinin,Concentration (mg/L)", "BAP,1", "BAP,2", "TDZ,1", "TDZ,2"),
+            ("Zeatin", 1.0),
+            "Cytokinin Zeatin, Concentration 1 mg/L",
+        ),
         (("BAP (mg/L),pH", "1,5.5", "2,5.8", "1,5.8"), (1.0, 5.8), "MS + 1 mg/L BAP, pH 5.8"),
     ],
 )
