@@ -26,7 +26,7 @@ from app.core.stats.cross_validation import on_scale
 from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.analysis.slices import Curve, Surface
 from app.lab.text.words import amount, describe, settings_json, titled
-from app.lab.trial import Settings
+from app.lab.trial import Goal, Settings
 
 
 def _tested(
@@ -109,14 +109,14 @@ def _veil(surface: Surface) -> Figure:
     return points("Untested", x, y, mode="none", fill="toself", fillcolor="rgba(214,214,214,0.8)")
 
 
-def contour_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, surface: Surface) -> Figure:
+def contour_chart(analysis: Analysis, fit: ResponseFit, settings: Settings, surface: Surface, goal: Goal) -> Figure:
     (across, up), layout = surface.factors, analysis.layout
     grid = {"x": surface.across.tolist(), "y": surface.up.tolist(), "showscale": False}
     contour = grid | {
         "type": "contour",
         "z": surface.means.round(fit.decimals + 2).tolist(),
         "colorscale": HEAT,
-        "reversescale": fit.response.goal == "minimize",
+        "reversescale": goal == "minimize",
         "contours": {"showlabels": True, "labelfont": {"size": 11, "color": INK}},
         "line": {"color": "white", "width": 0.7},
         "showscale": True,

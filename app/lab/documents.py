@@ -71,6 +71,7 @@ def verdicts_document(analysis: "Analysis") -> list[Document]:
 def analysis_document(analysis: "Analysis", result: "Recommendations", controls: Controls | None = None) -> Document:
     from app.lab.recommend.against_control import against_controls
     from app.lab.recommend.criteria import Criteria
+    from app.lab.recommend.goals import in_words
 
     factors, picks = analysis.factors, result.picks
     best_for = next(level for level in result.levels if level.picks[0] is picks[0]).best_for
@@ -83,7 +84,7 @@ def analysis_document(analysis: "Analysis", result: "Recommendations", controls:
         return prediction_document(factors, point.settings, point.predicted) | {
             "tested": point.tested,
             "option": point.option or None,
-            "unmet_limits": list(point.unmet),
+            "unmet_limits": in_words(point.unmet, analysis.quantities),
             "control": named(factors, control) if control else None,
             "gain_over_control": {name: vars(gain) for name, gain in gains.items()} or None,
         }

@@ -28,9 +28,9 @@ def _template() -> Template:
 
 
 def report(findings: Findings) -> str:
-    analysis = findings.analysis
+    analysis, goals = findings.analysis, findings.result.goals
     means = [
-        (fit.response.label, means_chart(analysis.factors, fit.response, findings.means[fit.name]))
+        (fit.response.label, means_chart(analysis.factors, goals.applied(fit.response), findings.means[fit.name]))
         for fit in analysis.fits
         if fit.varies
     ]

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from app.lab.analysis.findings import ScoringsThatCount
 from app.lab.analysis.fitted import Analysis
 from app.lab.analysis.prediction import Estimate
+from app.lab.recommend.goals import in_words
 from app.lab.recommend.recommendation import Point
 from app.lab.text.words import describe, titled
 from app.lab.trial import Trial
@@ -43,7 +44,7 @@ def _points(findings: Findings, first: str, points: Iterable[tuple[Cell, Point]]
             point.option,
             _YES_NO[point.tested],
             _YES_NO[point.within_tested],
-            "; ".join(point.unmet),
+            "; ".join(in_words(point.unmet, analysis.quantities)),
         ]
         estimates = (point.predicted.get(fit.name) for fit in analysis.fits)
         observed = [_short(each.observed.mean) if each and each.observed else None for each in estimates]

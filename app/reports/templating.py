@@ -5,7 +5,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, Template
 
-from app.lab.recommend.goals import Limit
+from app.lab.recommend.goals import in_words
 from app.lab.text import words
 from app.lab.text.bidi import isolate_html
 from app.resources import TEMPLATES
@@ -27,7 +27,7 @@ from app.wording.validation import conclusion, vessel_advice
 
 _WORDINGS = (
     words.describe, words.shown, as_written, sentences, odd_value, conclusion, vessel_advice, answer, about_the_pick,
-    point_cautions, main_alone, given_up, difference, signed, gain_range, better_by,
+    point_cautions, main_alone, given_up, difference, signed, gain_range, better_by, in_words,
 )  # fmt: skip
 """What a template may call by name."""
 
@@ -48,8 +48,6 @@ def environment() -> Environment:
     made.template_class = IsolatingTemplate
     for name in ("number", "plus_minus", "amount", "titled", "listed", "counted", "settings_json"):
         made.filters[name] = getattr(words, name)
-    made.filters.update(
-        limit=Limit.describe, day=day, chance=chance, round_name=round_name, scoring_names=scoring_names
-    )
+    made.filters.update(day=day, chance=chance, round_name=round_name, scoring_names=scoring_names)
     made.globals.update({function.__name__: function for function in _WORDINGS})
     return made

@@ -55,7 +55,9 @@ def explore(
             usual = list(dict.fromkeys([*(curve.factor for curve in response_curves), *sliding]))
             across = across if across in sliding else usual[0]
             up = up if up in sliding and up != across else next(factor for factor in usual if factor != across)
-            contour = contour_chart(analysis, fit, point.settings, surface(analysis, fit, point.settings, across, up))
+            mapped = surface(analysis, fit, point.settings, across, up)
+            goal = result.recommendations.goals.aim(fit.response).goal
+            contour = contour_chart(analysis, fit, point.settings, mapped, goal)
             context |= {"contour": contour, "across": across, "up": up}
     return page(request, "explore.html", typed.only_errors(), overview=overview, **context)
 

@@ -83,7 +83,8 @@ def _responses(result: Result, level: LevelAnswer) -> Iterator[Plot]:
             s: mean for s, mean in fit.by_treatment(analysis.layout).items() if level_of(s) == level_of(pick.settings)
         }
         if means:
-            yield Plot("What was observed", means_chart(analysis.factors, fit.response, means), "All the data", "/data")
+            figure = means_chart(analysis.factors, result.recommendations.goals.applied(fit.response), means)
+            yield Plot("What was observed", figure, "All the data", "/data")
 
 
 def _over_time(lab: Workspace, overview: Overview, level: LevelAnswer) -> Iterator[Plot]:

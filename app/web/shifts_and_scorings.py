@@ -51,7 +51,9 @@ def show_shifts(request: Request, overview: Opened, response: int = 0) -> Respon
         fits=fits,
         fit=fit,
         best_first=fit
-        and np.argsort(fit.means if fit.response.goal == "minimize" else -fit.means, kind="stable").tolist(),
+        and np.argsort(
+            -overview.analysed.recommendations.goals.aim(fit.response).merit(fit.means), kind="stable"
+        ).tolist(),
         by_ratio=fit and shifts_by_ratio(fit.response),
         named=[each for each in analysis.cautions if isinstance(each, Shifts)] if analysis else [],
         most=data.PAGE,

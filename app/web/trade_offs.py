@@ -54,7 +54,8 @@ def _trade_offs(
         across, up = (asked if 0 <= asked < len(names) else usual[axis] for axis, asked in enumerate((across, up)))
         level = level if 0 <= level < len(recommendations.levels) else 0
         fit = analysis.fits[up]
-        figure = means_chart(analysis.factors, fit.response, fit.by_treatment(analysis.layout)) if fit.varies else None
+        response = recommendations.goals.applied(fit.response)
+        figure = means_chart(analysis.factors, response, fit.by_treatment(analysis.layout)) if fit.varies else None
         if across != up:
             figure = front_chart(
                 analysis, recommendations.goals, recommendations.levels[level], analysis.fits[across], analysis.fits[up]

@@ -8,6 +8,7 @@ from app.core.posterior.decisions import Gain
 from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.recommend.against_control import AgainstControl, against_controls
 from app.lab.recommend.criteria import Criteria
+from app.lab.recommend.goals import in_words
 from app.lab.recommend.recommendation import LevelAnswer, Point, Recommendations
 from app.lab.text.words import counted, describe, listed, number, percentage_points
 from app.lab.trial.controls import Controls
@@ -96,7 +97,8 @@ def _confidence(criteria: Criteria, level: LevelAnswer) -> _Confidence:
     scope = f" for {level.name}" if level.name else ""
     if pick.unmet:
         nearest = f"Nothing is expected to reach your limits{scope}. The nearest is {settings}."
-        return _Confidence("Falls short", "poor", nearest, f"It falls short of {listed(pick.unmet)}.")
+        unmet = listed(in_words(pick.unmet, analysis.quantities))
+        return _Confidence("Falls short", "poor", nearest, f"It falls short of {unmet}.")
     if missed := listed(_targets_out_of_reach(criteria, level)):
         nearest = f"Nothing is expected to hit your target{scope}. The best compromise is {settings}."
         return _Confidence("Falls short", "poor", nearest, f"No setting within the tested ranges reaches {missed}.")
@@ -161,7 +163,8 @@ def _doubt(level: LevelAnswer, deciding: list[ResponseFit]) -> str:
 def point_cautions(analysis: Analysis, point: Point, with_limits: bool = True) -> list[str]:
     """What to know about one recommendation."""
     labels = {quantity.name: quantity.label for quantity in analysis.quantities}
-    cautions = [f"Falls short of {listed(point.unmet)}."] if point.unmet and with_limits else []
+    unmet = listed(in_words(point.unmet, analysis.quantities))
+    cautions = [f"Falls short of {unmet}."] if unmet and with_limits else []
     if not point.within_tested:
         cautions.append("These settings lie outside what was tested, so the predictions are guesses.")
     unknown = [

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from app.lab.analysis.fitted import Analysis
+from app.lab.recommend.goals import in_words
 from app.lab.text.words import counted, describe, listed
 from app.lab.validation.outcome import BEST_FIRST, Outcome, Validated, best_standing
 from app.lab.validation.plan import VesselAdvice
@@ -70,5 +71,5 @@ def _of_level(analysis: Analysis, compared: Sequence[Validated]) -> Conclusion:
         f"{fit.response.label} was {fit.amount(observed)} against the control's {fit.amount(gain.control)}"
         for fit, observed, gain in gains
     )
-    unmet = f" It fell short of {listed(leaders[0].unmet)}." if leaders[0].unmet else ""
+    unmet = f" It fell short of {listed(in_words(leaders[0].unmet, analysis.quantities))}." if leaders[0].unmet else ""
     return Conclusion(headline, f"With {name}, {listed(changes)}.{unmet}")

@@ -156,12 +156,11 @@ class Criteria:
             for (name, aim), cost in zip(aims, distance.ideal.tolist(), strict=True)
         }
 
-    def unmet(self, x: Array, results: Array) -> tuple[str, ...]:
+    def unmet(self, x: Array, results: Array) -> tuple[Limit, ...]:
         """The limits that one treatment falls short of."""
         totals = [(limit, b, b.totals(x)) for limit, b in self.settings_limits.items()]
         totals += [(limit, b, b.totals(results)) for limit, b in self.response_limits.items()]
-        broken = [limit for limit, bound, total in totals if np.isnan(total) or bound.excess(total)]
-        return tuple(limit.describe(self.analysis.quantities) for limit in broken)
+        return tuple(limit for limit, bound, total in totals if np.isnan(total) or bound.excess(total))
 
     @cached_property
     def _worst(self) -> Array:

@@ -1,6 +1,7 @@
 """What the user wants: the main result, goals, weights, limits and steps. Changing them needs no training."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -50,6 +51,11 @@ class Limit(_Frozen):
         return f"{' + '.join(quantity.label for quantity in named)} {side} {amount(self.value, unit)}"
 
 
+def in_words(limits: Sequence[Limit | str], quantities: Sequence[Quantity]) -> list[str]:
+    """A text is a limit as release 0.1.0 stored it."""
+    return [limit if isinstance(limit, str) else limit.describe(quantities) for limit in limits]
+
+
 class Goals(_Frozen):
     main: str | None = None
     """The response that matters most. Without one it is the heaviest, or else the first that counts."""
@@ -63,6 +69,10 @@ class Goals(_Frozen):
 
     def aim(self, response: Response) -> Aim:
         return self.aims.get(response.name) or Aim(goal=response.goal, target=response.target)
+
+    def applied(self, response: Response) -> Response:
+        """An analysis's response, with the goal that it has now and not the one that it had then."""
+        return replace(response, goal=self.aim(response).goal, target=self.aim(response).target)
 
     def main_among(self, responses: Sequence[Response]) -> Response:
         """`responses` are those that count."""

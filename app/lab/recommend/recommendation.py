@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from app.lab.analysis.findings import Findings, OddValueKept
 from app.lab.analysis.prediction import Estimates
-from app.lab.recommend.goals import Goals
+from app.lab.recommend.goals import Goals, Limit
 from app.lab.trial import Settings
 
 Basis = Literal["model", "tested"]
@@ -22,8 +22,8 @@ class Point:
     option: str = ""
     distance: float = 0.0
     """From the ideal point of its given level."""
-    unmet: tuple[str, ...] = ()
-    """The limits that it falls short of, in words."""
+    unmet: tuple[Limit | str, ...] = ()
+    """The limits that it falls short of."""
     edges: dict[str, Literal["lowest", "highest"]] = field(default_factory=dict)
     """The factors that are at an end of their tested range."""
     overall: bool = True

@@ -11,7 +11,7 @@ from app.core.models.surrogates import with_other_replication
 from app.lab.analysis.fitted import Analysis, ResponseFit
 from app.lab.analysis.fitting import measured_layout
 from app.lab.analysis.prediction import Estimate, interval, predict
-from app.lab.recommend.goals import Aim
+from app.lab.recommend.goals import Aim, Limit
 from app.lab.trial import Settings, Trial
 from app.lab.trial.replicates import Mean, Replicate, by_treatment, observed_mean, replicates
 from app.lab.validation.gains import true_mean_draws
@@ -66,8 +66,8 @@ class Validated:
     as_planned: bool
     within_tested: bool
     results: dict[str, Scored]
-    unmet: tuple[str, ...] = ()
-    """The user's limits that its results break, in words."""
+    unmet: tuple[Limit, ...] = ()
+    """The user's limits that its results break."""
 
     @property
     def finding(self) -> Standing | None:
@@ -145,12 +145,10 @@ def judge_validation(analysis: Analysis, plan: Plan, scored: Trial) -> Outcome:
     return Outcome(validated, unscored, by_level)
 
 
-def _unmet(analysis: Analysis, plan: Plan, results: dict[str, Scored]) -> tuple[str, ...]:
+def _unmet(analysis: Analysis, plan: Plan, results: dict[str, Scored]) -> tuple[Limit, ...]:
     means = np.array([results[fit.name].observed if fit.name in results else np.nan for fit in analysis.fits])
-    broken = (
-        limit for limit, bound in plan.goals.bounds(analysis.responses).items() if bound.excess(bound.totals(means))
-    )
-    return tuple(limit.describe(analysis.quantities) for limit in broken)
+    bounds = plan.goals.bounds(analysis.responses)
+    return tuple(limit for limit, bound in bounds.items() if bound.excess(bound.totals(means)))
 
 
 def _for_replicates(analysis: Analysis, fit: ResponseFit, settings: Settings, frozen: Estimate, n: int) -> Estimate:

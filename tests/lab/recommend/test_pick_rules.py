@@ -85,7 +85,7 @@ def test_a_target_is_hit(trade_off):
 
 def test_a_limit_beyond_the_tested_range_gives_the_nearest_and_says_so(trade_off):
     result = recommend(trade_off, Goals(limits=(Limit(names=("BA",), side=">=", value=5),)))
-    assert (result.picks[0].settings[0], result.picks[0].unmet) == (2, ("BA at least 5 mg/L",))
+    assert (result.picks[0].settings[0], result.picks[0].unmet) == (2, result.goals.limits)
 
 
 def test_factors_never_used_together_are_never_combined_and_an_edge_is_pointed_out():
