@@ -72,6 +72,10 @@ class OddValue(Stored):
     formulas_without: dict[str, float | None] = Field(default_factory=dict)
     """The same as `mean_without`, for each formula that the value makes odd too."""
 
+    @property
+    def means_without(self) -> dict[str, float | None]:
+        return {self.response: self.mean_without, **self.formulas_without}
+
 
 class OddValueKept(Stored):
     kind: Literal["odd value kept"] = "odd value kept"

@@ -143,7 +143,7 @@ class Criteria:
         """For one given level. The ideal is the best estimate there, and never a lucky mean."""
         spans = []
         for fit in self.used:
-            here = fit.means[np.isin(fit.rows, rows)]
+            here = self._means_without_odd_values(fit)[np.isin(fit.rows, rows)]
             spans.append((np.ptp(here) if len(here) else 0.0) or np.ptp(fit.means) or 1.0)
         ideal = np.concatenate([self.costs(self.estimated[rows]), *predicted_costs]).min(axis=0)
         return Distance(ideal, self.weights / spans)
@@ -161,6 +161,14 @@ class Criteria:
         totals = [(limit, b, b.totals(x)) for limit, b in self.settings_limits.items()]
         totals += [(limit, b, b.totals(results)) for limit, b in self.response_limits.items()]
         return tuple(limit for limit, bound, total in totals if np.isnan(total) or bound.excess(total))
+
+    def _means_without_odd_values(self, fit: ResponseFit) -> Array:
+        """One slipped decimal would stretch a response's range, and so take away its say in the pick."""
+        means = self.observed[:, self.columns[fit.name]].copy()
+        for flag in self.analysis.flags:
+            if (mean := flag.means_without.get(fit.name)) is not None:
+                means[self.analysis.layout.rows[flag.settings]] = mean
+        return means[list(fit.rows)]
 
     @cached_property
     def _worst(self) -> Array:

@@ -69,8 +69,7 @@ def _tied_if_errors_are_shared(criteria: Criteria, drawn: Array, distance: Dista
 
 def decides_the_best(criteria: Criteria, flag: OddValue) -> bool:
     """Whether another tested treatment would have the best means without the flagged value."""
-    changed = {flag.response: flag.mean_without, **flag.formulas_without}
-    deciding = [fit.name for fit in criteria.deciding if fit.name in changed]
+    deciding = [fit.name for fit in criteria.deciding if fit.name in flag.means_without]
     if not deciding:
         return False
     layout = criteria.analysis.layout
@@ -78,7 +77,7 @@ def decides_the_best(criteria: Criteria, flag: OddValue) -> bool:
     rows = np.flatnonzero(layout.groups == layout.groups[row])
     without = criteria.observed.copy()
     for name in deciding:
-        column, mean = criteria.columns[name], changed[name]
+        column, mean = criteria.columns[name], flag.means_without[name]
         without[row, column] = np.nanmedian(np.delete(without[:, column], row)) if mean is None else mean
 
     def leader(means: Array) -> int:

@@ -34,6 +34,17 @@ def said(trial, *limits):
     )
 
 
+def test_a_slipped_decimal_in_the_best_treatment_does_not_hand_the_pick_to_another_response():
+    means = zip((0, 0.5, 1, 1.5, 2, 3), (1, 3, 5, 7, 8, 9), (90, 80, 70, 60, 50, 40), strict=True)
+    rows = [(b, s + e, r + 10 * e) for b, s, r in means for e in SPREAD]
+    clean, slipped = (
+        said(make_trial(["BA"], ["Shoots", "Rooting"], [*rows, (3, shoots, 40)]))[0].picks[0].settings
+        for shoots in (9, 90)
+    )
+    # The value stays in the data, so it may draw the pick towards more shoots, but never towards fewer.
+    assert slipped >= clean
+
+
 def test_a_slipped_decimal_does_not_drop_its_response_from_the_pick():
     means = zip((0, 0.5, 1, 1.5, 2, 3), (1, 4.3, 6, 8, 9, 9), (90, 80, 70, 60, 50, 30), strict=True)
     rows = [(b, 45 if (b, e) == (0.5, 0.2) else s + e, r + 10 * e) for b, s, r in means for e in SPREAD]
