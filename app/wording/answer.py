@@ -81,7 +81,7 @@ def answer(
     elif against and against.is_protocol and gains and all(gain.chance < WORTH_VALIDATING for gain in gains):
         step = "It is unlikely to do much better than your protocol, so keep that.", "keep"
     elif against and against.control == pick.settings:
-        step = "Nothing is expected to beat the control. To do better, test new ranges or factors.", "plan"
+        step = "The control has the best estimate. To do better, test new ranges or factors.", "plan"
     elif confidence.is_tied:
         step = "Validate the leaders side by side.", "validate"
     elif against and against.is_protocol:

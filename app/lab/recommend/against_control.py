@@ -11,6 +11,7 @@ from app.lab.analysis.prediction import covered
 from app.lab.recommend.goals import Goals
 from app.lab.trial import Settings
 from app.lab.trial.controls import Controls
+from app.lab.trial.layout import Layout
 from app.lab.trial.plain_control import plain_controls
 
 NO_GAIN = Gain(0.0, 0.0, 0.0, 0.0)
@@ -36,7 +37,7 @@ def against_controls(
     found = []
     for settings in treatments:
         named = controls.at(settings)
-        control = named or plain.get(layout.level_of(settings))
+        control = _as_tested(layout, named) if named else plain.get(layout.level_of(settings))
         found.append(AgainstControl(control, bool(named), bool(named and controls.is_protocol(named))))
     # Release 0.1.0 kept no draws, and a gain would not add up with the means that it showed.
     if analysis.is_from_first_release:
@@ -50,6 +51,18 @@ def against_controls(
     for place, gains in zip(pairs, _gains(analysis, goals, list(pairs.values())), strict=True):
         found[place] = replace(found[place], gains=gains)
     return found
+
+
+def _as_tested(layout: Layout, settings: Settings) -> Settings:
+    """The tested treatment that is the same medium, if any: no BAP is the same as no kinetin."""
+    if settings in layout.rows:
+        return settings
+    x = np.vstack([layout.encode([settings]), layout.x])
+    wide = np.column_stack([column.values(x) for column in layout.wide_columns])
+    # A substance that the trial never had has no column, and would pass for none at all.
+    is_known = all(x[0, c.only_at[0]] >= 0 or not x[0, c.source] for c in layout.wide_columns if c.only_at)
+    same = np.flatnonzero((wide[1:] == wide[0]).all(axis=1) & is_known)
+    return layout.treatments[same[0]] if len(same) else settings
 
 
 def _gains(analysis: Analysis, goals: Goals, pairs: Sequence[tuple[Settings, Settings]]) -> list[dict[str, Gain]]:

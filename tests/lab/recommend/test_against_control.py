@@ -72,3 +72,14 @@ def test_a_gains_range_holds_the_true_gain_about_nine_times_in_ten():
         (against,) = against_controls(analysis, Goals(), Controls(), [(2.0,)])
         held.append(against.gains["Shoots"].low <= truth[2] - truth[0] <= against.gains["Shoots"].high)
     assert 0.8 <= np.mean(held) <= 0.99
+
+
+@pytest.mark.parametrize(("named", "has_gain"), [(("BAP", 0.0), True), (("Zeatin", 1.0), False)])
+def test_none_of_one_cytokinin_is_the_tested_control_but_another_cytokinin_is_not(named, has_gain):
+    means = {"None,0": 1, "BAP,1": 4, "BAP,2": 6, "TDZ,1": 5, "TDZ,2": 3}
+    text = "Cytokinin,Concentration (mg/L),Shoots\n" + "".join(
+        f"{s},{y + e}\n" for s, y in means.items() for e in (0, 0.4)
+    )
+    analysis = fit(sheets.read(text.encode(), "trial.csv").trial)
+    (against,) = against_controls(analysis, Goals(), Controls.of(analysis.factors, named), [("BAP", 2.0)])
+    assert bool(against.gains) == has_gain
