@@ -91,7 +91,7 @@ def test_a_backup_to_a_full_disk_is_refused_plainly_and_leaves_nothing(workspace
 STALLING_BACKUP = """
 import sys
 from app.cli import main
-from app.services import backups
+from app.services.admin import backups
 
 backups.copy_records = lambda *_: (print("copying", flush=True), sys.stdin.read())
 main()

@@ -12,7 +12,7 @@ TUTORIAL = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text("utf-8
 def test_the_tutorial_quotes_what_the_pages_say(client):
     pick, most_shoots, most_usable = re.findall(r"`(MS \+ [^`]+)`", TUTORIAL)
     text = client.analyse(FILE).text
-    assert f"No clear winner {pick}" in text
+    assert f"Reliable {pick}" in text
     assert f"alone, the best is {most_shoots}" in text
 
     text = submit(client, HOME, "/control", control_0="0.5", control_1="0.1").text

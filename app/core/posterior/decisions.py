@@ -7,8 +7,8 @@ import numpy as np
 
 from app.core.arrays import Array, Mask
 
-CHANCE_OVER_EACH_RIVAL, CHANCE_OVER_ALL = 0.98, 0.8
-"""Either of two equal rows passes the first about 2 times in 100, which keeps false winners under 1 in 20."""
+CHANCE_OVER_EACH_RIVAL, CHANCE_OVER_ALL = 0.97, 0.8
+"""Either of two equal rows passes the first about 2 times in 100, since the posterior draws them together."""
 SOFTNESS = 0.02
 """Improvement is smoothed over this share of a candidate's usual SD, so that a near miss ranks above no hope."""
 

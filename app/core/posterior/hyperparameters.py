@@ -26,7 +26,7 @@ RELEVANCE = (1.0, 0.6)
 STRETCH = (1.0, 0.6)
 LOG_OFFSET = (0.4, 0.9)
 LOGIT_OFFSET = (0.5, 0.9)
-BATCH, REPEATED_BATCH = (0.28, 0.3), (0.28, 0.7)
+BATCH, REPEATED_BATCH = (0.4, 0.3), (0.4, 0.7)
 """Only repeats across rounds can show batch noise. Without them, a wide prior would just explain away any leader."""
 ROUND = (0.5, 1.0)
 USUAL_ROUND = (0.15, 0.5)

@@ -11,10 +11,10 @@ from app.lab.analysis.prediction import covered
 from app.lab.recommend.criteria import Criteria
 
 MATTERS = 0.02
-"""The least expected gain that is worth an untested medium, as a share of the range of the results."""
-WORTH_A_NEW_DOSE = 0.005
-"""And the least that is worth one untested dose in it."""
-SURE_OF_AN_EFFECT = 0.9
+"""The least difference that matters, as a share of the range of the results."""
+WORTH_A_NEW_MEDIUM, WORTH_A_NEW_DOSE = 0.01, 0.005
+"""The least expected gain that is worth an untested medium, and one untested dose in it."""
+SURE_OF_AN_EFFECT, LIKELY_BETTER = 0.9, 2 / 3
 ENOUGH_TO_SHOW_SKILL = 36
 """From so many treatments on, the Q² that chance can reach is below that of a rough model."""
 MOST_LEVELS = 12
@@ -55,14 +55,15 @@ def first_choice(criteria: Criteria, distance: Distance, untested: Candidates, t
     """The `tested` candidate, unless the `untested` one gains something that matters or meets more limits."""
     if untested.violations[0] != tested.violations[0]:
         return merge(untested, tested).best(distance)
-    if _gain(criteria, distance, untested, tested) < MATTERS:
+    if _gain(criteria, distance, untested, tested) < WORTH_A_NEW_MEDIUM:
         return tested
     # A near twin of a tested treatment, or a model that has failed its test, needs more than a better estimate.
     is_distinct = criteria.analysis.layout.space.separation.apart(untested.x, tested.x)[0]
-    if is_distinct and not _failed_when_held_out(criteria):
+    needed = SURE_OF_AN_EFFECT if _failed_when_held_out(criteria) else 0.0 if is_distinct else LIKELY_BETTER
+    if not needed:
         return untested
     losses = criteria.losses(criteria.drawn(np.vstack([untested.x, tested.x])), distance)
-    return untested if (losses[0] < losses[1]).mean() >= SURE_OF_AN_EFFECT else tested
+    return untested if (losses[0] < losses[1]).mean() >= needed else tested
 
 
 def _failed_when_held_out(criteria: Criteria) -> bool:
