@@ -34,6 +34,7 @@ def test_the_check_page_follows_each_change_and_keeps_the_focus(page):
 
 def test_a_slider_moves_the_prediction_and_the_point_can_be_recommended(page, analysed):
     page.goto(f"{analysed}/explore")
+    page.get_by_label("NAA (mg/L), slider").press("Home")
     page.get_by_label("BA (mg/L), slider").press("End")
     expect(page.get_by_label("BA (mg/L)", exact=True)).to_have_value("2")
     expect(page.locator("#prediction .badge").first).to_have_text("Tested")

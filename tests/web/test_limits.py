@@ -118,6 +118,8 @@ def test_pages_and_the_api_read_a_file_to_its_end_in_the_capped_process(client, 
     monkeypatch.setattr(
         capped, "call", lambda step, *given, seconds: steps.append(step) or call(step, *given, seconds=seconds)
     )
-    client.upload(TRIAL + "3,1")
-    client.request("POST", "/api/uploads", files={"file": ("a.csv", TRIAL + "4,1")})
+    # A file's cells are remembered by its content, so each database gets files of its own.
+    shoots = len(client.workspace.engine.name)
+    client.upload(TRIAL + f"3,{shoots}")
+    client.request("POST", "/api/uploads", files={"file": ("a.csv", TRIAL + f"4,{shoots}")})
     assert [step.__name__ for step in steps] == ["_cells", "_understand"] * 2

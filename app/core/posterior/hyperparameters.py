@@ -26,8 +26,10 @@ RELEVANCE = (1.0, 0.6)
 STRETCH = (1.0, 0.6)
 LOG_OFFSET = (0.4, 0.9)
 LOGIT_OFFSET = (0.5, 0.9)
-BATCH, REPEATED_BATCH = (0.4, 0.3), (0.4, 0.7)
+BATCH, REPEATED_BATCH = (0.28, 0.3), (0.28, 0.7)
 """Only repeats across rounds can show batch noise. Without them, a wide prior would just explain away any leader."""
+SMALL_TRIAL, SMALL_TRIAL_BATCH = 40, (0.4, 0.3)
+"""With fewer treatments the surface follows each batch's luck more, and its chances run high unless more is allowed."""
 ROUND = (0.5, 1.0)
 USUAL_ROUND = (0.15, 0.5)
 """As a share of the usual mean's distance from the end of its scale."""
@@ -105,7 +107,7 @@ class Prior:
             "dispersion": [_dispersion(batches, spread)],
             "power": [power],
             "variance_freedom": [VARIANCE_FREEDOM],
-            "batch": [REPEATED_BATCH if batches.treatment[-1] + 1 < len(batches) else BATCH],
+            "batch": [_batch(batches)],
             "shifts": [_round(batches, outcome, spread)] + [BLOCK] * (batches.cell_levels.shape[1] - 1),
         }
         ends = np.cumsum([len(each) for each in priors.values()])
@@ -156,6 +158,13 @@ def _link_and_power(
         return (LOG_OFFSET[0] * usual, LOG_OFFSET[1]), COUNT_POWER
     offset = LOGIT_OFFSET[0] * (outcome.high - outcome.low), LOGIT_OFFSET[1]
     return offset, (1.0, 0.0) if batches.explants else SHARE_POWER
+
+
+def _batch(batches: Batches) -> tuple[float, float]:
+    treatments = batches.treatment[-1] + 1
+    if treatments < len(batches):
+        return REPEATED_BATCH
+    return SMALL_TRIAL_BATCH if treatments < SMALL_TRIAL else BATCH
 
 
 def _round(batches: Batches, outcome: Outcome, spread: float) -> tuple[float, float]:

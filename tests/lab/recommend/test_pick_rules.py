@@ -47,7 +47,7 @@ def test_the_pick_finds_a_known_optimum_between_the_tested_doses():
 @pytest.mark.parametrize("weight", [0.3, 1, 4])
 def test_the_pick_is_as_near_the_ideal_as_matters(trade_off, weight):
     grid = list(product(np.linspace(0, 2, 41).tolist(), np.linspace(0, 0.5, 11).tolist()))
-    goals = Goals(aims={"Shoots": Aim(goal="maximize", weight=weight)})
+    goals = Goals(main="Shoots", aims={"Shoots": Aim(goal="maximize", weight=weight / 2)})  # The main one is doubled.
     x = np.array([recommend(trade_off, goals).picks[0].settings, *grid])
     shoots, browning = (trade_off.surrogates[fit.name].estimate(x) for fit in trade_off.fits)
     spans = [np.ptp(each.means) for each in trade_off.fits]
